@@ -60,12 +60,20 @@ impl Permits {
         Self { free: Mutex::new(count), freed: Condvar::new() }
     }
 
-    pub fn with_one<T>(&self, job: impl FnOnce() -> T) -> T {
+    /// Waits until a permit is free.
+    pub fn take(&self) -> Permit<'_> {
         *self.freed.wait_while(self.free.lock().unwrap(), |free| *free == 0).unwrap() -= 1;
-        let result = job();
-        *self.free.lock().unwrap() += 1;
-        self.freed.notify_one();
-        result
+        Permit(self)
+    }
+}
+
+#[must_use = "dropping a permit gives it back"]
+pub struct Permit<'a>(&'a Permits);
+
+impl Drop for Permit<'_> {
+    fn drop(&mut self) {
+        *self.0.free.lock().unwrap() += 1;
+        self.0.freed.notify_one();
     }
 }
 

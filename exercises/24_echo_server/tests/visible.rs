@@ -7,7 +7,7 @@ use std::net::Shutdown;
 
 use echo_server::echo;
 use probe::{check, if_stuck, net, require, require_eq, spy};
-use support::{HOUR, Quirk, TcpServer, connection, require_echo};
+use support::{HOUR, Quirk, TcpServer, connection, require_echoes};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
 /// `echo` takes any stream, so it can be tested with no socket.
@@ -32,17 +32,18 @@ async fn it_echoes_until_the_client_has_finished() {
 #[check(points = 2)]
 fn two_clients_are_served_at_once() {
     let server = TcpServer::start(2);
-    let (mut first, mut second) = (net::connect(server.address), net::connect(server.address));
+    let mut clients = net::connect_many(server.address, 2);
     if_stuck("A client got no echo. Write back what each read gives, without waiting for more.");
-    require_echo(&mut first, "one");
+    require_echoes(&mut clients[..1], "one");
     if_stuck("The second client waited for the first. Spawn a task for each connection.");
-    require_echo(&mut second, "two");
-    require_echo(&mut first, "three");
+    require_echoes(&mut clients[1..], "two");
+    require_echoes(&mut clients, "three");
 
     if_stuck(
         "The client has finished sending, and the server never closed the \
          connection. A read of zero bytes means the end.",
     );
+    let first = &mut clients[0];
     first.shutdown(Shutdown::Write).unwrap();
     require!(matches!(first.read(&mut [0]), Ok(0)), "The server sent more than it had received.");
 }

@@ -18,13 +18,17 @@ pub(crate) struct Grader {
     /// Starts every record, to tell it from what the answer prints.
     mark: String,
     /// Whether the grader can see this process's threads and send it sockets.
-    pub(crate) assists: bool,
+    assists: bool,
     has_failed: AtomicBool,
     replies: Mutex<mpsc::Receiver<Reply>>,
 }
 
 pub(crate) fn connected() -> Option<&'static Grader> {
     GRADER.get()
+}
+
+pub(crate) fn assisting() -> Option<&'static Grader> {
+    connected().filter(|grader| grader.assists)
 }
 
 /// Runs the one check that the grader asks for, and ends the process.
@@ -36,6 +40,7 @@ pub fn serve(checks: &[(&str, fn())]) -> ! {
         panic!("this program is for the grader to run");
     };
     let &(_, check) = checks.iter().find(|check| check.0 == name).expect("the check exists");
+    os::reserve_descriptors();
     let (reply_sender, replies) = mpsc::channel();
     let grader = GRADER.get_or_init(|| Grader {
         mark: mark.to_owned(),
@@ -63,10 +68,16 @@ pub fn serve(checks: &[(&str, fn())]) -> ! {
 impl Grader {
     /// Asks for something that only the grader can see or do.
     pub(crate) fn ask(&self, request: &str) -> Reply {
+        self.ask_repeatedly(request, 1).remove(0)
+    }
+
+    /// Sends all the requests before it waits, as each wait gives up the core.
+    pub(crate) fn ask_repeatedly(&self, request: &str, times: usize) -> Vec<Reply> {
         let replies = lock(&self.replies);
-        self.send(&mut io::stdout().lock(), &[("ask", request)]);
+        self.send(&mut io::stdout().lock(), &vec![("ask", request); times]);
         // A wait without a timeout would look like part of a deadlock.
-        replies.recv_timeout(Duration::from_secs(3600)).expect("the grader replies")
+        let next = |_| replies.recv_timeout(Duration::from_secs(3600)).expect("the grader replies");
+        (0..times).map(next).collect()
     }
 
     pub(crate) fn report_failure(&self, failure: &Failure) -> ! {

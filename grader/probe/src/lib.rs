@@ -61,6 +61,7 @@ pub use waker::CountingWaker;
 pub use {
     failure::{Failure, require_equal},
     grader::serve,
+    probe_macros::once_input_ends,
     session::{give_up, run_check},
 };
 

@@ -6,11 +6,15 @@
 
 use std::net::{Ipv4Addr, SocketAddr, TcpListener, TcpStream};
 
-use crate::{grader, os};
+use crate::grader;
+use crate::os::{self, Reply};
+
+/// How many connections every system lets a listener leave unaccepted.
+const BACKLOG: usize = 128;
 
 /// A listener on a free port.
 pub fn listen() -> TcpListener {
-    match grader::connected().filter(|grader| grader.assists) {
+    match grader::assisting() {
         Some(grader) => grader.ask("listen").into_socket(),
         None => {
             os::raise_open_file_limit();
@@ -21,18 +25,30 @@ pub fn listen() -> TcpListener {
 }
 
 /// A client of a listener that came from [`listen`].
+pub fn connect(address: SocketAddr) -> TcpStream {
+    connect_many(address, 1).remove(0)
+}
+
+/// Like [`connect`], `count` times over, and much quicker on a busy machine.
 ///
 /// Up to 128 clients can connect before the listener accepts any. Past that,
-/// the system makes them wait, so talk to the server along the way.
-pub fn connect(address: SocketAddr) -> TcpStream {
-    let client: TcpStream = match grader::connected().filter(|grader| grader.assists) {
-        Some(grader) => grader.ask(&format!("connect {}", address.port())).into_socket(),
-        None => TcpStream::connect(address).ok(),
-    }
-    .expect("the listener takes a connection");
-    // Otherwise a small write can wait on one of the kernel's timers.
-    client.set_nodelay(true).expect("a new socket takes options");
-    client
+/// the system makes them wait, so talk to the server between batches.
+pub fn connect_many(address: SocketAddr, count: usize) -> Vec<TcpStream> {
+    assert!(count <= BACKLOG, "at most {BACKLOG} clients can connect at once");
+    let clients: Vec<Option<TcpStream>> = match grader::assisting() {
+        Some(grader) => {
+            let replies = grader.ask_repeatedly(&format!("connect {}", address.port()), count);
+            replies.into_iter().map(Reply::into_socket).collect()
+        }
+        None => (0..count).map(|_| TcpStream::connect(address).ok()).collect(),
+    };
+    let ready = |client: Option<TcpStream>| {
+        let client = client.expect("the listener takes a connection");
+        // Otherwise a small write can wait on one of the kernel's timers.
+        client.set_nodelay(true).expect("a new socket takes options");
+        client
+    };
+    clients.into_iter().map(ready).collect()
 }
 
 /// Both ends of one connection.

@@ -49,14 +49,24 @@ pub(crate) fn observed_waker(state: Arc<WakerState>) -> Waker {
     unsafe { Waker::new(Arc::into_raw(state).cast(), &VTABLE) }
 }
 
-/// Makes room for a thousand connections, both ends of each.
+/// Room for a thousand connections, both ends of each.
+#[cfg(unix)]
+const OPEN_FILES: u16 = 4096;
+
+/// Grows the kernel's table of descriptors. Call it before any thread starts:
+/// from then on, Linux pauses for some 20 ms each time that the table doubles.
+pub(crate) fn reserve_descriptors() {
+    #[cfg(target_os = "linux")]
+    let _ = rustix::io::fcntl_dupfd_cloexec(std::io::stdin(), (OPEN_FILES - 1).into());
+}
+
 pub(crate) fn raise_open_file_limit() {
     #[cfg(unix)]
     {
         use rustix::process::{Resource, getrlimit, setrlimit};
 
         let mut limit = getrlimit(Resource::Nofile);
-        let wanted = limit.maximum.map_or(4096, |maximum| maximum.min(4096));
+        let wanted = limit.maximum.unwrap_or(u64::MAX).min(OPEN_FILES.into());
         limit.current = limit.current.map(|current| current.max(wanted));
         // Where this is refused, the connection that does not fit says so.
         let _ = setrlimit(Resource::Nofile, limit);

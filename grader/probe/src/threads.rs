@@ -32,7 +32,7 @@ pub fn until_idle() -> bool {
 }
 
 fn settle(request: &str, nap: Duration) -> bool {
-    if let Some(grader) = grader::connected().filter(|grader| grader.assists) {
+    if let Some(grader) = grader::assisting() {
         return grader.ask(request).yes;
     }
     (0..10).any(|_| {

@@ -44,6 +44,13 @@ impl Check {
         }
     }
 
+    pub fn test(&self) -> Option<&Test> {
+        match &self.method {
+            Method::Test(test) => Some(test),
+            Method::Case(_) => None,
+        }
+    }
+
     pub fn kind(&self) -> Kind {
         match (&self.method, self.side) {
             (Method::Test(_), Side::Visible) => Kind::Visible,

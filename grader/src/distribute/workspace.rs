@@ -6,8 +6,8 @@ use toml::{Table, Value};
 
 use super::Tree;
 use crate::course::{Course, Exercise, Side};
-use crate::error::{Error, Result};
-use crate::files;
+use crate::error::Result;
+use crate::{files, sandbox};
 
 const AT_THE_ROOT: [&str; 8] = [
     ".cargo/config.toml",
@@ -57,13 +57,8 @@ fn manifest_without_solutions(course: &Course) -> Result<String> {
 fn lock_file_for(tree: &Tree) -> Result<String> {
     let folder = tempfile::tempdir()?;
     tree.write_folder(folder.path())?;
-    let failed =
-        |output| Error::Toolchain { problem: "could not update the lock file".into(), output };
-    let output =
-        Command::new("cargo").args(["update", "--workspace"]).current_dir(&folder).output();
-    let output = output.map_err(|error| failed(format!("cargo: {error}")))?;
-    if !output.status.success() {
-        return Err(failed(String::from_utf8_lossy(&output.stderr).into_owned()));
-    }
+    let mut cargo = Command::new("cargo");
+    cargo.args(["update", "--workspace"]).current_dir(&folder);
+    sandbox::output_of(&mut cargo, "could not update the lock file")?;
     files::read_text(&folder.path().join("Cargo.lock"))
 }

@@ -1,6 +1,6 @@
 //! Choosing a check, and drawing what happens in it.
 
-use crate::course::{Check, Exercise, Method};
+use crate::course::{Check, Exercise, Test};
 use crate::error::{Error, Result};
 use crate::format::paths::Paths;
 use crate::format::terminal;
@@ -24,23 +24,25 @@ impl Tracer<'_> {
                 "there is no answer to run",
             ));
         };
-        let check = self.choose(check)?;
-        let verdict = grader.trace(exercise, answer, owner, check)?;
+        let (check, test) = self.choose(check)?;
+        let verdict = grader.trace(exercise, answer, owner, (check, test))?;
         Ok(terminal::traced(&exercise.name, &taken.folder, &check.name, &verdict, paths))
     }
 
-    fn choose(&self, name: Option<&str>) -> Result<&Check> {
+    fn choose(&self, name: Option<&str>) -> Result<(&Check, &Test)> {
         let checks = self.exercise.checks()?.iter();
-        let tests = checks.filter(|check| matches!(check.method, Method::Test(_)));
-        let named = |name: &str| tests.clone().find(|check| check.name == name);
+        let tests = checks.filter_map(|check| Some((check, check.test()?)));
+        let named = |name: &str| tests.clone().find(|(check, _)| check.name == name);
         let chosen = match name {
-            Some(name) => named(name).or(tests.clone().find(|check| check.name.contains(name))),
+            Some(name) => {
+                named(name).or(tests.clone().find(|(check, _)| check.name.contains(name)))
+            }
             None => {
                 let report = self.grader.grade(self.exercise, self.taken, self.owner)?;
                 report.failures().find_map(|failed| named(&failed.name)).or(tests.clone().next())
             }
         };
-        let names = tests.clone().map(|check| check.name.as_str());
+        let names = tests.clone().map(|(check, _)| check.name.as_str());
         chosen.ok_or_else(|| Error::unknown("test", name.unwrap_or_default(), names))
     }
 }

@@ -8,7 +8,7 @@ use super::{Grader, Owner};
 use crate::course::Exercise;
 use crate::error::Result;
 use crate::files::{self, Sources};
-use crate::sandbox::{self, Policy, Role};
+use crate::sandbox::{Policy, Role, Tool};
 
 impl Grader {
     /// What clippy says of the learner's answer: nothing, if it is not installed.
@@ -39,7 +39,7 @@ impl Grader {
             return Ok(None);
         }
         let attempt = Attempt::new(self, exercise, &Owner::Course)?;
-        if let Err(verdict) = attempt.build_answer(reference)? {
+        if let Err(verdict) = attempt.accept(&attempt.compile_answer(reference)?)? {
             return Ok(Some(verdict.message));
         }
         let root = attempt.checks_root();
@@ -49,9 +49,8 @@ impl Grader {
         let mut rustdoc = Command::new(self.toolchain.program("rustdoc"));
         rustdoc.current_dir(&root).args(["--test", "--edition=2024", "lesson.rs"]);
         rustdoc.args(attempt.crates_for_checks());
-        let finished = self
-            .compilers
-            .with_one(|| sandbox::run_tool(rustdoc, Policy::TRUSTED, &self.options.cancel))?;
+        let _permit = self.compilers.take();
+        let finished = Tool::start(rustdoc, Policy::TRUSTED)?.finish(&self.options.cancel)?;
         self.cache.put(&exercise.name, &key, &finished.succeeded)?;
         Ok((!finished.succeeded).then_some(finished.output))
     }

@@ -1,14 +1,17 @@
 //! One answer's way through the pipeline.
 
+use std::sync::Mutex;
+
 use super::dependencies::Libraries;
 use super::harness::Harness;
 use super::slot::{Owner, Slot};
 use super::{Grader, Progress};
-use crate::course::{Check, Exercise, Method};
+use crate::course::{Check, Exercise, Test};
 use crate::digest::digest;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::files::Sources;
 use crate::parallel;
+use crate::sandbox::Tool;
 use crate::verdict::{Judged, Outcome, Verdict};
 
 /// Enough of a failed check's trace to see what led up to it.
@@ -18,9 +21,19 @@ pub struct Attempt<'a> {
     pub grader: &'a Grader,
     pub exercise: &'a Exercise,
     pub libraries: Libraries,
+    /// Compilers whose work is done. Declared before the slot, so that they have
+    /// gone by the time that it passes on.
+    pub exiting: Mutex<Vec<Tool>>,
     pub slot: Slot,
     /// The one check to build and run, where the others are of no interest.
     pub only: Option<&'a str>,
+}
+
+/// An answer that compiled, and the checks built against it.
+pub struct Built {
+    warnings: String,
+    harness: Harness,
+    cases: Vec<Judged>,
 }
 
 impl<'a> Attempt<'a> {
@@ -30,7 +43,7 @@ impl<'a> Attempt<'a> {
         (grader.options.on_progress)(Progress::Building(exercise));
         let machinery = digest((&grader.toolchain.identity, grader.options.confinement));
         let slot = Slot::take(&grader.options.build_folder, &exercise.name, owner, &machinery)?;
-        Ok(Self { grader, exercise, libraries, slot, only: None })
+        Ok(Self { grader, exercise, libraries, exiting: Mutex::default(), slot, only: None })
     }
 
     pub fn checks(&self) -> Result<Vec<&'a Check>> {
@@ -38,74 +51,55 @@ impl<'a> Attempt<'a> {
         Ok(self.exercise.checks()?.iter().filter(is_wanted).collect())
     }
 
-    /// Builds once, and runs the tests `runs` times over.
-    pub fn judge(&self, answer: &Sources, runs: u32) -> Result<Vec<Outcome>> {
-        let warnings = match self.prepare(answer)? {
+    pub fn judge(&self, answer: &Sources) -> Result<Outcome> {
+        self.run(&self.build(answer)?)
+    }
+
+    /// Gives the verdict on an answer that does not compile.
+    pub fn build(&self, answer: &Sources) -> Result<Result<Built, Verdict>> {
+        // The checks get ready while the answer compiles.
+        let compiling = self.start_answer(answer)?;
+        self.exercise.check_sources.write_to(&self.checks_root())?;
+        // For the compiler to quote from.
+        answer.write_to(&self.checks_root().join(self.exercise.answer_folder()))?;
+        let started = self.start_harness()?;
+        let warnings = match self.accept(&self.finish_answer(compiling)?)? {
             Ok(warnings) => warnings,
-            Err(verdict) => return Ok(vec![Outcome::stopped(self.exercise.checks()?, verdict)]),
+            Err(verdict) => return Ok(Err(verdict)),
+        };
+        let (harness, misuses) =
+            parallel::join(|| self.build_harness(started), || self.compile_misuses());
+        let (harness, misuses) = (harness?, misuses?);
+
+        let cases = self.checks()?.into_iter().filter_map(|check| Some((check, check.case()?)));
+        let cases: Vec<_> = cases.collect();
+        let cases = parallel::map(&cases, self.grader.options.jobs.get(), |&(check, case)| {
+            Ok(Judged::new(check, self.judge_case(check, case, misuses.as_ref(), &harness)?))
+        })?;
+        Ok(Ok(Built { warnings, harness, cases }))
+    }
+
+    /// Runs every test anew.
+    pub fn run(&self, built: &Result<Built, Verdict>) -> Result<Outcome> {
+        let Built { warnings, harness, cases } = match built {
+            Ok(built) => built,
+            Err(verdict) => return Ok(Outcome::stopped(self.exercise.checks()?, verdict.clone())),
         };
         let checks = self.checks()?;
-        let tests: Vec<_> = checks.iter().copied().filter(|check| check.case().is_none()).collect();
-
-        let cases = checks.iter().filter_map(|&check| Some((check, check.case()?)));
-        let cases: Vec<_> = cases.collect();
-
-        // The misuses are compiled while the tests are built and run.
-        let (tested, misuses) = parallel::join(
-            || {
-                let harness = self.build_harness()?;
-                let run =
-                    |check: &&Check| Ok(Judged::new(check, brief(self.test(&harness, check)?)));
-                let runs = (0..runs).map(|_| parallel::map(&tests, tests.len(), run));
-                Ok::<_, Error>((runs.collect::<Result<Vec<_>>>()?, harness))
-            },
-            || {
-                let spare_cores = self.grader.options.jobs.get() - 1;
-                parallel::map(&cases, spare_cores, |(_, case)| self.compile_misuse(case))
-            },
-        );
-        let (runs, harness) = tested?;
-        let cases: Vec<_> = cases.into_iter().zip(misuses?).collect();
-        let judged_cases = parallel::map(&cases, cases.len(), |((check, case), misuse)| {
-            Ok(Judged::new(check, self.judge_case(check, case, misuse.as_ref(), &harness)?))
+        let tests: Vec<_> =
+            checks.iter().filter_map(|&check| Some((check, check.test()?))).collect();
+        let mut judged = parallel::map(&tests, tests.len(), |&(check, test)| {
+            Ok(Judged::new(check, brief(self.run_test(harness, check, test)?)))
         })?;
-
-        let outcome = |mut judged: Vec<Judged>| {
-            judged.extend_from_slice(&judged_cases);
-            judged.sort_by_key(|judged| checks.iter().position(|check| check.name == judged.name));
-            Outcome { stopped: None, warnings: warnings.clone(), checks: judged }
-        };
-        Ok(runs.into_iter().map(outcome).collect())
+        judged.extend_from_slice(cases);
+        judged.sort_by_key(|judged| checks.iter().position(|check| check.name == judged.name));
+        Ok(Outcome { stopped: None, warnings: warnings.clone(), checks: judged })
     }
 
-    pub fn trace(&self, answer: &Sources, check: &Check) -> Result<Verdict> {
-        match self.prepare(answer)? {
-            Ok(_warnings) => self.test(&self.build_harness()?, check),
+    pub fn trace(&self, answer: &Sources, check: &Check, test: &Test) -> Result<Verdict> {
+        match self.build(answer)? {
+            Ok(built) => self.run_test(&built.harness, check, test),
             Err(verdict) => Ok(verdict),
-        }
-    }
-
-    /// Builds the answer, and meanwhile lays the checks out beside it.
-    pub fn prepare(&self, answer: &Sources) -> Result<Result<String, Verdict>> {
-        let (built, laid_out) = parallel::join(
-            || self.build_answer(answer),
-            || {
-                self.exercise.checks()?;
-                self.exercise.check_sources.write_to(&self.checks_root())?;
-                // For the compiler to quote from.
-                answer.write_to(&self.checks_root().join(self.exercise.answer_folder()))
-            },
-        );
-        laid_out.and(built)
-    }
-
-    fn test(&self, harness: &Harness, check: &Check) -> Result<Verdict> {
-        match (harness.left_out(check.side), &check.method) {
-            (None, Method::Test(test)) => self.run_test(harness, check, test),
-            (Some(verdict), _) => Ok(verdict.clone()),
-            (None, Method::Case(_)) => {
-                Err(Error::Usage(format!("`{}` is a compile case, so nothing runs", check.name)))
-            }
         }
     }
 }

@@ -53,15 +53,15 @@ impl Cache {
 /// A lock for each answer in hand, so that equal answers in a class are graded
 /// once. It also keeps, for this run, an outcome too doubtful for the cache.
 #[derive(Default)]
-pub struct InHand(Mutex<HashMap<String, Turn>>);
+pub struct InHand(Mutex<HashMap<String, Entry>>);
 
-type Turn = Arc<Mutex<Option<Outcome>>>;
+type Entry = Arc<Mutex<Option<Outcome>>>;
 
 impl InHand {
-    pub fn turn_for(&self, key: &str) -> Turn {
-        let mut turns = self.0.lock().unwrap();
-        turns.retain(|_, turn| Arc::strong_count(turn) > 1 || turn.lock().unwrap().is_some());
-        Arc::clone(turns.entry(key.to_owned()).or_default())
+    pub fn entry_for(&self, key: &str) -> Entry {
+        let mut entries = self.0.lock().unwrap();
+        entries.retain(|_, entry| Arc::strong_count(entry) > 1 || entry.lock().unwrap().is_some());
+        Arc::clone(entries.entry(key.to_owned()).or_default())
     }
 }
 

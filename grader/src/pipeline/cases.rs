@@ -5,7 +5,7 @@ use std::process::Command;
 use super::attempt::Attempt;
 use super::harness::Harness;
 use super::rustc::Compiled;
-use crate::course::{Case, Check, Side};
+use crate::course::{Case, Check, Offence, Side};
 use crate::error::Result;
 use crate::files;
 use crate::sandbox::Role;
@@ -15,17 +15,25 @@ const CONTROL_FAILS: &str = "A right use of the API does not compile against thi
     the starter's public names, signatures and bounds.";
 
 impl Attempt<'_> {
-    /// Compiles the case with its offending lines, if it has any.
-    pub fn compile_misuse(&self, case: &Case) -> Result<Option<Compiled>> {
-        let type_check = || self.compile(self.type_check(&case.path), Role::CompileChecks);
-        (!case.offences.is_empty()).then(type_check).transpose()
+    /// Type-checks every case that has offending lines, all in one run.
+    pub fn compile_misuses(&self) -> Result<Option<Compiled>> {
+        let cases = self.checks()?.into_iter().filter_map(Check::case);
+        let misuses = cases.filter(|case| !case.offences.is_empty()).enumerate();
+        let module =
+            |(index, case): (_, &Case)| format!("#[path = {:?}] mod case_{index};\n", case.path);
+        let modules: String = misuses.map(module).collect();
+        if modules.is_empty() {
+            return Ok(None);
+        }
+        files::write(&self.checks_root().join("misuses.rs"), modules + "fn main() {}\n")?;
+        self.compile(self.type_check("misuses.rs"), Role::CompileChecks).map(Some)
     }
 
     pub fn judge_case(
         &self,
         check: &Check,
         case: &Case,
-        misuse: Option<&Compiled>,
+        misuses: Option<&Compiled>,
         harness: &Harness,
     ) -> Result<Verdict> {
         let secret = check.side == Side::Hidden;
@@ -35,23 +43,27 @@ impl Attempt<'_> {
             rustc.arg("--cap-lints=allow");
             let control = self.compile(rustc, Role::CompileChecks)?;
             if !control.succeeded {
-                let (status, message) = match misuse {
-                    None => (Status::Failed, case.diagnosis.clone()),
-                    Some(_) => (Status::BuildError, format!("{CONTROL_FAILS} {}", case.diagnosis)),
+                let (status, message) = if case.offences.is_empty() {
+                    (Status::Failed, case.diagnosis.clone())
+                } else {
+                    (Status::BuildError, format!("{CONTROL_FAILS} {}", case.diagnosis))
                 };
                 return Ok(control.verdict(status, &message, secret));
             }
         }
-        let Some(compiled) = misuse else { return Ok(Verdict::passed()) };
-        if compiled.limit.is_some() {
-            return Ok(compiled.verdict(Status::Failed, &case.diagnosis, secret));
+        let together = misuses.filter(|_| harness.controls_compile);
+        if case.offences.is_empty()
+            || together.is_some_and(|run| first_allowed(case, run).is_none())
+        {
+            return Ok(Verdict::passed());
         }
 
-        let refused =
-            |offence| compiled.diagnostics.errors().any(|e| e.refuses(&case.path, offence));
-        let Some(allowed) = case.offences.iter().find(|&offence| !refused(offence)) else {
-            return Ok(Verdict::passed());
-        };
+        // One case's error can hide another's, so a case fails only when compiled alone.
+        let alone = self.compile(self.type_check(&case.path), Role::CompileChecks)?;
+        if alone.limit.is_some() {
+            return Ok(alone.verdict(Status::Failed, &case.diagnosis, secret));
+        }
+        let Some(allowed) = first_allowed(case, &alone) else { return Ok(Verdict::passed()) };
         let source = &self.exercise.check_sources.0[&case.path];
         let line = source.lines().nth(allowed.line - 1).unwrap_or_default().trim();
         Ok(Verdict::new(Status::Failed, &case.diagnosis).with(Evidence {
@@ -74,4 +86,10 @@ impl Attempt<'_> {
         rustc.arg(format!("--emit=metadata={source}.rmeta"));
         rustc
     }
+}
+
+/// The first of the case's offending lines that the compiler did not refuse.
+fn first_allowed<'a>(case: &'a Case, compiled: &Compiled) -> Option<&'a Offence> {
+    let refused = |offence| compiled.diagnostics.errors().any(|e| e.refuses(&case.path, offence));
+    case.offences.iter().find(|&offence| !refused(offence))
 }

@@ -19,7 +19,7 @@ use crate::course::Exercise;
 use crate::digest::digest;
 use crate::error::{Error, Result};
 use crate::files::{self, Sources};
-use crate::sandbox::{self, LINKS_DYNAMICALLY, Policy};
+use crate::sandbox::{LINKS_DYNAMICALLY, Policy, Tool};
 
 /// The generated package. Linking it links the whole set.
 pub const BUNDLE: &str = "wakelab_bundle";
@@ -124,7 +124,7 @@ impl Grader {
         if LINKS_DYNAMICALLY {
             cargo.args(["--", "-Cprefer-dynamic"]);
         }
-        let finished = sandbox::run_tool(cargo, Policy::TRUSTED, &self.options.cancel);
+        let finished = Tool::start(cargo, Policy::TRUSTED)?.finish(&self.options.cancel);
         seal::apply(&target, &label)?;
 
         let finished = finished?;

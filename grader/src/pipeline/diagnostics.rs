@@ -82,6 +82,11 @@ impl Diagnostics {
     }
 }
 
+/// Whether rustc, under `--json=artifacts`, has just said that its product is written.
+pub fn ends_with_link_notice(output: &[u8]) -> bool {
+    output.ends_with(b"\"emit\":\"link\"}\n")
+}
+
 pub fn text_of<'a>(messages: impl Iterator<Item = &'a Diagnostic>) -> String {
     shorten(messages.map(Diagnostic::text).collect(), MOST_TEXT)
 }

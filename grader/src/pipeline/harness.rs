@@ -11,7 +11,7 @@ use super::toolchain::executable;
 use crate::course::{Method, Side};
 use crate::error::{Error, Result};
 use crate::files;
-use crate::sandbox::{LINKS_DYNAMICALLY, Role};
+use crate::sandbox::{LINKS_DYNAMICALLY, Role, Tool};
 use crate::verdict::{Status, Verdict};
 
 const API_MISMATCH: &str = "The checks do not compile against this answer. Keep the starter's \
@@ -41,16 +41,22 @@ enum Controls {
 }
 
 impl Attempt<'_> {
-    /// Nearly always, everything compiles together in one run. Where it does
-    /// not, parts are left out until the rest does.
-    pub fn build_harness(&self) -> Result<Harness> {
+    /// Starts the checks' compiler, which loads what it can and then waits for
+    /// [`Self::build_harness`]. The answer need not have been built yet.
+    pub fn start_harness(&self) -> Result<Tool> {
+        self.start_link(self.exercise.sides(), Controls::Included)
+    }
+
+    /// Nearly always, everything compiles together in the run that was `started`.
+    /// Where it does not, parts are left out until the rest does.
+    pub fn build_harness(&self, started: Tool) -> Result<Harness> {
         let mut sides = self.exercise.sides();
-        let mut compiled = self.link(sides, Controls::Included)?;
+        let mut compiled = self.finish_link(started)?;
         let controls_compile = compiled.succeeded;
         let mut left_out = Vec::new();
         // A build that ran into a limit would only run into it again.
         let retry = |sides: &[Side], failed: Compiled| match failed.limit {
-            None if !sides.is_empty() => self.link(sides, Controls::LeftOut),
+            None if !sides.is_empty() => self.link_tests(sides),
             _ => Ok(failed),
         };
         if !controls_compile {
@@ -76,7 +82,7 @@ impl Attempt<'_> {
         exercise.check_sources.write_to(&starter.checks_root())?;
         let output = match starter.compile_answer(&exercise.starter)? {
             Compiled { succeeded: false, diagnostics, .. } => diagnostics.error_text(),
-            _ => match starter.link(exercise.sides(), Controls::LeftOut)? {
+            _ => match starter.link_tests(exercise.sides())? {
                 Compiled { succeeded: true, .. } => return Ok(()),
                 Compiled { diagnostics, .. } => diagnostics.error_text(),
             },
@@ -93,21 +99,30 @@ impl Attempt<'_> {
         self.slot.bin().join(executable("checks"))
     }
 
-    fn link(&self, sides: &[Side], controls: Controls) -> Result<Compiled> {
+    fn link_tests(&self, sides: &[Side]) -> Result<Compiled> {
+        self.finish_link(self.start_link(sides, Controls::LeftOut)?)
+    }
+
+    fn start_link(&self, sides: &[Side], controls: Controls) -> Result<Tool> {
         files::write(&self.checks_root().join("main.rs"), self.main_source(sides, controls)?)?;
         let mut rustc = self.checks_command("main.rs", "checks");
-        rustc.arg("--cap-lints=allow").arg("-o").arg(self.program());
+        rustc.args(["--cap-lints=allow", "--json=artifacts", "-o"]).arg(self.program());
         if LINKS_DYNAMICALLY {
             rustc.arg("-Cprefer-dynamic");
         }
         if self.slot.incremental {
             rustc.arg(joined("-Cincremental=", &self.slot.checks().join("incremental")));
         }
-        self.compile(rustc, Role::CompileChecks)
+        self.start_compiler(rustc, Role::CompileChecks)
+    }
+
+    fn finish_link(&self, started: Tool) -> Result<Compiled> {
+        let _turn = self.grader.turn(&self.grader.compilers);
+        self.await_product(started, &self.program())
     }
 
     fn main_source(&self, sides: &[Side], controls: Controls) -> Result<String> {
-        let mut modules = format!("extern crate {BUNDLE};\n");
+        let mut modules = String::new();
         for &side in sides {
             let (file, module) = (self.exercise.tests_file(side), side.module());
             let _ = writeln!(modules, "#[path = {file:?}] mod {module};");
@@ -126,6 +141,10 @@ impl Attempt<'_> {
                 _ => {}
             }
         }
-        Ok(format!("{modules}fn main() {{ ::probe::serve(&[\n{tests}]) }}\n"))
+        Ok(format!(
+            "extern crate {BUNDLE};\n\
+             ::probe::once_input_ends! {{\n{modules}}}\n\
+             fn main() {{ ::probe::serve(&[\n{tests}]) }}\n"
+        ))
     }
 }

@@ -4,6 +4,7 @@
 //! here prints.
 
 mod advice;
+mod answer;
 mod attempt;
 mod cache;
 mod cases;
@@ -22,18 +23,18 @@ mod toolchain;
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use std::sync::RwLock;
+use std::sync::{RwLock, RwLockReadGuard};
 
 use self::attempt::Attempt;
 use self::cache::{Cache, InHand};
 use self::dependencies::Dependencies;
 pub use self::slot::Owner;
 use self::toolchain::Toolchain;
-use crate::course::{Check, Course, Exercise, canonical};
+use crate::course::{Check, Course, Exercise, Test, canonical};
 use crate::digest::digest;
 use crate::error::{Error, Result};
 use crate::files::Sources;
-use crate::parallel::{self, Cancel, Permits};
+use crate::parallel::{self, Cancel, Permit, Permits};
 use crate::report::{ExerciseReport, Provenance, Report};
 use crate::sandbox::{self, Confinement};
 use crate::submission::{Answer, Taken};
@@ -68,6 +69,9 @@ pub struct Grader {
     machine: RwLock<()>,
     in_hand: InHand,
 }
+
+/// Leave for one process to run, beside others.
+type Turn<'a> = (Permit<'a>, RwLockReadGuard<'a, ()>);
 
 impl Grader {
     pub fn new(course: &Course, mut options: Options) -> Result<Self> {
@@ -119,11 +123,11 @@ impl Grader {
         };
         let outcome = self.cached(exercise, &taken.answer, owner, || match &taken.answer {
             Answer::Files(files) if *files != exercise.starter => {
-                match Attempt::new(self, exercise, owner).and_then(|new| new.judge(files, 1)) {
+                match Attempt::new(self, exercise, owner).and_then(|new| new.judge(files)) {
                     Err(Error::PastDeadline) => {
                         stopped(Status::TimeLimit, "The time for the whole submission ran out.")
                     }
-                    judged => Ok(judged?.remove(0)),
+                    judged => judged,
                 }
             }
             Answer::Files(_) => stopped(Status::Untouched, "The starter is unchanged."),
@@ -146,11 +150,7 @@ impl Grader {
     /// Builds the checks against the starter, so that a learner's first edit
     /// finds incremental state.
     pub fn warm_up(&self, exercise: &Exercise) -> Result<()> {
-        let attempt = Attempt::new(self, exercise, &Owner::Learner)?;
-        if attempt.prepare(&exercise.starter)?.is_ok() {
-            attempt.build_harness()?;
-        }
-        Ok(())
+        Attempt::new(self, exercise, &Owner::Learner)?.build(&exercise.starter).map(drop)
     }
 
     /// Runs `only` that check, or else all, on one of the course's own answers,
@@ -163,8 +163,7 @@ impl Grader {
     ) -> Result<Outcome> {
         let owner = &Owner::Course;
         self.cached(exercise, &("judged", only, answer), owner, || {
-            let attempt = Attempt { only, ..Attempt::new(self, exercise, owner)? };
-            Ok(attempt.judge(answer, 1)?.remove(0))
+            Attempt { only, ..Attempt::new(self, exercise, owner)? }.judge(answer)
         })
     }
 
@@ -175,7 +174,9 @@ impl Grader {
         answer: &Sources,
         runs: u32,
     ) -> Result<Vec<Outcome>> {
-        Attempt::new(self, exercise, &Owner::Course)?.judge(answer, runs)
+        let attempt = Attempt::new(self, exercise, &Owner::Course)?;
+        let built = attempt.build(answer)?;
+        (0..runs).map(|_| attempt.run(&built)).collect()
     }
 
     /// Runs one test, and keeps its whole trace even if it passes.
@@ -184,9 +185,9 @@ impl Grader {
         exercise: &Exercise,
         answer: &Sources,
         owner: &Owner,
-        check: &Check,
+        (check, test): (&Check, &Test),
     ) -> Result<Verdict> {
-        Attempt::new(self, exercise, owner)?.trace(answer, check)
+        Attempt::new(self, exercise, owner)?.trace(answer, check, test)
     }
 
     pub fn provenance<'a>(
@@ -207,6 +208,11 @@ impl Grader {
         })
     }
 
+    /// Waits until one more process of the kind that `permits` counts may run.
+    fn turn<'a>(&'a self, permits: &'a Permits) -> Turn<'a> {
+        (permits.take(), self.machine.read().unwrap())
+    }
+
     /// A digest of `subject`, and of all else that a result for it depends on.
     fn key(&self, exercise: &Exercise, subject: &impl std::hash::Hash) -> Result<String> {
         let machinery = (GRADER, &self.toolchain.identity, self.options.confinement);
@@ -221,8 +227,8 @@ impl Grader {
         judge: impl FnOnce() -> Result<Outcome>,
     ) -> Result<Outcome> {
         let key = self.key(exercise, answer)?;
-        let turn = self.in_hand.turn_for(&key);
-        let mut doubtful = turn.lock().unwrap();
+        let entry = self.in_hand.entry_for(&key);
+        let mut doubtful = entry.lock().unwrap();
         if let Some(outcome) = doubtful.clone().or_else(|| self.cache.get(&exercise.name, &key)) {
             return Ok(outcome);
         }

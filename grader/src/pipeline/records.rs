@@ -61,8 +61,8 @@ impl Records {
         self.printed.len() + self.unread.len()
     }
 
-    /// Reads the whole lines in `unread`. A check has one request open at most.
-    pub fn read(&mut self) -> Option<Request> {
+    /// Reads the whole lines in `unread`, and gives the requests among them.
+    pub fn read(&mut self) -> Vec<Request> {
         let newest_line_end = self.unread[self.scanned..].iter().rposition(|&byte| byte == b'\n');
         let end = newest_line_end.map_or(0, |position| self.scanned + position + 1);
         let lines: Vec<u8> = self.unread.drain(..end).collect();
@@ -72,13 +72,13 @@ impl Records {
         let mark = format!("{} ", self.mark);
         let mut pieces = lines.split(&mark);
         self.printed.extend(pieces.next().unwrap_or_default().as_bytes());
-        let mut request = None;
+        let mut requests = Vec::new();
         for piece in pieces {
             let (record, printed) = piece.split_once('\n').unwrap_or((piece, ""));
             self.printed.extend(printed.as_bytes());
-            request = self.take(record).or(request);
+            requests.extend(self.take(record));
         }
-        request
+        requests
     }
 
     fn take(&mut self, record: &str) -> Option<Request> {

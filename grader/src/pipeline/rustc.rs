@@ -7,10 +7,9 @@ use std::process::Command;
 
 use super::attempt::Attempt;
 use super::dependencies::joined;
-use super::diagnostics::{Diagnostics, text_of};
+use super::diagnostics::{Diagnostics, ends_with_link_notice};
 use crate::error::Result;
-use crate::files::Sources;
-use crate::sandbox::{self, BUILD_CPU, BUILD_FILE, BUILD_MEMORY, Limit, OUTPUT, Policy, Role};
+use crate::sandbox::{BUILD_CPU, BUILD_FILE, BUILD_MEMORY, Limit, OUTPUT, Policy, Role, Tool};
 use crate::verdict::{Evidence, Status, Verdict};
 
 pub struct Compiled {
@@ -40,78 +39,6 @@ impl Compiled {
 }
 
 impl Attempt<'_> {
-    pub fn compile_answer(&self, answer: &Sources) -> Result<Compiled> {
-        let mut rustc = self.answer_command("rustc", answer)?;
-        rustc.arg("--emit=link");
-        if self.slot.incremental {
-            rustc.arg(joined("-Cincremental=", &self.slot.answer().join("incremental")));
-        }
-        if !self.exercise.settings.allows_unsafe {
-            // Unlike a forbidden lint, a forced warning survives the cap on lints.
-            rustc.arg("--force-warn=unsafe_code");
-        }
-        self.compile(rustc, Role::CompileAnswer)
-    }
-
-    /// Builds the answer's library. Gives its warnings, or the verdict on it.
-    pub fn build_answer(&self, answer: &Sources) -> Result<Result<String, Verdict>> {
-        let compiled = self.compile_answer(answer)?;
-        let (settings, diagnostics) = (&self.exercise.settings, &compiled.diagnostics);
-
-        // An error that points at no line may be the machine's, such as a full disk.
-        if !compiled.succeeded && diagnostics.errors().all(|error| error.location().is_none()) {
-            self.require_sound_course()?;
-            let message = "The compiler gave up on the answer.";
-            return Ok(Err(compiled.verdict(Status::Crashed, message, false)));
-        }
-        if !compiled.succeeded {
-            let headline = diagnostics.errors().next().map(|error| error.headline());
-            let mut message =
-                format!("The answer does not compile: {}", headline.unwrap_or_default());
-            let phrases = ["unlinked crate", "can't find crate", "no external crate"];
-            if diagnostics.errors().any(|error| phrases.iter().any(|p| error.text().contains(p))) {
-                let allowed = ["std"].into_iter().chain(settings.crates.iter().map(String::as_str));
-                let allowed = allowed.collect::<Vec<_>>().join("`, `");
-                message += &format!("\nThis exercise allows only these crates: `{allowed}`.");
-            }
-            return Ok(Err(compiled.verdict(Status::BuildError, &message, false)));
-        }
-
-        let uses_of_unsafe = || diagnostics.warnings().filter(|w| w.code() == Some("unsafe_code"));
-        if diagnostics.has_lint("unsafe_code") && !settings.allows_unsafe {
-            let message = "`unsafe` is not allowed in this exercise, and it can be solved without.";
-            return Ok(Err(Verdict::new(Status::BuildError, message).with(Evidence {
-                compiler_output: text_of(uses_of_unsafe()),
-                location: uses_of_unsafe().find_map(|warning| warning.location()),
-                ..Evidence::default()
-            })));
-        }
-        Ok(Ok(text_of(diagnostics.warnings())))
-    }
-
-    /// `program`, which takes rustc's arguments, set to work on `answer`.
-    pub fn answer_command(&self, program: &str, answer: &Sources) -> Result<Command> {
-        let root = self.slot.answer().join("fresh");
-        let folder = self.exercise.answer_folder();
-        answer.write_to(&root.join(&folder))?;
-        sandbox::lend(&self.slot.answer(), self.grader.options.confinement)?;
-
-        let mut command = Command::new(self.grader.toolchain.program(program));
-        // `env!` reads the compiler's environment.
-        command.env_clear();
-        configure(&mut command, &root);
-        command.arg(format!("{folder}/lib.rs")).arg("--crate-type=rlib");
-        command.arg("--crate-name").arg(&self.exercise.crate_name);
-        // Warnings never cost marks, even under `#![deny(warnings)]`.
-        command.arg("--cap-lints=warn");
-        // Messages about the checks then name the answer's files as the course does.
-        let mut remap = joined("--remap-path-prefix=", &root);
-        remap.push("=");
-        command.arg(remap);
-        command.args(self.libraries.only(&self.exercise.settings.crates));
-        Ok(command)
-    }
-
     /// The compiler, set to work on checks of the answer that has been built.
     pub fn checks_command(&self, source: &str, crate_name: &str) -> Command {
         let mut rustc = Command::new(self.grader.toolchain.program("rustc"));
@@ -129,9 +56,8 @@ impl Attempt<'_> {
 
     /// The arguments that bring in the answer and every dependency.
     pub fn crates_for_checks(&self) -> Vec<OsString> {
-        let answer = &self.exercise.crate_name;
-        let library = self.slot.answer().join(format!("fresh/lib{answer}.rlib"));
-        [vec![joined(&format!("--extern={answer}="), &library)], self.libraries.all()].concat()
+        let answer = format!("--extern={}=", self.exercise.crate_name);
+        [vec![joined(&answer, &self.answer_library())], self.libraries.all()].concat()
     }
 
     /// Holds the checks' sources, laid out as in the course.
@@ -140,23 +66,40 @@ impl Attempt<'_> {
     }
 
     pub fn compile(&self, command: Command, role: Role) -> Result<Compiled> {
-        let grader = self.grader;
-        let [programs, libraries] = grader.toolchain.folders();
+        let _turn = self.grader.turn(&self.grader.compilers);
+        self.await_exit(self.start_compiler(command, role)?)
+    }
+
+    pub fn start_compiler(&self, command: Command, role: Role) -> Result<Tool> {
+        let [programs, libraries] = self.grader.toolchain.folders();
         let (answer, checks, bin) = (self.slot.answer(), self.slot.checks(), self.slot.bin());
         let write: &[&Path] =
             if role == Role::CompileAnswer { &[&answer] } else { &[&checks, &bin] };
         let read: &[&Path] = &[&programs, &libraries, &self.libraries.folder, &answer];
-        let policy = Policy { role, confinement: grader.options.confinement, read, write };
-        let finished = grader.compilers.with_one(|| {
-            let _shared = grader.machine.read().unwrap();
-            sandbox::run_tool(command, policy, &grader.options.cancel)
-        })?;
+        let confinement = self.grader.options.confinement;
+        Tool::start(command, Policy { role, confinement, read, write })
+    }
+
+    /// Waits only until `product` is written, as the compiler takes a while to exit.
+    pub fn await_product(&self, mut compiler: Tool, product: &Path) -> Result<Compiled> {
+        // An answer can make the compiler print the notice, but not write the file.
+        let is_written = |output: &[u8]| ends_with_link_notice(output) && product.exists();
+        let Some(output) = compiler.run_until(is_written, &self.grader.options.cancel)? else {
+            return self.await_exit(compiler);
+        };
+        self.exiting.lock().unwrap().push(compiler);
+        Ok(Compiled { succeeded: true, limit: None, diagnostics: Diagnostics::parse(&output) })
+    }
+
+    fn await_exit(&self, compiler: Tool) -> Result<Compiled> {
+        let finished = compiler.finish(&self.grader.options.cancel)?;
         let diagnostics = Diagnostics::parse(&finished.output);
         Ok(Compiled { succeeded: finished.succeeded, limit: finished.limit, diagnostics })
     }
 }
 
-fn configure(compiler: &mut Command, root: &Path) {
+/// What every run of the compiler has in common. It works in `root`.
+pub fn configure(compiler: &mut Command, root: &Path) {
     compiler.current_dir(root).envs(["TMPDIR", "TMP"].map(|name| (name, root)));
     // A nightly compiler then refuses `#![feature]`, as a stable one does.
     compiler.env("RUSTC_BOOTSTRAP", "-1");

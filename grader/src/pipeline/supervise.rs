@@ -26,11 +26,14 @@ const MOST_CONNECTIONS: usize = 2100;
 
 impl Attempt<'_> {
     pub fn run_test(&self, harness: &Harness, check: &Check, test: &Test) -> Result<Verdict> {
+        if let Some(verdict) = harness.left_out(check.side) {
+            return Ok(verdict.clone());
+        }
         let grader = self.grader;
-        let mut run = grader.checks.with_one(|| {
-            let _shared = grader.machine.read().unwrap();
-            self.run_once(harness, check, test)
-        })?;
+        let mut run = {
+            let _turn = grader.turn(&grader.checks);
+            self.run_once(harness, check, test)?
+        };
         if run.stop == Some(Stop::Over(Limit::Wall)) {
             let _alone = grader.machine.write().unwrap();
             run = self.run_once(harness, check, test)?;
@@ -135,7 +138,7 @@ impl Supervisor<'_> {
     fn receive(&mut self, timeout: Duration) -> Result<bool> {
         self.cancel.check()?;
         let received = self.process.receive(&mut self.records.unread, timeout)?;
-        if let Some(request) = self.records.read() {
+        for request in self.records.read() {
             self.monitor.served_a_request();
             self.serve(request)?;
         }
@@ -157,7 +160,11 @@ impl Supervisor<'_> {
                 let address = own.find(|address| address.port() == port);
                 match address.map(|own| TcpStream::connect_timeout(&own, Duration::from_secs(5))) {
                     Some(Ok(stream)) => self.process.send_stream(&stream),
-                    _ => self.process.send(b"n"),
+                    _ => {
+                        // Each further try could keep the grader waiting as long.
+                        self.connections = MOST_CONNECTIONS;
+                        self.process.send(b"n");
+                    }
                 }
             }
             Request::Listen | Request::Connect { .. } => self.process.send(b"n"),

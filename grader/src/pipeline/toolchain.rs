@@ -10,7 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use super::cache::Cache;
 use crate::digest::digest;
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::{parallel, sandbox};
 
 #[derive(Serialize, Deserialize)]
 pub struct Toolchain {
@@ -44,21 +45,11 @@ impl Toolchain {
 
     fn ask(rustc: &OsStr, course: &Path) -> Result<Self> {
         let ask = |arguments: &[&str]| {
-            let failed = |output| Error::Toolchain {
-                problem: "could not run `rustc`; is Rust installed?".into(),
-                output,
-            };
-            let output = Command::new(rustc).args(arguments).current_dir(course).output();
-            let output = output.map_err(|error| failed(error.to_string()))?;
-            if !output.status.success() {
-                return Err(failed(String::from_utf8_lossy(&output.stderr).into_owned()));
-            }
-            Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+            let problem = "could not run `rustc`; is Rust installed?";
+            sandbox::output_of(Command::new(rustc).args(arguments).current_dir(course), problem)
         };
-        let (paths, identity) = crate::parallel::join(
-            || ask(&["--print=sysroot", "--print=target-libdir"]),
-            || ask(&["-vV"]),
-        );
+        let (paths, identity) =
+            parallel::join(|| ask(&["--print=sysroot", "--print=target-libdir"]), || ask(&["-vV"]));
         let paths = paths?;
         let mut paths = paths.lines().map(PathBuf::from);
         Ok(Self {

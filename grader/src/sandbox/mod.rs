@@ -18,7 +18,7 @@ use std::time::Duration;
 pub use self::os::{
     CAN_OBSERVE, LINKS_DYNAMICALLY, Process, confinement_available, keep_private, lend, user_named,
 };
-pub use self::tool::run_tool;
+pub use self::tool::{Tool, output_of};
 use crate::verdict::Status;
 
 const MIB: u64 = 1 << 20;

@@ -10,6 +10,7 @@ use crate::course::Side;
 use crate::error::{Error, Result};
 use crate::files::Sources;
 use crate::pipeline::Grader;
+use crate::sandbox;
 
 #[derive(Deserialize)]
 pub struct Mutant {
@@ -43,15 +44,13 @@ pub enum Fate {
 
 impl Mutant {
     pub fn list(bank: &Bank<'_>) -> Result<Vec<Self>> {
-        let failed = |output| Error::Toolchain {
-            problem: "could not list mutants; try `cargo install cargo-mutants`".into(),
-            output,
-        };
+        let problem = "could not list mutants; try `cargo install cargo-mutants`";
         let mut cargo = Command::new("cargo");
         cargo.args(["mutants", "--list", "--json"]).current_dir(bank.exercise.folder(Side::Hidden));
-        let output = cargo.output().map_err(|error| failed(error.to_string()))?;
-        let mutants: Vec<Self> = serde_json::from_slice(&output.stdout)
-            .map_err(|_| failed(String::from_utf8_lossy(&output.stderr).into_owned()))?;
+        let mutants: Vec<Self> =
+            serde_json::from_str(&sandbox::output_of(&mut cargo, problem)?).map_err(|error| {
+                Error::Toolchain { problem: problem.into(), output: error.to_string() }
+            })?;
         let own = format!("solutions/{}/src/", bank.exercise.name);
         Ok(mutants.into_iter().filter(|mutant| mutant.file.starts_with(&own)).collect())
     }

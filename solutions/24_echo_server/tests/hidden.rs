@@ -14,7 +14,7 @@ use tokio::task::JoinHandle;
 use tokio::time::{Instant, sleep};
 
 use crate::visible::support::{
-    BURST, HOUR, Quirk, Source, Stream, TcpServer, connection, require_echo,
+    BURST, HOUR, Quirk, Source, Stream, TcpServer, connection, require_echoes,
 };
 
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -241,11 +241,11 @@ fn a_thousand_clients_at_once() {
     let server = TcpServer::start(1_000);
     if_stuck("A client got no echo, though fewer than `limit` were connected.");
     let mut clients = Vec::new();
-    for number in 0..1_000 {
-        clients.push(net::connect(server.address));
-        require_echo(&mut clients[number], &format!("hello {number}"));
+    for batch in 0..10 {
+        let mut newcomers = net::connect_many(server.address, 100);
+        require_echoes(&mut newcomers, &format!("hello from batch {batch}, client"));
+        clients.append(&mut newcomers);
     }
-    for (number, client) in clients.iter_mut().enumerate().rev() {
-        require_echo(client, &format!("still here {number}"));
-    }
+    clients.reverse();
+    require_echoes(&mut clients, "still here");
 }

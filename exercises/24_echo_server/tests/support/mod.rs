@@ -168,10 +168,17 @@ impl TcpServer {
     }
 }
 
+/// Every client sends `text` and its own number, and only then do they read.
 #[track_caller]
-pub fn require_echo(client: &mut TcpStream, text: &str) {
-    let mut reply = vec![0; text.len()];
-    let result = client.write_all(text.as_bytes()).and_then(|()| client.read_exact(&mut reply));
-    require!(result.is_ok(), "The server closed a connection that was still in use.", "{result:?}");
-    require!(reply == text.as_bytes(), "A client got back other bytes than it had sent.");
+pub fn require_echoes(clients: &mut [TcpStream], text: &str) {
+    const CLOSED: &str = "The server closed a connection that was still in use.";
+    let messages: Vec<_> = (0..clients.len()).map(|number| format!("{text} {number}")).collect();
+    for (client, message) in clients.iter_mut().zip(&messages) {
+        require!(client.write_all(message.as_bytes()).is_ok(), CLOSED);
+    }
+    for (client, message) in clients.iter_mut().zip(&messages) {
+        let mut reply = vec![0; message.len()];
+        require!(client.read_exact(&mut reply).is_ok(), CLOSED);
+        require!(reply == message.as_bytes(), "A client got back other bytes than it had sent.");
+    }
 }

@@ -1,5 +1,7 @@
-//! The `#[check]` attribute. It runs on every save, so it works on bare tokens
-//! and has no dependency to load.
+//! The kit's macros. They run on every save, so they work on bare tokens and
+//! have no dependency to load.
+
+use std::io;
 
 use proc_macro::{Delimiter, Group, TokenStream, TokenTree};
 
@@ -35,6 +37,16 @@ pub fn check(_arguments: TokenStream, function: TokenStream) -> TokenStream {
         signature.into_iter().collect(),
         TokenTree::from(Group::new(Delimiter::Brace, body)).into(),
     ])
+}
+
+/// Expands to `items`, once the compiler's standard input has ended.
+///
+/// That lets the grader start compiling the checks while the answer is still
+/// being built: the compiler looks for a crate only when an item names it.
+#[proc_macro]
+pub fn once_input_ends(items: TokenStream) -> TokenStream {
+    io::copy(&mut io::stdin(), &mut io::sink()).expect("the grader provides an input");
+    items
 }
 
 fn is_word(token: &TokenTree, word: &str) -> bool {

@@ -47,6 +47,7 @@ pub struct Process {
 
 impl Process {
     pub fn spawn(mut command: Command, policy: Policy<'_>) -> io::Result<Self> {
+        raise_own_file_limit();
         let (channel, theirs) = UnixStream::pair()?;
         let theirs = OwnedFd::from(theirs);
         command.stdin(theirs.try_clone()?).stdout(theirs.try_clone()?).stderr(theirs);
@@ -211,6 +212,15 @@ fn kernel_limits(role: Role) -> Vec<(Resource, Rlimit)> {
         (resource, Rlimit { current: Some(soft), maximum: Some(hard) })
     };
     wanted.iter().chain(&[(Resource::Core, 0)]).map(limit).collect()
+}
+
+/// Sockets on their way to all the running checks count against the grader's
+/// limit, which is often only 1,024.
+fn raise_own_file_limit() {
+    let limit = process::getrlimit(Resource::Nofile);
+    let wanted = limit.maximum.unwrap_or(u64::MAX).min(1 << 16);
+    let current = limit.current.map(|current| current.max(wanted));
+    let _ = process::setrlimit(Resource::Nofile, Rlimit { current, ..limit });
 }
 
 /// Whoever started the grader may have left files open in it.

@@ -1,6 +1,6 @@
 //! The hidden checks: one for each rule of the lesson.
 
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, mpsc};
 use std::task::Poll::Ready;
 use std::task::{Context, Wake, Waker};
@@ -55,7 +55,7 @@ fn wakes_the_latest_waker() {
     );
 }
 
-#[check(points = 3, seconds = 10)]
+#[check(points = 2, seconds = 10)]
 fn the_sender_may_act_in_the_middle_of_a_poll() {
     if_stuck("The two halves got stuck on each other. Does one take two locks, or one lock twice?");
     for (value, earlier_polls) in [(Some(5), 0), (Some(5), 1), (None, 0), (None, 1)] {
@@ -119,6 +119,53 @@ fn race_for_a_gap_with_no_clone_in_it() {
         reports.recv().unwrap();
         require!(waiting.is_none_or(|turn| flags[turn].0.load(SeqCst)), GAP);
         if interruptions == 200 {
+            break;
+        }
+    }
+}
+
+/// A send calls nothing of ours while it holds its lock. So a rival sends on one
+/// channel after another, and the receiver naps, and polls whichever is in hand.
+#[check(points = 1, seconds = 10)]
+fn a_poll_may_come_in_the_middle_of_a_send() {
+    const CHANNELS: usize = 2_000;
+    if_stuck("A poll in the middle of a send got stuck. It may wait for the lock, and no more.");
+    let mut interruptions = 0;
+    for _ in 0..300 {
+        let (mut senders, mut receivers) = (Vec::new(), Vec::new());
+        for _ in 0..CHANNELS {
+            let (sender, receiver) = channel::<u32>();
+            senders.push(sender);
+            receivers.push(Some(receiver));
+        }
+        let in_hand = Arc::new(AtomicUsize::new(0));
+        let progress = Arc::clone(&in_hand);
+        let rival = thread::spawn(move || {
+            for sender in senders {
+                let _ = sender.send(5);
+                progress.fetch_add(1, SeqCst);
+            }
+        });
+        let mut tasks = Vec::new();
+        while !rival.is_finished() {
+            thread::sleep(Duration::from_micros(1));
+            let Some(receiver) = receivers.get_mut(in_hand.load(SeqCst)).and_then(Option::take)
+            else {
+                continue;
+            };
+            let mut task = Task::new("receiver", receiver);
+            interruptions += 1;
+            if task.poll().is_pending() {
+                tasks.push(task);
+            }
+        }
+        rival.join().unwrap();
+        require!(
+            tasks.iter().all(Task::was_woken),
+            "A poll met a send that was under way, and returned `Pending` with no waker stored. \
+             If the lock is taken, wait for it: the sender holds it only for a moment."
+        );
+        if interruptions >= 150 {
             break;
         }
     }

@@ -53,6 +53,9 @@ pub async fn collect_for<R: AsyncRead + Unpin>(
     while let Ok(frame) = timeout_at(deadline, reader.next_frame()).await {
         let Some(frame) = frame? else { break };
         frames.push(frame);
+        if Instant::now() > deadline {
+            break;
+        }
     }
     Ok(frames)
 }

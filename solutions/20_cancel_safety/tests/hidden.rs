@@ -9,7 +9,7 @@ use futures::FutureExt;
 use probe::{Task, check, fail, if_stuck, require, require_eq};
 use probe_tokio::{ms, on_time, timed};
 use tokio::task::yield_now;
-use tokio::time::sleep;
+use tokio::time::{advance, sleep};
 
 use crate::visible::support::{Frames, Wire, connect, encode, next, spawn};
 
@@ -80,7 +80,7 @@ async fn attempt(reader: &mut FrameReader<Wire>, polls: usize, frames: &mut Fram
     }
 }
 
-#[check(points = 4)]
+#[check(points = 3)]
 async fn a_read_may_be_dropped_after_any_poll() {
     let expected: Frames = vec![b"hello".to_vec(), vec![], b"x".to_vec(), b"bye".to_vec()];
     let bytes = encode(&expected);
@@ -137,6 +137,23 @@ async fn a_frame_may_span_two_windows() {
         collect(&mut reader, 20).await.0,
         Ok(vec![b"bcd".to_vec()]),
         "A frame that had partly arrived when one window closed should come out in the next."
+    );
+}
+
+#[check(points = 1)]
+async fn a_flood_does_not_hold_the_window_open() {
+    let (wire, mut reader) = connect();
+    wire.flood();
+    // The paused clock does not move by itself while a task is busy.
+    spawn(Box::pin(async {
+        loop {
+            advance(ms(1)).await;
+        }
+    }));
+    let frames = collect(&mut reader, 3).await.0;
+    require!(
+        frames.is_ok_and(|frames| !frames.is_empty()),
+        "`collect_for` should return the frames that came before the window closed."
     );
 }
 

@@ -136,6 +136,37 @@ fn a_close_wakes_the_latest_waker() {
     );
     turn_until(&mut reactor, &|| reader.was_woken());
     require_eq!(run(&mut reactor, &mut reader), None, "At the end of the input, a read gives 0.");
+    #[cfg(unix)]
+    close_pipes(&mut reactor);
+}
+
+/// Linux calls a closed socket readable and writable, and a closed pipe neither.
+#[cfg(unix)]
+fn close_pipes(reactor: &mut Reactor) {
+    use mio::unix::pipe::{self, Receiver, Sender};
+
+    if_stuck(
+        "The other end of a pipe closed, and the task was not woken. Such an event may be \
+         neither readable nor writable: look at whether it says closed, too.",
+    );
+    let (sender, receiver) = pipe::new().unwrap();
+    let receiver = reactor.handle().register(receiver).expect("`register` takes a pipe");
+    let read = |mut pipe: &Receiver| pipe.read(&mut [0]);
+    let mut reader =
+        Task::new("reader", poll_fn(|context| receiver.poll_io(Direction::Read, context, read)));
+    settle(reactor, &mut reader);
+    drop(sender);
+    turn_until(reactor, &|| reader.was_woken());
+
+    let (mut sender, receiver) = pipe::new().unwrap();
+    while sender.write(&[0; 4096]).is_ok() {}
+    let sender = reactor.handle().register(sender).expect("`register` takes a pipe");
+    let write = |mut pipe: &Sender| pipe.write(&[0; 4096]);
+    let mut writer =
+        Task::new("writer", poll_fn(|context| sender.poll_io(Direction::Write, context, write)));
+    settle(reactor, &mut writer);
+    drop(receiver);
+    turn_until(reactor, &|| writer.was_woken());
 }
 
 #[check(points = 2)]

@@ -4,12 +4,13 @@ use std::collections::VecDeque;
 use std::io;
 use std::pin::Pin;
 use std::sync::{Arc, Mutex};
-use std::task::{Context, Poll, Waker};
+use std::task::{Context, Poll, Waker, ready};
 
 use cancel_safety::FrameReader;
 use futures::future::BoxFuture;
 use probe::{if_stuck, note, require};
 use tokio::io::{AsyncRead, ReadBuf};
+use tokio::task::coop;
 
 pub type Frames = Vec<Vec<u8>>;
 
@@ -22,6 +23,8 @@ struct State {
     bytes: VecDeque<u8>,
     ending: Option<Result<(), io::ErrorKind>>,
     reads_at_the_end: usize,
+    /// How many frames a flood has brought, once one has begun.
+    flooded: Option<usize>,
     waker: Option<Waker>,
 }
 
@@ -45,6 +48,11 @@ impl Wire {
         self.change(&|state| state.ending = Some(ending));
     }
 
+    /// From now on, every read brings a frame.
+    pub fn flood(&self) {
+        self.change(&|state| state.flooded = Some(0));
+    }
+
     fn change(&self, change: &dyn Fn(&mut State)) {
         let mut state = self.0.lock().unwrap();
         change(&mut state);
@@ -61,6 +69,17 @@ impl AsyncRead for Wire {
         buffer: &mut ReadBuf<'_>,
     ) -> Poll<io::Result<()>> {
         let state = &mut *self.0.lock().unwrap();
+        if let Some(frames) = state.flooded.as_mut().filter(|_| state.bytes.is_empty()) {
+            // Like tokio's own sockets, it makes a busy task yield now and then.
+            ready!(coop::poll_proceed(context)).made_progress();
+            *frames += 1;
+            require!(
+                *frames < 5_000,
+                "Frames kept coming, and the window never closed. Keep one deadline, and give it \
+                 its turn: `biased` and `timeout` both favour a read that may always be ready."
+            );
+            state.bytes.extend(b"\x00\x01a");
+        }
         if !state.bytes.is_empty() {
             let count = buffer.remaining().min(state.bytes.len());
             let _ = io::Read::read_exact(&mut state.bytes, buffer.initialize_unfilled_to(count));

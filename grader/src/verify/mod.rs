@@ -15,7 +15,7 @@ use crate::error::Result;
 use crate::files::Sources;
 use crate::format::terminal;
 use crate::pipeline::Grader;
-use crate::verdict::{Judged, Outcome, Status};
+use crate::verdict::{Judged, Outcome, Status, Verdict};
 
 #[derive(Clone, Copy)]
 pub enum Runs {
@@ -91,17 +91,8 @@ impl Verifier<'_> {
         };
         let runs = runs.get().div_ceil(if mistake.is_some() { 4 } else { 1 });
         let mut outcomes = self.grader.judge_repeatedly(bank.exercise, answer, runs)?;
-        let first = outcomes.remove(0);
-        for (index, check) in first.checks.iter().enumerate() {
-            let mut later = outcomes.iter().map(|outcome| &outcome.checks[index]);
-            if let Some(other) =
-                later.find(|other| other.verdict.is_pass() != check.verdict.is_pass())
-            {
-                let failure = describe(if check.verdict.is_pass() { other } else { check });
-                findings.problems.push(format!("{name} only sometimes fails {failure}"));
-            }
-        }
-        Ok(first)
+        findings.unsteady(name, &outcomes);
+        Ok(outcomes.swap_remove(0))
     }
 }
 
@@ -143,6 +134,24 @@ impl Findings {
             None => format!("passes `{check}`"),
         };
         self.problems.push(format!("{name} {problem}"));
+    }
+
+    /// Evidence may differ from run to run, and a status or a diagnosis may not.
+    fn unsteady(&mut self, name: &str, outcomes: &[Outcome]) {
+        for (index, first) in outcomes[0].checks.iter().enumerate() {
+            let Verdict { status, message, .. } = &first.verdict;
+            let differs = |other: &&Judged| {
+                other.verdict.status != *status || other.verdict.message != *message
+            };
+            if let Some(other) = outcomes.iter().map(|run| &run.checks[index]).find(differs) {
+                let [one, another] = [first, other].map(|Judged { verdict, .. }| {
+                    format!("{}:\n{}", verdict.status.label(), terminal::plain_verdict(verdict))
+                });
+                let check = &first.name;
+                self.problems
+                    .push(format!("{name} gets two verdicts from `{check}`\n{one}{another}"));
+            }
+        }
     }
 
     fn compiles(&mut self, name: &str, outcome: &Outcome) -> bool {

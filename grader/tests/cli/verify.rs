@@ -14,6 +14,17 @@ fn a_sound_exercise_is_accepted_and_is_steady() {
 }
 
 #[test]
+fn a_verdict_that_changes_between_runs_is_reported() {
+    let course = Course::new();
+    // Both ways fail the named check, so one run alone finds nothing wrong with the score.
+    let fickle = "if std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), 0) % 2 == 0 \
+                  { n * 3 } else { todo!() }";
+    course.edit("solutions/01_first/mistakes.toml", "n * 3", fickle);
+    let problems = course.run(&["verify", "1", "--steady=80"]).exits(1).stdout;
+    contains(&problems, "mistake `triples` gets two verdicts from `doubles_");
+}
+
+#[test]
 fn each_broken_promise_is_reported() {
     let course = Course::new();
     course.edit("exercises/01_first/.starter/lib.rs", "todo!(\"double {n}\")", "4");

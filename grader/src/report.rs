@@ -131,12 +131,17 @@ impl ExerciseReport {
         self.checks.iter().filter(|check| !check.verdict.is_pass())
     }
 
-    /// Everything that went wrong, by name: the answer as a whole, or each check.
-    pub fn findings(&self) -> Vec<(&str, &Verdict)> {
+    /// Everything that went wrong, by its full name: the answer as a whole, or each check.
+    pub fn findings(&self) -> Vec<(String, &Verdict)> {
         match &self.stopped {
-            Some(reason) => vec![(self.name.as_str(), reason)],
-            None => self.failures().map(|check| (check.name.as_str(), &check.verdict)).collect(),
+            Some(reason) => vec![(self.name.clone(), reason)],
+            None => self.failures().map(|check| (self.name_of(check), &check.verdict)).collect(),
         }
+    }
+
+    /// Such as `06_sleep::wakes_the_latest_waker`.
+    pub fn name_of(&self, check: &CheckReport) -> String {
+        format!("{}::{}", self.name, check.name)
     }
 
     /// A check's verdict, with the evidence on the whole answer if no check ran.

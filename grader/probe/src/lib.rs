@@ -19,7 +19,7 @@
 //! | declare a check, and fail it | [`check`], [`require!`], [`require_eq!`], [`fail!`], [`if_stuck`] |
 //! | poll the answer's future by hand | [`Task`], [`CountingWaker`] |
 //! | hand the answer a future to poll | [`spy`], [`Gate`], [`yield_times`], [`anchored`] |
-//! | wake an executor at awkward moments | [`wakes`], [`quiet`] |
+//! | wake an executor at awkward moments | [`wakes`] |
 //! | see what happened | [`DropCounter`], [`Log`], [`note`] |
 //! | order and count real threads | [`threads`] |
 //! | compare with a model | [`model`] |
@@ -36,7 +36,6 @@ mod grader;
 pub mod model;
 pub mod net;
 mod os;
-pub mod quiet;
 mod record;
 mod session;
 mod spy;

@@ -2,6 +2,7 @@
 
 use std::future::poll_fn;
 use std::pin::Pin;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, mpsc};
 use std::task::{Poll, Wake, Waker};
 use std::thread;
@@ -16,6 +17,11 @@ const KEEPS_POLLING: &str = "A future was polled over and over with no wake in b
     until a waker is called, and let each wake count only once.";
 const STAYS_AWAKE: &str = "The thread kept running, in a loop or on a timer, though no future \
     was due a poll. Sleep until a waker is called, with no timeout.";
+const LEFT_ITS_SLEEP: &str = "The thread left its sleep to poll a future that nothing had woken. \
+    Do not poll on a timer, even a slow one: sleep until a waker is called.";
+
+/// A boxed future is compiled here, once, and not into the checks on every save.
+pub type Boxed = Pin<Box<dyn Future<Output = ()> + Send>>;
 
 /// Runs `action` inside its first poll and returns `Pending`. The second poll
 /// is `Ready`, so `action` decides how that poll is asked for.
@@ -36,38 +42,62 @@ pub fn pending_once(
 /// thread. Fails the check if the executor spins or runs on a timer instead.
 ///
 /// It waits in [`until_idle`], so only one of these may be pending at a time.
-pub fn once_asleep() -> impl Future<Output = ()> + Send + Unpin {
-    let gate = Gate::new("event");
-    let mut wait = gate.wait();
-    let mut unwatched = Some(gate);
+pub fn once_asleep() -> Boxed {
     let mut polls = 0;
-    poll_fn(move |context| {
+    let count = move || {
         polls += 1;
         require!(polls <= MOST_IDLE_POLLS, KEEPS_POLLING);
+    };
+    watched(Box::new(count), Box::new(|| require!(until_idle(), STAYS_AWAKE)))
+}
+
+/// Pending until the executor has slept for a while, and fails the check if it
+/// is polled during that sleep. Nothing else may wake its task meanwhile.
+///
+/// [`until_idle`] lets a thread stir now and then, so a slow timer gets past
+/// [`once_asleep`]. It does not get past this.
+pub fn undisturbed() -> Boxed {
+    let asleep = Arc::new(AtomicBool::new(false));
+    let seen_asleep = Arc::clone(&asleep);
+    let watch = move || {
+        seen_asleep.store(until_asleep(), SeqCst);
+        let _ = until_idle();
+        seen_asleep.store(false, SeqCst);
+    };
+    watched(Box::new(move || require!(!asleep.load(SeqCst), LEFT_ITS_SLEEP)), Box::new(watch))
+}
+
+/// Its first poll starts `watch` on another thread, and it is ready once that is over.
+fn watched(mut before_poll: Box<dyn FnMut() + Send>, watch: Box<dyn FnOnce() + Send>) -> Boxed {
+    let gate = Gate::new("event");
+    let mut wait = gate.wait();
+    let mut unstarted = Some((gate, watch));
+    Box::pin(poll_fn(move |context| {
+        before_poll();
         let poll = Pin::new(&mut wait).poll(context);
-        if let Some(gate) = unwatched.take() {
+        if let Some((gate, watch)) = unstarted.take() {
             thread::spawn(move || {
-                require!(until_idle(), STAYS_AWAKE);
+                watch();
                 gate.open();
             });
         }
         poll
-    })
+    }))
 }
 
 /// Pending `times` times. Another thread sends each wake as soon as it can, so
 /// that wakes land while the executor is on its way to sleep.
-pub fn racing(mut times: usize) -> impl Future<Output = ()> + Send + Unpin {
+pub fn racing(mut times: usize) -> Boxed {
     let (sender, wakers) = mpsc::channel();
     thread::spawn(move || wakers.into_iter().for_each(Waker::wake));
-    poll_fn(move |context| {
+    Box::pin(poll_fn(move |context| {
         if times == 0 {
             return Poll::Ready(());
         }
         times -= 1;
         sender.send(context.waker().clone()).expect("a wake does not panic");
         Poll::Pending
-    })
+    }))
 }
 
 /// A waker that opens `woken`, and then holds its caller still until the other

@@ -175,12 +175,7 @@ fn failures(out: &mut impl Write, index: usize, row: &Row, output: &Output) -> R
     let not_begun = [Status::Untouched, Status::Missing];
     for exercise in report.exercises.iter().filter(|exercise| !not_begun.contains(&exercise.status))
     {
-        for (check, verdict) in exercise.findings() {
-            let name = if check == exercise.name {
-                check.into()
-            } else {
-                format!("{}::{check}", exercise.name)
-            };
+        for (name, verdict) in exercise.findings() {
             // Traces depend on timing. The student's record has them.
             let mut verdict = verdict.clone();
             verdict.evidence.iter_mut().for_each(|evidence| evidence.trace.clear());

@@ -52,7 +52,7 @@ pub fn render(report: &Report, run: Run) -> String {
     for exercise in &report.exercises {
         tests.extend(exercise.checks.iter().map(|check| {
             json!({
-                "test-name": format!("{}::{}", exercise.name, check.name),
+                "test-name": exercise.name_of(check),
                 "passed": check.has_full_marks(),
                 "score": check.points,
                 "max-score": check.max_points,

@@ -21,7 +21,7 @@ pub fn annotations(report: &Report) -> String {
     }
     findings.sort_by_key(|((rank, _), _)| *rank);
     let shown = findings.into_iter().take(MOST_ANNOTATIONS);
-    shown.map(|((_, (name, verdict)), exercise)| annotation(exercise, name, verdict)).collect()
+    shown.map(|((_, (name, verdict)), exercise)| annotation(exercise, &name, verdict)).collect()
 }
 
 fn annotation(exercise: &ExerciseReport, name: &str, verdict: &Verdict) -> String {
@@ -31,13 +31,11 @@ fn annotation(exercise: &ExerciseReport, name: &str, verdict: &Verdict) -> Strin
         Some((format!("{}/{file}", exercise.folder), location.line, location.column))
     });
     let (file, line, column) = in_answer.unwrap_or((exercise.answer_file(), 1, 1));
-    let title =
-        if name == exercise.name { name.to_owned() } else { format!("{}::{name}", exercise.name) };
     let message: String = plain_verdict(verdict).trim().chars().take(MOST_MESSAGE_CHARS).collect();
     format!(
         "::error file={},line={line},col={column},title={}::{}\n",
         property(&file),
-        property(&title),
+        property(name),
         data(&message)
     )
 }
@@ -62,7 +60,7 @@ pub fn summary(report: &Report) -> String {
     for exercise in begun(report).filter(|exercise| exercise.status != Status::Passed) {
         let mut section = format!("\n### {}\n\n", markdown(&exercise.name));
         for (name, verdict) in exercise.findings() {
-            let _ = writeln!(section, "- **{}**: {}", markdown(name), markdown(&verdict.message));
+            let _ = writeln!(section, "- **{}**: {}", markdown(&name), markdown(&verdict.message));
         }
         if out.len() + section.len() > MOST_SUMMARY_BYTES {
             return out + "\nThe log has the rest.\n";

@@ -11,7 +11,7 @@ pub fn render(report: &Report) -> String {
     for exercise in &report.exercises {
         tests.extend(exercise.checks.iter().map(|check| {
             json!({
-                "name": format!("{}::{}", exercise.name, check.name),
+                "name": exercise.name_of(check),
                 "score": check.points,
                 "max_score": check.max_points,
                 "status": if check.has_full_marks() { "passed" } else { "failed" },

@@ -25,7 +25,7 @@ impl Tracer<'_> {
             ));
         };
         let (check, test) = self.choose(check)?;
-        let verdict = grader.trace(exercise, answer, owner, (check, test))?;
+        let verdict = grader.trace(exercise, answer, owner, check, test)?;
         Ok(terminal::traced(&exercise.name, &taken.folder, &check.name, &verdict, paths))
     }
 

@@ -1,5 +1,6 @@
 //! One answer's way through the pipeline.
 
+use std::cmp::Reverse;
 use std::sync::Mutex;
 
 use super::dependencies::Libraries;
@@ -86,8 +87,10 @@ impl<'a> Attempt<'a> {
             Err(verdict) => return Ok(Outcome::stopped(self.exercise.checks()?, verdict.clone())),
         };
         let checks = self.checks()?;
-        let tests: Vec<_> =
+        let mut tests: Vec<_> =
             checks.iter().filter_map(|&check| Some((check, check.test()?))).collect();
+        // A test that asks for more time is likely to end last, so it starts first.
+        tests.sort_by_key(|(_, test)| Reverse(test.time_limit));
         let mut judged = parallel::map(&tests, tests.len(), |&(check, test)| {
             Ok(Judged::new(check, brief(self.run_test(harness, check, test)?)))
         })?;

@@ -18,6 +18,7 @@ mod rustc;
 mod scratch;
 mod seal;
 mod slot;
+mod sockets;
 mod supervise;
 mod toolchain;
 
@@ -185,7 +186,8 @@ impl Grader {
         exercise: &Exercise,
         answer: &Sources,
         owner: &Owner,
-        (check, test): (&Check, &Test),
+        check: &Check,
+        test: &Test,
     ) -> Result<Verdict> {
         Attempt::new(self, exercise, owner)?.trace(answer, check, test)
     }

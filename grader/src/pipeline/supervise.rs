@@ -1,6 +1,5 @@
 //! Running one test in a process of its own, and reaching its verdict.
 
-use std::net::{Ipv4Addr, TcpListener, TcpStream};
 use std::process::Command;
 use std::time::{Duration, Instant};
 use std::{env, io};
@@ -11,6 +10,7 @@ use super::harness::Harness;
 use super::monitor::{Finding, Monitor, TICK, Until};
 use super::records::{Records, Request};
 use super::scratch::Scratch;
+use super::sockets::Sockets;
 use crate::course::{Check, Test};
 use crate::error::Result;
 use crate::parallel::Cancel;
@@ -21,8 +21,6 @@ use crate::verdict::Verdict;
 
 /// How long a stuck check gets to say what it was waiting for.
 const LAST_WORDS: Duration = Duration::from_secs(3);
-const MOST_LISTENERS: usize = 32;
-const MOST_CONNECTIONS: usize = 2100;
 
 impl Attempt<'_> {
     pub fn run_test(&self, harness: &Harness, check: &Check, test: &Test) -> Result<Verdict> {
@@ -64,8 +62,7 @@ impl Attempt<'_> {
             process: Process::spawn(command, policy)?,
             records: Records::new()?,
             monitor: Monitor::new(test.time_limit),
-            listeners: Vec::new(),
-            connections: 0,
+            sockets: Sockets::default(),
             scratch: &scratch,
             cancel: &options.cancel,
         };
@@ -84,9 +81,7 @@ struct Supervisor<'a> {
     process: Process,
     records: Records,
     monitor: Monitor,
-    /// Kept open, so that no other program can come to own one of their ports.
-    listeners: Vec<TcpListener>,
-    connections: usize,
+    sockets: Sockets,
     scratch: &'a Scratch,
     cancel: &'a Cancel,
 }
@@ -149,25 +144,14 @@ impl Supervisor<'_> {
         match request {
             Request::UntilAsleep => self.monitor.begin_wait(Until::Asleep),
             Request::UntilIdle => self.monitor.begin_wait(Until::Idle),
-            Request::Listen if self.listeners.len() < MOST_LISTENERS => {
-                let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
-                self.process.send_listener(&listener);
-                self.listeners.push(listener);
-            }
-            Request::Connect { port } if self.connections < MOST_CONNECTIONS => {
-                self.connections += 1;
-                let mut own = self.listeners.iter().filter_map(|own| own.local_addr().ok());
-                let address = own.find(|address| address.port() == port);
-                match address.map(|own| TcpStream::connect_timeout(&own, Duration::from_secs(5))) {
-                    Some(Ok(stream)) => self.process.send_stream(&stream),
-                    _ => {
-                        // Each further try could keep the grader waiting as long.
-                        self.connections = MOST_CONNECTIONS;
-                        self.process.send(b"n");
-                    }
-                }
-            }
-            Request::Listen | Request::Connect { .. } => self.process.send(b"n"),
+            Request::Listen => match self.sockets.listen()? {
+                Some(listener) => self.process.send_listener(listener),
+                None => self.process.send(b"n"),
+            },
+            Request::Connect { port } => match self.sockets.connect(port) {
+                Some(stream) => self.process.send_stream(&stream),
+                None => self.process.send(b"n"),
+            },
         }
         Ok(())
     }

@@ -1,9 +1,9 @@
 //! Sorting a submission's files into answers, within the limits.
 
-use std::collections::BTreeMap;
 use std::io;
 
-use super::{Answer, Submission, Taken, is_zip};
+use super::copy::{Copies, Copy, choose};
+use super::{Answer, Submission, is_zip};
 use crate::course::Exercise;
 use crate::files::{self, Sources};
 
@@ -12,8 +12,6 @@ const MOST_ANSWER_BYTES: usize = 4 << 20;
 const MOST_FILES: usize = 100;
 pub const MOST_DEPTH: usize = 8;
 const MOST_COPIES: usize = 8;
-/// The longest name that file systems store.
-const MOST_NAME_BYTES: usize = 255;
 
 /// Folders that hold no one's answer.
 const SKIPPED: [&str; 3] = ["target", "__MACOSX", "node_modules"];
@@ -25,26 +23,17 @@ pub fn is_skipped(name: &str) -> bool {
 
 pub struct Collector<'a> {
     exercises: &'a [Exercise],
-    /// For each exercise, every copy of it, by the upload and folder that it is in.
-    copies: Vec<BTreeMap<(usize, String), Copy>>,
+    /// For each exercise.
+    copies: Vec<Copies>,
     upload: usize,
     problems: Vec<String>,
     /// Some of the submission could not be read, so what is missing may be there.
     damaged: bool,
 }
 
-#[derive(Default)]
-struct Copy {
-    files: Sources,
-    /// Whether its folder is named after the exercise.
-    named: bool,
-    refusal: Option<String>,
-    notes: Vec<String>,
-}
-
 impl<'a> Collector<'a> {
     pub fn new(exercises: &'a [Exercise]) -> Self {
-        let copies = exercises.iter().map(|_| BTreeMap::new()).collect();
+        let copies = exercises.iter().map(|_| Copies::new()).collect();
         Self { exercises, copies, upload: 0, problems: Vec::new(), damaged: false }
     }
 
@@ -194,62 +183,4 @@ impl<'a> Collector<'a> {
         }
         Submission { answers, problems: self.problems }
     }
-}
-
-impl Copy {
-    /// A zip can hold names that no folder can, such as a file inside a file.
-    fn can_store(&self, path: &[&str]) -> bool {
-        let name = path.join("/").to_lowercase();
-        let nested = |a: &str, b: &str| a.strip_prefix(b).is_some_and(|rest| rest.starts_with('/'));
-        let clashes = |other: String| nested(&name, &other) || nested(&other, &name);
-        path.iter().all(|part| part.to_lowercase().len().max(part.len()) <= MOST_NAME_BYTES)
-            && !name.contains(['\0', '\\', ':'])
-            && !self.files.0.keys().map(|other| other.to_lowercase()).any(clashes)
-    }
-
-    fn into_taken(mut self, folder: String) -> Taken {
-        // Where it was written, `mod timer;` may well have found `Timer.rs`.
-        for (name, text) in self.files.0.clone() {
-            self.files.0.entry(name.to_lowercase()).or_insert(text);
-        }
-        let answer = match self.refusal {
-            Some(reason) => Answer::Refused(reason),
-            None if self.files.0.contains_key("lib.rs") => {
-                let mut files = self.files;
-                files.0.retain(|name, _| name == "lib.rs" || !name.eq_ignore_ascii_case("lib.rs"));
-                Answer::Files(files)
-            }
-            None => Answer::Missing,
-        };
-        Taken { answer, folder, notes: self.notes }
-    }
-}
-
-/// Picks the copy to grade, and never guesses between two that are equally likely.
-fn choose(exercise: &Exercise, copies: BTreeMap<(usize, String), Copy>) -> Taken {
-    let untouched = Answer::Files(exercise.starter.clone());
-    let any_named = copies.values().any(|copy| copy.named);
-    let copies = copies.into_iter().filter(|(_, copy)| copy.named || !any_named);
-    let mut copies: Vec<_> = copies.map(|((_, folder), copy)| copy.into_taken(folder)).collect();
-    let has_work = |copy: &Taken| copy.answer != untouched && copy.answer != Answer::Missing;
-    let depth = |copy: &Taken| copy.folder.split('/').count();
-    copies.sort_by_key(|copy| (!has_work(copy), copy.answer == Answer::Missing, depth(copy)));
-
-    let mut copies = copies.into_iter();
-    let Some(mut best) = copies.next() else {
-        return Taken {
-            answer: Answer::Missing,
-            folder: exercise.answer_folder(),
-            notes: Vec::new(),
-        };
-    };
-    if let Some(rival) = copies.find(|copy| has_work(copy) && copy.answer != best.answer) {
-        let both = format!("`{}` and `{}` hold different answers.", best.folder, rival.folder);
-        if depth(&rival) == depth(&best) {
-            best.answer = Answer::Refused(format!("{both} Remove one of them."));
-        } else {
-            best.notes.push(format!("{both} The first was graded."));
-        }
-    }
-    best
 }

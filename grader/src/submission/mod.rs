@@ -5,6 +5,7 @@
 
 mod archive;
 mod collect;
+mod copy;
 mod folder;
 
 use std::path::{Path, PathBuf};

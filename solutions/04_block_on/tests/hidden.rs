@@ -7,9 +7,8 @@ use std::thread;
 use std::time::Duration;
 
 use block_on::block_on;
-use probe::quiet::undisturbed;
 use probe::threads::until_asleep;
-use probe::wakes::{once_asleep, pending_once, racing};
+use probe::wakes::{once_asleep, pending_once, racing, undisturbed};
 use probe::{Gate, check, if_stuck, require, spy, yield_times};
 
 /// Meets every bound that an answer might add, so that a compile case names that mistake.

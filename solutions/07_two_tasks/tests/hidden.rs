@@ -8,8 +8,7 @@ use std::task::{Poll, Waker};
 use std::time::Duration;
 use std::{panic, thread};
 
-use probe::quiet::undisturbed;
-use probe::wakes::{once_asleep, pending_once, racing};
+use probe::wakes::{once_asleep, pending_once, racing, undisturbed};
 use probe::{Gate, Log, check, if_stuck, require, spy, yield_times};
 use two_tasks::run_two;
 

@@ -1,6 +1,7 @@
 //! A child process on Linux: in a session of its own, limited, and confined.
 
 mod filesystem;
+mod limits;
 mod observe;
 mod syscalls;
 mod users;
@@ -17,13 +18,10 @@ use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::net::{SendAncillaryBuffer, SendAncillaryMessage, SendFlags, sendmsg};
-use rustix::process::{self, Pid, Resource, Rlimit, Signal, WaitId, WaitIdOptions};
+use rustix::process::{self, Pid, Signal, WaitId, WaitIdOptions};
 
 pub use self::users::{keep_private, lend, user_named};
-use super::{
-    BUILD_CPU, BUILD_FILE, BUILD_MEMORY, CHECK_DISK, CHECK_MEMORY, CHECK_THREADS, Confinement,
-    Exit, Limit, Policy, Received, Role, Sample,
-};
+use super::{Confinement, Exit, Limit, Policy, Received, Role, Sample};
 
 /// The grader can see the state of a check's threads, and send it sockets.
 pub const CAN_OBSERVE: bool = true;
@@ -47,7 +45,7 @@ pub struct Process {
 
 impl Process {
     pub fn spawn(mut command: Command, policy: Policy<'_>) -> io::Result<Self> {
-        raise_own_file_limit();
+        limits::raise_own_file_limit();
         let (channel, theirs) = UnixStream::pair()?;
         let theirs = OwnedFd::from(theirs);
         command.stdin(theirs.try_clone()?).stdout(theirs.try_clone()?).stderr(theirs);
@@ -62,7 +60,7 @@ impl Process {
             }
             (Confinement::OtherUser(_) | Confinement::None, _) => (None, None),
         };
-        let limits = kernel_limits(policy.role);
+        let limits = limits::of(policy.role);
         let grader = process::getpid();
         let restrict = move || {
             process::setsid()?;
@@ -185,42 +183,6 @@ impl Drop for Process {
             let _ = self.kill();
         }
     }
-}
-
-/// The limits that the kernel enforces. The grader watches the rest.
-fn kernel_limits(role: Role) -> Vec<(Resource, Rlimit)> {
-    // The kernel counts each thread's whole stack, used or not.
-    let stacks = CHECK_THREADS as u64 * (4 << 20);
-    let wanted: &[(Resource, u64)] = match role {
-        Role::Trusted => return Vec::new(),
-        Role::CompileAnswer | Role::CompileChecks => &[
-            (Resource::Cpu, BUILD_CPU.as_secs()),
-            (Resource::Data, BUILD_MEMORY),
-            (Resource::Fsize, BUILD_FILE),
-        ],
-        Role::RunCheck => &[
-            (Resource::Data, CHECK_MEMORY + stacks),
-            (Resource::Fsize, CHECK_DISK),
-            (Resource::Nofile, 4096),
-        ],
-    };
-    let limit = |&(resource, wanted): &(Resource, u64)| {
-        let ceiling = process::getrlimit(resource).maximum.unwrap_or(u64::MAX);
-        // At the hard limit on CPU time, the signal would not say why it was sent.
-        let slack = u64::from(resource == Resource::Cpu);
-        let (soft, hard) = (wanted.min(ceiling), (wanted + slack).min(ceiling));
-        (resource, Rlimit { current: Some(soft), maximum: Some(hard) })
-    };
-    wanted.iter().chain(&[(Resource::Core, 0)]).map(limit).collect()
-}
-
-/// Sockets on their way to all the running checks count against the grader's
-/// limit, which is often only 1,024.
-fn raise_own_file_limit() {
-    let limit = process::getrlimit(Resource::Nofile);
-    let wanted = limit.maximum.unwrap_or(u64::MAX).min(1 << 16);
-    let current = limit.current.map(|current| current.max(wanted));
-    let _ = process::setrlimit(Resource::Nofile, Rlimit { current, ..limit });
 }
 
 /// Whoever started the grader may have left files open in it.

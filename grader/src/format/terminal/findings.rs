@@ -1,13 +1,12 @@
-//! The report as people read it: what to fix first, then the scores.
+//! Verdicts with their evidence.
 
-use anstyle::Style;
-
-use super::paths::Paths;
-use super::style::{self, ACCENT, BAD, GOOD, MIXED, QUIET, STRONG, paint};
-use super::text::{WIDTH, cut, indented, one_line, printable, wrapped};
-use super::{comparison, timeline};
+use super::style_of;
 use crate::course::Kind;
-use crate::report::{CheckReport, ExerciseReport, Report};
+use crate::format::paths::Paths;
+use crate::format::style::{self, ACCENT, BAD, MIXED, QUIET, STRONG, paint};
+use crate::format::text::{indented, one_line, printable, wrapped};
+use crate::format::{comparison, timeline};
+use crate::report::{CheckReport, ExerciseReport};
 use crate::verdict::{Location, Status, Verdict};
 
 /// How much of a trace a failure shows without being asked.
@@ -27,12 +26,6 @@ struct Place<'a> {
     folder: &'a str,
 }
 
-pub fn report(report: &Report, paths: &Paths, detail: Detail) -> String {
-    let mut out: String = report.exercises.iter().map(|e| findings(e, paths, detail)).collect();
-    out += &scores(report);
-    out
-}
-
 /// What is wrong with one exercise, if anything is.
 pub fn findings(exercise: &ExerciseReport, paths: &Paths, detail: Detail) -> String {
     let place = Place { paths, exercise: &exercise.name, folder: &exercise.folder };
@@ -50,105 +43,6 @@ pub fn findings(exercise: &ExerciseReport, paths: &Paths, detail: Detail) -> Str
         out += &wrapped(&format!("note on {}: {}", exercise.name, one_line(note)), 0);
     }
     out
-}
-
-/// A line for each exercise, and the total.
-pub fn scores(report: &Report) -> String {
-    let width = name_width(&report.exercises);
-    let lines: String = report.exercises.iter().map(|e| score_line(e, width) + "\n").collect();
-    lines + &total(report)
-}
-
-/// The course's contents. `parts` names the part that each exercise is in.
-pub fn contents(report: &Report, parts: &[&str]) -> String {
-    let width = name_width(&report.exercises);
-    let mut out = String::new();
-    for (index, exercise) in report.exercises.iter().enumerate() {
-        if index == 0 || parts[index - 1] != parts[index] {
-            out += &format!("{}\n", paint(STRONG, parts[index]));
-        }
-        let line = score_line(exercise, width);
-        let room = WIDTH.saturating_sub(textwrap::core::display_width(&line) + 2);
-        out += &format!("{line}  {}\n", paint(QUIET, cut(&exercise.title, room)));
-    }
-    out + &total(report)
-}
-
-fn name_width(exercises: &[ExerciseReport]) -> usize {
-    exercises.iter().map(|exercise| exercise.name.len()).max().unwrap_or(0)
-}
-
-fn total(report: &Report) -> String {
-    let style = if report.score == report.max_score { GOOD } else { STRONG };
-    let total = paint(style, format!("{}/{}", report.score, report.max_score));
-    let passed = report.exercises.iter().filter(|e| e.status == Status::Passed).count();
-    let exercises = report.exercises.len();
-    let mut out = format!(
-        "{} {total}, with {passed} of {exercises} exercises passed\n",
-        paint(STRONG, "Score")
-    );
-    if !report.produced_by.hidden_checks {
-        out += "These are the visible checks only. Hidden checks remain, and count too.\n";
-    }
-    out
-}
-
-pub fn score_line(exercise: &ExerciseReport, width: usize) -> String {
-    let ExerciseReport { name, score, max_score, status, .. } = exercise;
-    let label = paint(style_of(*status), format!("{:>12}", status.label()));
-    let rest = format!("{name:width$} {score:>3}/{max_score}");
-    format!("{label}  {}", if *status == Status::Untouched { paint(QUIET, rest) } else { rest })
-}
-
-pub fn short_score(ExerciseReport { score, max_score, status, .. }: &ExerciseReport) -> String {
-    paint(style_of(*status), format!("{} {score}/{max_score}", status.label()))
-}
-
-fn style_of(status: Status) -> Style {
-    match status {
-        Status::Untouched => QUIET,
-        Status::Passed => GOOD,
-        Status::Partial => MIXED,
-        _ => BAD,
-    }
-}
-
-/// Which file a learner should open now.
-pub fn next_step(report: &Report, paths: &Paths) -> String {
-    let unfinished = || report.exercises.iter().filter(|e| e.status != Status::Passed);
-    let begun = unfinished().find(|exercise| exercise.status != Status::Untouched);
-    let Some(exercise) = begun.or(unfinished().next()) else { return String::new() };
-    let (name, file) = (&exercise.name, paths.in_submission(&exercise.answer_file()));
-    let step = match exercise.status {
-        Status::Untouched => {
-            let lesson = paths.in_course(&format!("exercises/{name}/README.md"));
-            format!("read {lesson}\n      then edit {file}")
-        }
-        Status::Missing => {
-            format!("{file} is missing\n      `cargo xtask reset {name}` brings it back")
-        }
-        _ => format!("edit {file}\n      `cargo xtask hint {name}` gives a hint"),
-    };
-    format!("{} {step}\n", paint(ACCENT, "Next:"))
-}
-
-pub fn hints(exercise: &str, given: &[String], total: usize) -> String {
-    let hint = |(number, text): (usize, &String)| {
-        let heading = paint(ACCENT, format!("Hint {number} of {total} for {exercise}"));
-        format!("{heading}\n{}", wrapped(text, 2))
-    };
-    (1..).zip(given).map(hint).collect()
-}
-
-/// For a teacher: the marks that rest on an answer which may use `unsafe`.
-pub fn forgeable_marks(report: &Report) -> String {
-    let scored = report.exercises.iter().filter(|e| e.forgeable && e.score > 0);
-    let names: Vec<_> = scored.map(|exercise| exercise.name.as_str()).collect();
-    if names.is_empty() {
-        return String::new();
-    }
-    let names = names.join(", ");
-    wrapped(&format!("`unsafe` is allowed in {names}, so a mark there could be forged."), 0)
 }
 
 /// The compiler's and clippy's remarks on an answer that has passed.
@@ -209,13 +103,8 @@ impl Place<'_> {
                 out += &self.verdict(&check.verdict, LAST_ROWS);
             } else {
                 out += &wrapped(&check.verdict.message, 2);
-                out += &check
-                    .verdict
-                    .evidence
-                    .iter()
-                    .flat_map(|e| &e.values)
-                    .map(comparison::values)
-                    .collect::<String>();
+                let values = check.verdict.evidence.as_ref().and_then(|e| e.values.as_ref());
+                out.extend(values.map(comparison::values));
             }
             if detail == Detail::FirstFailure {
                 let alike =
@@ -250,7 +139,7 @@ impl Place<'_> {
             out += format!("  {} {line}", paint(QUIET, "|")).trim_end();
             out += "\n";
         }
-        out + &timeline::draw(&evidence.trace, trace_rows, !verdict.is_pass())
+        out + &timeline::draw(&evidence.trace, trace_rows, verdict.status)
     }
 
     /// rustc's own text, with its headlines coloured as rustc would.

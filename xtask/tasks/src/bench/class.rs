@@ -15,7 +15,7 @@ use super::workshop::{Workshop, milliseconds_since, time};
 /// An assignment: one exercise on `std` alone, and one on tokio.
 const ASSIGNMENT: &[&str] = &["09_oneshot", "22_backpressure"];
 
-pub fn beside_a_script(workshop: &Workshop, table: &mut Table) -> Result<()> {
+pub fn beside_a_script(workshop: &Workshop<'_>, table: &mut Table) -> Result<()> {
     let exercises = workshop.sample(ASSIGNMENT);
     let small = make_class(workshop, &exercises, 30)?;
     let out = workshop.scratch("out-30")?;
@@ -31,29 +31,30 @@ pub fn beside_a_script(workshop: &Workshop, table: &mut Table) -> Result<()> {
             script += time(&mut workshop.cargo_test(exercise))?;
         }
     }
-    table.compare("class of 30, and a cargo script", first, script, "ms", Target::FasterBy(3.0));
+    table.compare("class of 30, and a cargo script", [first, script], "ms", Target::FasterBy(3.0));
     table.compare(
         "class of 30 again, and its first run",
-        again,
-        first,
+        [again, first],
         "ms",
         Target::FasterBy(50.0),
     );
 
     let large = make_class(workshop, &exercises, 300)?;
-    let (time, memory) = grade(workshop, &exercises, &large, &workshop.scratch("out-300")?)?;
-    table.compare("class of 300, and of 30", time, first, "ms", Target::AtMostTimes(10.5));
+    let out = workshop.scratch("out-300")?;
+    let (large_time, memory) = grade(workshop, &exercises, &large, &out)?;
+    table.compare("class of 300, and of 30", [large_time, first], "ms", Target::AtMostTimes(10.5));
     table.compare(
         "  the grader's peak memory",
-        memory,
-        first_memory,
+        [memory, first_memory],
         "KiB",
         Target::AtMostTimes(1.5),
     );
+    let mut merge = workshop.xtask(&["merge", "--out"]);
+    table.time("`merge` of 300", time(merge.arg(workshop.scratch("merged")?).arg(out))?);
     Ok(())
 }
 
-fn make_class(workshop: &Workshop, exercises: &[&Exercise], size: usize) -> Result<PathBuf> {
+fn make_class(workshop: &Workshop<'_>, exercises: &[&Exercise], size: usize) -> Result<PathBuf> {
     let class = workshop.scratch(&format!("class-{size}"))?;
     for student in 0..size {
         for exercise in exercises {
@@ -71,7 +72,7 @@ fn make_class(workshop: &Workshop, exercises: &[&Exercise], size: usize) -> Resu
 
 /// Gives the time, and the grader's own peak memory.
 fn grade(
-    workshop: &Workshop,
+    workshop: &Workshop<'_>,
     exercises: &[&Exercise],
     class: &Path,
     out: &Path,

@@ -3,6 +3,7 @@
 //! It works on a copy of the course under `target/bench`, so it changes no answer.
 
 mod class;
+mod commands;
 mod editing;
 mod rustlings;
 mod table;
@@ -37,6 +38,8 @@ pub struct Args {
 enum Part {
     /// Edit to verdict, beside `cargo test`
     Edit,
+    /// The same through an installed `wakelab`
+    Installed,
     /// What confinement adds
     Sandbox,
     /// `grade` and `list` with nothing changed, and the small commands
@@ -62,9 +65,10 @@ impl Args {
         let table = &mut Table::default();
         for part in parts {
             match part {
-                Part::Edit => editing::beside_cargo_test(&workshop, table)?,
+                Part::Edit => editing::through_cargo(&workshop, table)?,
+                Part::Installed => editing::through_an_installed_binary(&workshop, table)?,
                 Part::Sandbox => editing::cost_of_confinement(&workshop, table)?,
-                Part::Unchanged => editing::nothing_changed(&workshop, table)?,
+                Part::Unchanged => commands::beside_help(&workshop, table)?,
                 Part::Waker => editing::forgotten_waker(&workshop, table)?,
                 Part::Cold => rustlings::from_a_fresh_clone(&workshop, table)?,
                 Part::Watch => rustlings::save_to_verdict(&workshop, table)?,

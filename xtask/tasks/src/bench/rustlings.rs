@@ -19,13 +19,12 @@ use super::workshop::{
 };
 
 const FIRST_ON_TOKIO: &str = "14_join_timing";
-const SAMPLE: &[&str] = &["02_countdown", "09_oneshot", FIRST_ON_TOKIO, "22_backpressure"];
 
-pub fn from_a_fresh_clone(workshop: &Workshop, table: &mut Table) -> Result<()> {
+pub fn from_a_fresh_clone(workshop: &Workshop<'_>, table: &mut Table) -> Result<()> {
     let exercise = workshop.sample(&[FIRST_ON_TOKIO])[0];
     let answer = workshop.edited_reference(exercise, 0)?;
     let clone = workshop.scratch("fresh")?;
-    copy_course(&workshop.original, &clone)?;
+    copy_course(&workshop.original.root, &clone)?;
     workshop.save(&clone, "exercises", exercise, &answer)?;
     let own = time(cargo(&clone).args(["xtask", "grade", &exercise.name]))?;
 
@@ -34,15 +33,15 @@ pub fn from_a_fresh_clone(workshop: &Workshop, table: &mut Table) -> Result<()> 
     let (rustlings, installing) = Rustlings::install(workshop)?;
     workshop.scratch("rustlings/project")?;
     let peer = installing + rustlings.run(workshop, exercise, &answer)?;
-    table.compare("fresh clone to first verdict", own, peer, "ms", Target::AtMostTimes(1.0));
+    table.compare("fresh clone to first verdict", [own, peer], "ms", Target::AtMostTimes(1.0));
     Ok(())
 }
 
-pub fn save_to_verdict(workshop: &Workshop, table: &mut Table) -> Result<()> {
+pub fn save_to_verdict(workshop: &Workshop<'_>, table: &mut Table) -> Result<()> {
     let rustlings = Rustlings::installed(workshop)?;
     // Otherwise `watch` would begin by grading the rest of the course.
     time(&mut workshop.xtask(&["list"]))?;
-    for exercise in workshop.sample(SAMPLE) {
+    let [middle, _worst] = table.over_exercises(&workshop.exercises, |exercise| {
         let mut watch = workshop.xtask(&["watch", &exercise.name]);
         let mut watch = watch.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         let mut lines = BufReader::new(watch.stdout.take().context("it is piped")?).lines();
@@ -69,15 +68,9 @@ pub fn save_to_verdict(workshop: &Workshop, table: &mut Table) -> Result<()> {
         });
         watch.stdin.take().context("it is piped")?.write_all(b"q\n")?;
         watch.wait()?;
-        let [own, peer] = medians?;
-        table.compare(
-            &format!("save to verdict, {}", exercise.name),
-            own,
-            peer,
-            "ms",
-            Target::FasterBy(3.0),
-        );
-    }
+        medians
+    })?;
+    table.compare("save to verdict, median exercise", middle, "ms", Target::FasterBy(3.0));
     Ok(())
 }
 
@@ -86,24 +79,24 @@ struct Rustlings {
 }
 
 impl Rustlings {
-    fn at(workshop: &Workshop) -> Self {
+    fn at(workshop: &Workshop<'_>) -> Self {
         let program = format!("rustlings/bin/rustlings{}", env::consts::EXE_SUFFIX);
         Self { program: workshop.folder.join(program) }
     }
 
-    fn installed(workshop: &Workshop) -> Result<Self> {
+    fn installed(workshop: &Workshop<'_>) -> Result<Self> {
         let rustlings = Self::at(workshop);
         if rustlings.program.exists() { Ok(rustlings) } else { Ok(Self::install(workshop)?.0) }
     }
 
-    fn install(workshop: &Workshop) -> Result<(Self, f64)> {
+    fn install(workshop: &Workshop<'_>) -> Result<(Self, f64)> {
         let mut install = cargo(&env::temp_dir());
         install.args(["install", "rustlings", "--locked", "--force", "--root"]);
         Ok((Self::at(workshop), time(install.arg(workshop.folder.join("rustlings")))?))
     }
 
     /// Saves `answer` as an exercise of a rustlings project, and times its verdict.
-    fn run(&self, workshop: &Workshop, exercise: &Exercise, answer: &str) -> Result<f64> {
+    fn run(&self, workshop: &Workshop<'_>, exercise: &Exercise, answer: &str) -> Result<f64> {
         let project = workshop.folder.join("rustlings/project");
         let name = &exercise.crate_name;
         let tests = workshop.root.join(format!("exercises/{}/tests/visible.rs", exercise.name));
@@ -122,6 +115,9 @@ impl Rustlings {
         write_if_changed(&project.join("Cargo.toml"), manifest.as_bytes())?;
         write_if_changed(&project.join("info.toml"), info.as_bytes())?;
         write_if_changed(&project.join(format!("exercises/{name}.rs")), source.as_bytes())?;
+        for (module, text) in exercise.reference()?.0.iter().filter(|file| file.0 != "lib.rs") {
+            write_if_changed(&project.join("exercises").join(module), text.as_bytes())?;
+        }
         if !project.join("Cargo.lock").exists() {
             fs::copy(workshop.root.join("Cargo.lock"), project.join("Cargo.lock"))?;
         }

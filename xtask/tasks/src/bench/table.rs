@@ -2,6 +2,9 @@
 
 use std::fmt::Display;
 
+use anyhow::Result;
+use wakelab::Exercise;
+
 #[derive(Clone, Copy)]
 pub enum Target {
     FasterBy(f64),
@@ -16,7 +19,7 @@ pub struct Table {
 
 impl Table {
     /// `own` and `peer` are both in `unit`.
-    pub fn compare(&mut self, what: &str, own: f64, peer: f64, unit: &str, target: Target) {
+    pub fn compare(&mut self, what: &str, [own, peer]: [f64; 2], unit: &str, target: Target) {
         let (result, goal, met) = match target {
             Target::FasterBy(x) => {
                 (format!("{:.1}x faster", peer / own), format!("{x}x"), peer / own >= x)
@@ -34,6 +37,28 @@ impl Table {
             what,
             format!("{own:.0} {unit} beside {peer:.0} {unit}: {result} (target {goal}, {verdict})"),
         );
+    }
+
+    /// Prints our time and the peer's for each exercise. Gives the pair of the
+    /// median exercise, and then of the worst.
+    pub fn over_exercises(
+        &self,
+        exercises: &[Exercise],
+        mut measure: impl FnMut(&Exercise) -> Result<[f64; 2]>,
+    ) -> Result<[[f64; 2]; 2]> {
+        let mut pairs = Vec::new();
+        for exercise in exercises {
+            let [own, peer] = measure(exercise)?;
+            let figures = format!("{own:.0} ms beside {peer:.0} ms: {:.1}x faster", peer / own);
+            self.note(&format!("  {}", exercise.name), figures);
+            pairs.push([own, peer]);
+        }
+        pairs.sort_by(|[own, peer], [other, its_peer]| (peer / own).total_cmp(&(its_peer / other)));
+        Ok([pairs[(pairs.len() - 1) / 2], pairs[0]])
+    }
+
+    pub fn time(&self, what: &str, milliseconds: f64) {
+        self.note(what, format!("{milliseconds:.0} ms"));
     }
 
     pub fn note(&self, what: &str, figure: impl Display) {

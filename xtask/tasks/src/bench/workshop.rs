@@ -12,10 +12,10 @@ use walkdir::WalkDir;
 
 use super::table::median;
 
-pub struct Workshop {
+pub struct Workshop<'a> {
     /// Holds the copy, and whatever else a part needs.
     pub folder: PathBuf,
-    pub original: PathBuf,
+    pub original: &'a Course,
     pub root: PathBuf,
     /// Of the original course, whose references are never edited.
     pub exercises: Vec<Exercise>,
@@ -23,17 +23,16 @@ pub struct Workshop {
     edits: Cell<u64>,
 }
 
-impl Workshop {
-    pub fn open(course: &Course, exercises: &[String], runs: usize) -> Result<Self> {
+impl<'a> Workshop<'a> {
+    pub fn open(course: &'a Course, exercises: &[String], runs: usize) -> Result<Self> {
         course.require_solutions()?;
         let folder = course.root.join("target/bench");
         let root = folder.join("course");
         copy_course(&course.root, &root)?;
         // Unlike those of any earlier run, so that no cached verdict answers an edit.
         let first_edit = SystemTime::UNIX_EPOCH.elapsed()?.as_secs() * 1_000_000;
-        let (original, exercises) = (course.root.clone(), course.select(exercises)?);
-        let workshop =
-            Self { folder, original, root, exercises, runs, edits: Cell::new(first_edit) };
+        let (exercises, edits) = (course.select(exercises)?, Cell::new(first_edit));
+        let workshop = Self { folder, original: course, root, exercises, runs, edits };
         time(&mut workshop.xtask(&["prepare"]))?;
         Ok(workshop)
     }
@@ -61,10 +60,8 @@ impl Workshop {
     /// The reference, with a statement never seen before in one of its functions.
     /// `run` picks the function, so that the edits go round them.
     pub fn edited_reference(&self, exercise: &Exercise, run: usize) -> Result<String> {
-        let source = fs::read_to_string(
-            self.original.join(format!("solutions/{}/src/lib.rs", exercise.name)),
-        )?;
-        let mut lines: Vec<String> = source.lines().map(Into::into).collect();
+        let mut lines: Vec<String> =
+            exercise.reference()?.0["lib.rs"].lines().map(Into::into).collect();
         let opens_function = |line: &&mut String| {
             let line = line.trim_start();
             ["fn ", "pub fn ", "async fn ", "pub async fn "]

@@ -1,0 +1,50 @@
+//! The commands that have nothing to build, on a course in which every answer passes.
+
+use anyhow::Result;
+
+use super::table::{Table, Target};
+use super::workshop::{Workshop, time};
+
+pub fn beside_help(workshop: &Workshop<'_>, table: &mut Table) -> Result<()> {
+    for exercise in &workshop.original.select(&[])? {
+        workshop.save(&workshop.root, "exercises", exercise, &exercise.reference()?.0["lib.rs"])?;
+    }
+    let with_help = |arguments: &[&str]| {
+        workshop.medians(|_| {
+            Ok([time(&mut workshop.xtask(arguments))?, time(&mut workshop.xtask(&["--help"]))?])
+        })
+    };
+    for command in ["grade", "list"] {
+        let what = format!("`{command}`, nothing changed, and `--help`");
+        table.compare(&what, with_help(&[command])?, "ms", Target::AtMostTimes(2.0));
+    }
+
+    let first = workshop.exercises[0].name.as_str();
+    let others: [&[&str]; 5] =
+        [&["hint"], &["solution", first], &["trace", first], &["verify", first], &["prepare"]];
+    for arguments in others {
+        table.time(&format!("`{}`", arguments[0]), with_help(arguments)?[0]);
+    }
+    let [reset, undo] = workshop.medians(|_| {
+        let mut reset = workshop.xtask(&["reset", first]);
+        Ok([time(&mut reset)?, time(reset.arg("--undo"))?])
+    })?;
+    table.time("`reset`", reset);
+    table.time("`reset --undo`", undo);
+    packing(workshop, table)
+}
+
+fn packing(workshop: &Workshop<'_>, table: &mut Table) -> Result<()> {
+    for command in ["gradescope", "classroom50", "handout"] {
+        let [packed] = workshop.medians(|_| {
+            let output = workshop.scratch(command)?.join("output");
+            Ok([time(workshop.xtask(&[command]).arg(output))?])
+        })?;
+        table.time(&format!("`{command}`"), packed);
+    }
+    // A handout that takes the whole course, with all that a handout leaves out.
+    let mut update = workshop.xtask(&["update", "--course"]);
+    update.arg(workshop.folder.join("handout/output")).arg(&workshop.root);
+    table.time("`update`", time(&mut update)?);
+    Ok(())
+}

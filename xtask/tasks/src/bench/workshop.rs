@@ -1,6 +1,7 @@
 //! The copy of the course that is timed, and the edits made to it.
 
 use std::cell::Cell;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Instant, SystemTime};
@@ -156,16 +157,26 @@ pub fn milliseconds_since(start: Instant) -> f64 {
     start.elapsed().as_secs_f64() * 1000.0
 }
 
+/// Makes the sources in `to` the same as those in `from`.
 pub fn copy_course(from: &Path, to: &Path) -> Result<()> {
+    let wanted = sources_in(from)?;
+    for name in &wanted {
+        write_if_changed(&to.join(name), &fs::read(from.join(name))?)?;
+    }
+    Ok(sources_in(to)?.difference(&wanted).try_for_each(|stale| fs::remove_file(to.join(stale)))?)
+}
+
+fn sources_in(root: &Path) -> Result<BTreeSet<PathBuf>> {
     let is_source =
         |entry: &walkdir::DirEntry| entry.file_name() != "target" && entry.file_name() != ".git";
-    for entry in WalkDir::new(from).min_depth(1).into_iter().filter_entry(is_source) {
+    let mut names = BTreeSet::new();
+    for entry in WalkDir::new(root).min_depth(1).into_iter().filter_entry(is_source) {
         let entry = entry?;
         if entry.file_type().is_file() {
-            write_if_changed(&to.join(entry.path().strip_prefix(from)?), &fs::read(entry.path())?)?;
+            names.insert(entry.path().strip_prefix(root)?.to_owned());
         }
     }
-    Ok(())
+    Ok(names)
 }
 
 /// Leaves an equal file's time alone, so that cargo stays warm.

@@ -8,7 +8,7 @@ use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use probe::{Gate, check, if_stuck, net, require, require_eq, spy, yield_times};
-use support::{HOUR, echoes, new_runtime, start_server};
+use support::{HOUR, echoes, new_runtime, start_server_with_clients};
 
 /// No socket and no timer is involved, so only wakes keep the loop going.
 #[check(points = 2)]
@@ -64,13 +64,13 @@ fn the_runtime_wakes_for_the_earliest_timer() {
 
 #[check(points = 1)]
 fn the_server_echoes_for_many_clients() {
-    let address = start_server(HOUR);
+    let (address, mut clients) = start_server_with_clients(HOUR, 20);
     if_stuck("A client got no echo while others were connected. Does each have a task of its own?");
-    let mut clients = [(); 20].map(|()| net::connect(address));
     for text in ["a longer greeting", "bye"] {
         for client in clients.iter_mut().rev() {
             require!(echoes(client, text), "A client did not get back what it had sent.");
         }
+        clients.push(net::connect(address));
     }
     if_stuck("The client has finished sending, and the server never closed the connection.");
     clients[0].shutdown(Shutdown::Write).unwrap();

@@ -158,6 +158,24 @@ fn a_compile_fail_case_is_not_passed_by_leaving_the_api_out() {
 }
 
 #[test]
+fn compile_fail_cases_neither_hide_nor_cause_one_anothers_errors() {
+    let course = Course::new();
+    let add_case = |name: &str, source: &str| {
+        let path = course.root.join(format!("solutions/01_first/tests/ui/{name}.rs"));
+        write(path, format!("//@ diagnosis: It compiled.\n{source}"));
+    };
+    // After a type error, the compiler never gets to the lint that `must_be_used` is about.
+    add_case("takes_a_number", "fn main() {\nsmall::double(\"two\"); //~ E0308\n}");
+    assert_eq!(course.grade(REFERENCE)["score"], 11);
+
+    // This line is an error in a module of a larger crate, and none by itself.
+    add_case("is_right", "fn own() {}\nfn main() {\ncrate::own(); //~ E0425\n}");
+    let report = course.grade(REFERENCE);
+    expect(check(&report, "is_right"), "failed", "It compiled.");
+    assert_eq!(report["score"], 11);
+}
+
+#[test]
 fn visible_checks_still_score_when_only_the_hidden_ones_do_not_build() {
     let report = Course::new()
         .grade(&REFERENCE.replace("yielded: bool,", "yielded: bool, _rc: std::rc::Rc<()>,"));

@@ -177,6 +177,9 @@ fn a_confined_check_still_gets_real_sockets() {
         let (mut client, mut server) = probe::net::pair();
         client.write_all(b\"x\").unwrap();
         require_eq!(server.read(&mut [0; 8]).unwrap(), 1, \"No byte came.\");
+        let listener = probe::net::listen();
+        let many = probe::net::connect_many(listener.local_addr().unwrap(), 128);
+        require_eq!(listener.incoming().take(128).flatten().count(), many.len(), \"Too few.\");
         if_stuck(";
     course.edit("solutions/01_first/tests/hidden.rs", "if_stuck(", talks);
     course.grade_submission(&course.submission("honest", REFERENCE), &[]).exits(0);

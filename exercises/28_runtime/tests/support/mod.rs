@@ -48,13 +48,19 @@ pub fn spawn_server(handle: &Handle, idle: Duration) -> SocketAddr {
 
 /// Leaves `serve` running on a runtime and a thread of its own.
 pub fn start_server(idle: Duration) -> SocketAddr {
+    start_server_with_clients(idle, 0).0
+}
+
+/// The same, with `count` clients that are all waiting when it starts.
+pub fn start_server_with_clients(idle: Duration, count: usize) -> (SocketAddr, Vec<TcpStream>) {
     let listener = net::listen();
     let address = listener.local_addr().unwrap();
+    let clients = net::connect_many(address, count);
     in_thread(move || {
         let (mut runtime, handle) = new_runtime();
         run(&mut runtime, never_ending(serve(handle, listener, idle)));
     });
-    address
+    (address, clients)
 }
 
 /// Whether `text` comes back.

@@ -91,7 +91,7 @@ fn race_for_a_gap_with_no_clone_in_it() {
     thread::spawn(move || {
         for sender in senders {
             thread::sleep(Duration::from_micros(1));
-            let _ = sender.send(5);
+            end(sender, Some(5));
             rivals_ended.store(true, SeqCst);
             report.send(()).unwrap();
         }

@@ -13,10 +13,10 @@ use crate::{Gate, require};
 /// A poll with no wake is legal. This many of them are a busy loop.
 const MOST_IDLE_POLLS: usize = 1_000;
 
-const KEEPS_POLLING: &str = "A future was polled over and over with no wake in between. Sleep \
-    until a waker is called, and let each wake count only once.";
+/// For too many polls and for no sleep alike: a quick timer may show either first.
 const STAYS_AWAKE: &str = "The thread kept running, in a loop or on a timer, though no future \
-    was due a poll. Sleep until a waker is called, with no timeout.";
+    was due a poll. Sleep until a waker is called, with no timeout, and let each wake count only \
+    once.";
 const LEFT_ITS_SLEEP: &str = "The thread left its sleep to poll a future that nothing had woken. \
     Do not poll on a timer, even a slow one: sleep until a waker is called.";
 
@@ -46,7 +46,7 @@ pub fn once_asleep() -> Boxed {
     let mut polls = 0;
     let count = move || {
         polls += 1;
-        require!(polls <= MOST_IDLE_POLLS, KEEPS_POLLING);
+        require!(polls <= MOST_IDLE_POLLS, STAYS_AWAKE);
     };
     watched(Box::new(count), Box::new(|| require!(until_idle(), STAYS_AWAKE)))
 }

@@ -321,9 +321,12 @@ fn only_a_silent_client_is_closed() {
     let mut patience = (0..7).map(|doublings| Duration::from_millis(12 << doublings));
     let kept_talking = patience.any(|idle| {
         let address = start_server(idle);
-        let start = Instant::now();
-        let (mut client, mut last_word) = (net::connect(address), start);
-        while start.elapsed() < idle * 3 / 2 {
+        let mut last_word = Instant::now();
+        let mut client = net::connect(address);
+        // The server may start its clock late, but has by its first echo. And one
+        // that was held up may answer once more before it looks at that clock.
+        let (mut first_echo, mut late_echoes) = (None, 0);
+        while late_echoes < 3 {
             thread::sleep(idle / 8);
             let now = Instant::now();
             if !echoes(&mut client, "x") {
@@ -331,10 +334,12 @@ fn only_a_silent_client_is_closed() {
                 return false;
             }
             last_word = now;
+            let begun = *first_echo.get_or_insert_with(Instant::now);
+            late_echoes += u32::from(now > begun + idle * 9 / 8);
         }
         require!(!matches!(client.read(&mut [0]), Ok(1)), "The server sent a byte of its own.");
         require!(last_word.elapsed() >= idle, early);
-        last_word - start > idle
+        true
     });
     require!(kept_talking, early);
 }

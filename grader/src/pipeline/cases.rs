@@ -51,7 +51,9 @@ impl Attempt<'_> {
                 return Ok(control.verdict(status, &message, secret));
             }
         }
-        let together = misuses.filter(|_| harness.controls_compile);
+        // The joint run counts only for a case that means the same as a module.
+        let source = &self.exercise.check_sources.0[&case.path];
+        let together = misuses.filter(|_| harness.controls_compile && !source.contains("crate::"));
         if case.offences.is_empty()
             || together.is_some_and(|run| first_allowed(case, run).is_none())
         {
@@ -64,7 +66,6 @@ impl Attempt<'_> {
             return Ok(alone.verdict(Status::Failed, &case.diagnosis, secret));
         }
         let Some(allowed) = first_allowed(case, &alone) else { return Ok(Verdict::passed()) };
-        let source = &self.exercise.check_sources.0[&case.path];
         let line = source.lines().nth(allowed.line - 1).unwrap_or_default().trim();
         Ok(Verdict::new(Status::Failed, &case.diagnosis).with(Evidence {
             secret,

@@ -34,6 +34,11 @@ pub fn pin_compile_cases() {
             eprintln!("skipped {}: it was recorded with {RECORDED_WITH}", case.display());
         }
     }
+    // This runs them.
+    drop(cases);
+    // When a test ends, cargo starts a thread for the next. A check that counts
+    // threads allows for that only as it begins, so this test ends between checks.
+    probe::run_check(|| {});
 }
 
 fn cases_in(package: &Path) -> impl Iterator<Item = PathBuf> + use<> {

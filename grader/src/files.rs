@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, Write as _};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use fs_err as fs;
 use serde::de::DeserializeOwned;
@@ -42,6 +42,30 @@ impl Sources {
 pub fn relative(path: &Path, base: &Path) -> String {
     let parts = path.strip_prefix(base).unwrap_or(path).iter();
     parts.map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
+}
+
+/// `path` with its links resolved, in a form that compilers and editors accept.
+pub fn canonical(path: &Path) -> Result<PathBuf> {
+    dunce::canonicalize(path).map_err(|error| Error::file(path, error))
+}
+
+/// Unlike [`Path::is_file`], this never takes a failure to look for a "no".
+pub fn is_file(path: &Path) -> Result<bool> {
+    Ok(if_present(fs::metadata(path))?.is_some_and(|metadata| metadata.is_file()))
+}
+
+/// Like [`is_file`].
+pub fn is_folder(path: &Path) -> Result<bool> {
+    Ok(if_present(fs::metadata(path))?.is_some_and(|metadata| metadata.is_dir()))
+}
+
+/// Tells a path that leads to nothing from one that could not be read.
+pub fn if_present<T>(result: io::Result<T>) -> Result<Option<T>> {
+    use io::ErrorKind::{NotADirectory, NotFound};
+    match result {
+        Err(error) if matches!(error.kind(), NotFound | NotADirectory) => Ok(None),
+        result => Ok(Some(result?)),
+    }
 }
 
 /// Text as an editor may have saved it, without its BOM and with LF line ends.

@@ -30,5 +30,5 @@ mod watch;
 
 pub use cli::{Cli, Command};
 pub use commands::Globals;
-pub use course::{Course, Exercise};
+pub use course::{Course, Exercise, Layout, LocalPackage, Part, Place, Side};
 pub use error::Error;

@@ -11,6 +11,8 @@ pub struct Case {
     pub offences: Vec<Offence>,
     /// The case with any offending lines left blank. This must compile.
     pub control: String,
+    /// It says `crate::`, and so means something else as a module of a larger program.
+    pub names_its_crate_root: bool,
 }
 
 /// A line that the compiler must refuse.
@@ -47,7 +49,13 @@ pub(super) fn parse(path: &str, source: &str, side: Side) -> Result<Check, Strin
     }
 
     let file = path.rsplit('/').next().unwrap_or(path);
-    let case = Case { path: path.to_owned(), diagnosis: diagnosis.join(" "), offences, control };
+    let case = Case {
+        path: path.to_owned(),
+        diagnosis: diagnosis.join(" "),
+        names_its_crate_root: source.contains("crate::"),
+        offences,
+        control,
+    };
     let name = file.trim_end_matches(".rs").to_owned();
     Ok(Check { name, side, points, guard, method: Method::Case(case) })
 }

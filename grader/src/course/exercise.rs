@@ -1,12 +1,14 @@
 //! One exercise: its settings, its starter and the sources of its checks.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
+use super::case;
 use super::check::{self, Check};
-use super::manifest::{ExerciseManifest, Settings};
-use super::{Course, case};
+use super::layout::{Layout, Side};
+use super::manifest::{ExerciseManifest, Settings, undeclared};
+use super::packages::{LocalPackage, Packages};
 use crate::digest::digest;
 use crate::error::{Error, Result};
 use crate::files::{self, Sources};
@@ -20,6 +22,8 @@ pub struct Exercise {
     pub declares_lib_path: bool,
     /// What the answer and the checks are built against.
     pub dependencies: BTreeMap<String, toml::Table>,
+    /// Every path dependency of the answer and the checks, and theirs in turn.
+    pub local_packages: Vec<LocalPackage>,
     pub starter: Sources,
     /// By their path from the course's root.
     pub check_sources: Sources,
@@ -30,43 +34,20 @@ pub struct Exercise {
     checks: OnceLock<Vec<Check>>,
 }
 
-/// Which of an exercise's two folders something lies in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Side {
-    Visible,
-    Hidden,
-}
-
-impl Side {
-    /// The module, and the file's stem, of this side's tests.
-    pub fn module(self) -> &'static str {
-        match self {
-            Self::Visible => "visible",
-            Self::Hidden => "hidden",
-        }
-    }
-
-    /// This side's folder of `exercise`, from the course's root.
-    pub fn folder(self, exercise: &str) -> String {
-        match self {
-            Self::Visible => format!("exercises/{exercise}"),
-            Self::Hidden => format!("solutions/{exercise}"),
-        }
-    }
-
-    fn all(has_hidden_checks: bool) -> &'static [Self] {
-        if has_hidden_checks { &[Self::Visible, Self::Hidden] } else { &[Self::Visible] }
-    }
-}
-
 impl Exercise {
-    pub(super) fn load(course: &Course, name: &str) -> Result<Self> {
-        let folder = course.root.join(Side::Visible.folder(name));
-        let manifest_path = folder.join("Cargo.toml");
+    pub(super) fn load(
+        root: &Path,
+        name: &str,
+        has_hidden_checks: bool,
+        packages: &mut Packages,
+    ) -> Result<Self> {
+        let layout = Layout::of(name);
+        let folder = root.join(layout.folder(Side::Visible));
+        let manifest_path = root.join(layout.manifest(Side::Visible));
         let manifest: ExerciseManifest = files::read_toml(&manifest_path)?;
         let settings = manifest.package.metadata.wakelab;
-        let starter = Sources::read(&folder.join(".starter"))?;
-        let check_sources = read_check_sources(course, name)?;
+        let starter = Sources::read(&root.join(layout.starter_folder()))?;
+        let check_sources = read_check_sources(root, layout, sides(has_hidden_checks))?;
 
         // Other dev-dependencies are for examples, or for a learner's own tests.
         let for_checks = manifest.dev_dependencies.keys().filter(|dependency| {
@@ -74,15 +55,12 @@ impl Exercise {
             dependency.starts_with("probe")
                 || check_sources.0.values().any(|source| source.contains(&path))
         });
+        let workspace = packages.workspace_of(root)?;
         let mut dependencies = BTreeMap::new();
         for name in settings.crates.iter().chain(for_checks) {
             let declared = manifest.dependencies.get(name).or(manifest.dev_dependencies.get(name));
-            let resolved = declared
-                .and_then(|own| course.workspace.resolve(name, own, &course.root, &folder))
-                .ok_or_else(|| {
-                    Error::file(&manifest_path, format!("the dependency `{name}` is not declared"))
-                })?;
-            dependencies.insert(name.clone(), resolved);
+            let declared = declared.ok_or_else(|| undeclared(name, &folder))?;
+            dependencies.insert(name.clone(), workspace.resolve(name, declared, &folder)?);
         }
 
         let crate_name = manifest.lib.name;
@@ -91,8 +69,9 @@ impl Exercise {
             digest: digest((name, rules, &starter, &check_sources)),
             name: name.to_owned(),
             declares_lib_path: manifest.lib.path.is_some(),
-            has_hidden_checks: course.has_hidden_checks,
-            root: course.root.clone(),
+            local_packages: packages.reached_from(dependencies.values())?,
+            has_hidden_checks,
+            root: root.to_owned(),
             checks: OnceLock::new(),
             settings,
             crate_name,
@@ -111,7 +90,7 @@ impl Exercise {
         let mut checks = Vec::new();
         let mut names = BTreeSet::new();
         for &side in self.sides() {
-            let cases = format!("{}/tests/ui/", side.folder(&self.name));
+            let cases = self.layout().cases_folder(side) + "/";
             let tests = self.tests_file(side);
             let case_files = self.check_sources.0.keys().filter(|path| path.starts_with(&cases));
             for path in [&tests].into_iter().chain(case_files) {
@@ -134,7 +113,11 @@ impl Exercise {
     }
 
     pub fn sides(&self) -> &'static [Side] {
-        Side::all(self.has_hidden_checks)
+        sides(self.has_hidden_checks)
+    }
+
+    pub fn layout(&self) -> Layout<'_> {
+        Layout::of(&self.name)
     }
 
     pub fn weight(&self) -> u32 {
@@ -142,48 +125,47 @@ impl Exercise {
     }
 
     pub fn folder(&self, side: Side) -> PathBuf {
-        self.root.join(side.folder(&self.name))
+        self.root.join(self.layout().folder(side))
     }
 
     /// Where the answer lies in the course or in a submission.
     pub fn answer_folder(&self) -> String {
-        format!("{}/src", Side::Visible.folder(&self.name))
+        self.layout().answer_folder()
     }
 
     pub fn tests_file(&self, side: Side) -> String {
-        tests_file(&self.name, side)
+        self.layout().tests_file(side)
     }
 
     pub fn lesson(&self) -> PathBuf {
-        self.folder(Side::Visible).join("README.md")
+        self.root.join(self.layout().lesson())
     }
 
     pub fn reference(&self) -> Result<Sources> {
-        let folder = self.folder(Side::Hidden).join("src");
-        if !folder.join("lib.rs").is_file() {
+        let folder = self.root.join(self.layout().reference_folder());
+        if !files::is_file(&folder.join("lib.rs"))? {
             return Err(Error::file(folder.join("lib.rs"), "the exercise has no reference"));
         }
         Sources::read(&folder)
     }
 }
 
-fn tests_file(exercise: &str, side: Side) -> String {
-    format!("{}/tests/{}.rs", side.folder(exercise), side.module())
+fn sides(has_hidden_checks: bool) -> &'static [Side] {
+    if has_hidden_checks { &Side::BOTH } else { &[Side::Visible] }
 }
 
 /// Each side's file of tests, and the folders beside it. Other files there are
 /// cargo's own test targets.
-fn read_check_sources(course: &Course, exercise: &str) -> Result<Sources> {
+fn read_check_sources(root: &Path, layout: Layout<'_>, sides: &[Side]) -> Result<Sources> {
     let mut sources = Sources::default();
-    for &side in Side::all(course.has_hidden_checks) {
-        let file = tests_file(exercise, side);
-        let text = files::read_text(&course.root.join(&file))?;
+    for &side in sides {
+        let file = layout.tests_file(side);
+        let text = files::read_text(&root.join(&file))?;
         sources.0.insert(file, text);
-        let tests = format!("{}/tests", side.folder(exercise));
-        for entry in fs_err::read_dir(course.root.join(&tests))? {
+        for entry in fs_err::read_dir(root.join(layout.tests_folder(side)))? {
             let path = entry?.path();
-            if path.is_dir() {
-                let folder = files::relative(&path, &course.root);
+            if files::is_folder(&path)? {
+                let folder = files::relative(&path, root);
                 let inside = Sources::read(&path)?.0.into_iter();
                 sources.0.extend(inside.map(|(name, text)| (format!("{folder}/{name}"), text)));
             }

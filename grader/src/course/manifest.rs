@@ -1,26 +1,19 @@
 //! The parts of cargo's manifests that the grader reads.
 
+use std::collections::BTreeMap;
 use std::num::NonZeroU16;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use toml::{Table, Value};
 
-#[derive(Deserialize)]
-pub struct WorkspaceManifest {
-    workspace: Workspace,
-}
-
-#[derive(Deserialize)]
-struct Workspace {
-    #[serde(default)]
-    dependencies: Table,
-}
+use crate::error::{Error, Result};
+use crate::files;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub struct ExerciseManifest {
-    pub package: Package,
+    pub package: ExercisePackage,
     pub lib: Lib,
     #[serde(default)]
     pub dependencies: Table,
@@ -29,7 +22,7 @@ pub struct ExerciseManifest {
 }
 
 #[derive(Deserialize)]
-pub struct Package {
+pub struct ExercisePackage {
     pub metadata: Metadata,
 }
 
@@ -58,20 +51,81 @@ pub struct Lib {
     pub path: Option<String>,
 }
 
-impl WorkspaceManifest {
+/// Of a package that an exercise depends on.
+#[derive(Deserialize)]
+pub struct PackageManifest {
+    pub package: Package,
+    #[serde(flatten)]
+    on_every_target: Needs,
+    #[serde(default)]
+    target: BTreeMap<String, Needs>,
+}
+
+#[derive(Deserialize)]
+pub struct Package {
+    pub name: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "kebab-case")]
+struct Needs {
+    dependencies: Table,
+    build_dependencies: Table,
+}
+
+impl PackageManifest {
+    /// What its library is built with, on any target.
+    pub fn dependencies(&self) -> impl Iterator<Item = (&String, &Value)> {
+        let tables = self.target.values().chain([&self.on_every_target]);
+        tables.flat_map(|needs| needs.dependencies.iter().chain(&needs.build_dependencies))
+    }
+}
+
+/// What the members of a workspace may inherit.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Workspace {
+    #[serde(skip)]
+    root: PathBuf,
+    pub package: Table,
+    dependencies: Table,
+}
+
+impl Workspace {
+    /// The workspace whose root is `folder`, if it is one.
+    pub fn at(folder: &Path) -> Result<Option<Self>> {
+        #[derive(Deserialize)]
+        struct Manifest {
+            workspace: Option<Workspace>,
+        }
+        let path = folder.join("Cargo.toml");
+        if !files::is_file(&path)? {
+            return Ok(None);
+        }
+        let Manifest { workspace } = files::read_toml(&path)?;
+        Ok(workspace.map(|workspace| Self { root: folder.to_owned(), ..workspace }))
+    }
+
     /// A member's dependency in a form that means the same in any manifest.
-    pub fn resolve(&self, name: &str, own: &Value, root: &Path, member: &Path) -> Option<Table> {
+    pub fn resolve(&self, name: &str, own: &Value, member: &Path) -> Result<Table> {
         let own = as_table(own, member);
         if !own.contains_key("workspace") {
-            return Some(own);
+            return Ok(own);
         }
-        let mut inherited = as_table(self.workspace.dependencies.get(name)?, root);
-        if let Some(Value::Array(more)) = own.get("features") {
-            let features = inherited.entry("features").or_insert(Value::Array(Vec::new()));
-            features.as_array_mut()?.extend_from_slice(more);
+        let shared = self.dependencies.get(name).ok_or_else(|| undeclared(name, member))?;
+        let mut inherited = as_table(shared, &self.root);
+        if let Some(Value::Array(more)) = own.get("features")
+            && let Value::Array(features) =
+                inherited.entry("features").or_insert(Value::Array(Vec::new()))
+        {
+            features.extend_from_slice(more);
         }
-        Some(inherited)
+        Ok(inherited)
     }
+}
+
+pub fn undeclared(dependency: &str, member: &Path) -> Error {
+    Error::file(member.join("Cargo.toml"), format!("the dependency `{dependency}` is not declared"))
 }
 
 fn as_table(dependency: &Value, base: &Path) -> Table {

@@ -3,7 +3,9 @@
 mod case;
 mod check;
 mod exercise;
+mod layout;
 mod manifest;
+mod packages;
 
 use std::path::{Path, PathBuf};
 
@@ -11,10 +13,12 @@ use fs_err as fs;
 
 pub use self::case::{Case, Offence};
 pub use self::check::{Check, Kind, Method, Test};
-pub use self::exercise::{Exercise, Side};
-use self::manifest::WorkspaceManifest;
+pub use self::exercise::Exercise;
+pub use self::layout::{Layout, Part, Place, Side};
+pub use self::packages::LocalPackage;
+use self::packages::Packages;
 use crate::error::{Error, Result};
-use crate::files;
+pub use crate::files::canonical;
 
 pub struct Course {
     pub root: PathBuf,
@@ -22,7 +26,6 @@ pub struct Course {
     pub names: Vec<String>,
     /// False in a handout.
     pub has_hidden_checks: bool,
-    workspace: WorkspaceManifest,
 }
 
 impl Course {
@@ -30,13 +33,13 @@ impl Course {
     pub fn find(start: &Path) -> Result<Self> {
         let start = canonical(start)?;
         let is_course = |folder: &&Path| {
-            folder.join("exercises").is_dir() && folder.join("Cargo.toml").is_file()
+            folder.join(Side::Visible.top_folder()).is_dir() && folder.join("Cargo.toml").is_file()
         };
         let root =
             start.ancestors().find(is_course).ok_or_else(|| Error::NoCourse(start.clone()))?;
 
         let mut names = Vec::new();
-        for entry in fs::read_dir(root.join("exercises"))? {
+        for entry in fs::read_dir(root.join(Side::Visible.top_folder()))? {
             let entry = entry?;
             let name = entry.file_name().to_string_lossy().into_owned();
             if entry.path().is_dir() && !name.starts_with('.') {
@@ -45,19 +48,26 @@ impl Course {
         }
         names.sort();
         if names.is_empty() {
-            return Err(Error::file(root.join("exercises"), "the course has no exercises"));
+            return Err(Error::file(
+                root.join(Side::Visible.top_folder()),
+                "the course has no exercises",
+            ));
         }
         Ok(Self {
             names,
-            has_hidden_checks: root.join("solutions").is_dir(),
-            workspace: files::read_toml(&root.join("Cargo.toml"))?,
+            has_hidden_checks: root.join(Side::Hidden.top_folder()).is_dir(),
             root: root.to_owned(),
         })
     }
 
     /// The exercise that `name` means: `6`, `06`, `sleep`, `06_sleep` or its folder.
     pub fn exercise(&self, name: &str) -> Result<Exercise> {
-        Exercise::load(self, self.full_name(name)?)
+        Exercise::load(
+            &self.root,
+            self.full_name(name)?,
+            self.has_hidden_checks,
+            &mut Packages::default(),
+        )
     }
 
     /// The exercises that `names` mean, in the course's order. No name means all.
@@ -65,7 +75,10 @@ impl Course {
         let wanted = names.iter().map(|name| self.full_name(name)).collect::<Result<Vec<_>>>()?;
         let selected = self.names.iter().map(String::as_str);
         let selected = selected.filter(|name| names.is_empty() || wanted.contains(name));
-        selected.map(|name| Exercise::load(self, name)).collect()
+        let packages = &mut Packages::default();
+        selected
+            .map(|name| Exercise::load(&self.root, name, self.has_hidden_checks, packages))
+            .collect()
     }
 
     /// Fails, with the reason, in a handout.
@@ -91,9 +104,4 @@ impl Course {
             ref several => Err(Error::Usage(format!("`{name}` could be {}", several.join(" or ")))),
         }
     }
-}
-
-/// `path` with its links resolved, in a form that compilers and editors accept.
-pub fn canonical(path: &Path) -> Result<PathBuf> {
-    dunce::canonicalize(path).map_err(|error| Error::file(path, error))
 }

@@ -27,7 +27,7 @@ pub fn public(course: &Course, exercises: &[Exercise]) -> Result<Tree> {
     // The grader's own tests run on the full course.
     tree.copy(root, "grader", |name| name == "tests")?;
     for exercise in exercises {
-        let folder = Side::Visible.folder(&exercise.name);
+        let folder = exercise.layout().folder(Side::Visible);
         // `src/` may hold the teacher's own answer, and so may a backup of it.
         tree.copy(root, &folder, |name| name == "src" || name.starts_with('.'))?;
         for (name, text) in &exercise.starter.0 {

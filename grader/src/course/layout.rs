@@ -1,0 +1,131 @@
+//! Where things lie in a course. Paths are from its root, with `/` on every system.
+
+/// Which of an exercise's two folders something lies in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Side {
+    Visible,
+    Hidden,
+}
+
+impl Side {
+    pub const BOTH: [Self; 2] = [Self::Visible, Self::Hidden];
+
+    /// The folder that holds this side of every exercise.
+    pub const fn top_folder(self) -> &'static str {
+        match self {
+            Self::Visible => "exercises",
+            Self::Hidden => "solutions",
+        }
+    }
+
+    /// The module, and the file's stem, of this side's tests.
+    pub fn module(self) -> &'static str {
+        match self {
+            Self::Visible => "visible",
+            Self::Hidden => "hidden",
+        }
+    }
+}
+
+/// The paths of one exercise.
+#[derive(Clone, Copy)]
+pub struct Layout<'a> {
+    exercise: &'a str,
+}
+
+/// What a path in one of an exercise's folders is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Place<'a> {
+    pub exercise: &'a str,
+    pub side: Side,
+    pub part: Part<'a>,
+}
+
+/// A variant's text is the rest of the path, and is empty for the folder itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Part<'a> {
+    Answer(&'a str),
+    Reference(&'a str),
+    Starter(&'a str),
+    /// Tests, their modules and compile cases.
+    Checks(&'a str),
+    Backups(&'a str),
+    Other(&'a str),
+}
+
+impl<'a> Layout<'a> {
+    /// The name of a folder of backups, in an exercise or at the course's root.
+    pub const BACKUPS: &'static str = ".backups";
+    /// What the grader remembers for one learner. Git ignores it.
+    pub const STATE: &'static str = ".wakelab";
+
+    pub fn of(exercise: &'a str) -> Self {
+        Self { exercise }
+    }
+
+    /// Nothing for a path outside every exercise. This does not look at the disk.
+    pub fn classify(path: &'a str) -> Option<Place<'a>> {
+        let split = |path: &'a str| path.split_once('/').unwrap_or((path, ""));
+        let (top, below) = path.split_once('/')?;
+        let side = Side::BOTH.into_iter().find(|side| side.top_folder() == top)?;
+        let (exercise, inside) = split(below);
+        let part = match (side, split(inside)) {
+            (Side::Visible, ("src", rest)) => Part::Answer(rest),
+            (Side::Hidden, ("src", rest)) => Part::Reference(rest),
+            (Side::Visible, (".starter", rest)) => Part::Starter(rest),
+            (Side::Visible, (Self::BACKUPS, rest)) => Part::Backups(rest),
+            (_, ("tests", rest)) => Part::Checks(rest),
+            _ => Part::Other(inside),
+        };
+        Some(Place { exercise, side, part })
+    }
+
+    pub fn folder(self, side: Side) -> String {
+        format!("{}/{}", side.top_folder(), self.exercise)
+    }
+
+    pub fn manifest(self, side: Side) -> String {
+        self.inside(side, "Cargo.toml")
+    }
+
+    pub fn lesson(self) -> String {
+        self.inside(Side::Visible, "README.md")
+    }
+
+    pub fn answer_folder(self) -> String {
+        self.inside(Side::Visible, "src")
+    }
+
+    pub fn starter_folder(self) -> String {
+        self.inside(Side::Visible, ".starter")
+    }
+
+    pub fn reference_folder(self) -> String {
+        self.inside(Side::Hidden, "src")
+    }
+
+    pub fn tests_folder(self, side: Side) -> String {
+        self.inside(side, "tests")
+    }
+
+    pub fn tests_file(self, side: Side) -> String {
+        format!("{}/{}.rs", self.tests_folder(side), side.module())
+    }
+
+    pub fn cases_folder(self, side: Side) -> String {
+        format!("{}/ui", self.tests_folder(side))
+    }
+
+    pub fn backups_folder(self) -> String {
+        self.inside(Side::Visible, Self::BACKUPS)
+    }
+
+    /// Holds how many hints have been given.
+    pub fn hints_file(self) -> String {
+        format!("{}/hints/{}", Self::STATE, self.exercise)
+    }
+
+    fn inside(self, side: Side, path: &str) -> String {
+        format!("{}/{path}", self.folder(side))
+    }
+}

@@ -1,13 +1,12 @@
 //! Unpacking a platform's bulk download, so that it can be read as a folder.
 
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
-use fs_err as fs;
 use tempfile::TempDir;
 
 use crate::error::{Error, Result};
-use crate::submission::{self, Entry, MOST_FILE_BYTES, MOST_ZIP_BYTES};
+use crate::submission::{self, Entry, MOST_FILE_BYTES, MOST_ZIP_BYTES, fault};
 
 pub struct Unpacked {
     pub folder: TempDir,
@@ -36,18 +35,19 @@ pub fn unpack(zip: &Path) -> Result<Unpacked> {
         } else {
             inflate(&mut entry, &path)
         };
-        if let Err(error) = unpacked {
+        if let Err(error) = fault::sort(unpacked, folder.path())? {
             // Not the system's whole message, which names a temporary folder.
             let cause =
                 if unsafe_path { "its path is not safe".into() } else { error.kind().to_string() };
             problems.push((path, format!("`{name}` was not read: {cause}.")));
         }
-    });
+        Ok(())
+    })?;
     read.map_err(|error| Error::file(zip, format!("this cannot be read as a zip: {error}")))?;
     Ok(Unpacked { folder, problems })
 }
 
-fn inflate(entry: &mut Entry<'_>, path: &Path) -> io::Result<()> {
+fn inflate(entry: &mut Entry<'_, '_>, path: &Path) -> io::Result<()> {
     fs::create_dir_all(path.parent().unwrap_or(path))?;
     if entry.is_link {
         return Err(io::ErrorKind::Unsupported.into());

@@ -58,7 +58,7 @@ pub fn grade(
     output: &Output,
 ) -> Result<()> {
     let student = &member.student;
-    let Submission { answers, mut problems } = Submission::take(&member.uploads, exercises);
+    let Submission { answers, mut problems } = Submission::take(&member.uploads, exercises)?;
     problems.extend_from_slice(&member.problems);
     let taken: Vec<_> = answers.iter().map(|(_, taken)| taken).collect();
     let inputs = digest((&student.name, &taken, &problems, &run.produced_by, &run.references));

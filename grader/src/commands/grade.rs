@@ -64,7 +64,7 @@ impl Args {
             None if self.solutions => self.plan_references(context, &course, &exercises)?,
             None => Plan {
                 grader: context.grader(&course, Confinement::None)?,
-                answers: learner::answers(&exercises),
+                answers: learner::answers(&exercises)?,
                 owner: Owner::Learner,
                 paths: context.paths(&course),
             },
@@ -95,7 +95,7 @@ impl Args {
         options.cancel = options.cancel.or_after(self.deadline.map(Duration::from_secs));
         let grader = Grader::new(course, options)?;
         let Submission { answers, problems } =
-            Submission::take(std::slice::from_ref(&path), exercises);
+            Submission::take(std::slice::from_ref(&path), exercises)?;
         for problem in problems {
             eprintln!("warning: {}", one_line(&problem));
         }

@@ -21,7 +21,7 @@ pub fn list(context: &Context) -> Result<Conclusion> {
     let exercises = course.select(&[])?;
     let grader = context.grader(&course, Confinement::None)?;
     let report = context.progress.during("Grading", exercises.len(), |step| {
-        grader.report(&learner::answers(&exercises), &Owner::Learner, step)
+        grader.report(&learner::answers(&exercises)?, &Owner::Learner, step)
     })?;
     let parts: Vec<_> = exercises.iter().map(|exercise| exercise.settings.part.as_str()).collect();
     context.print(&terminal::contents(&report, &parts))?;
@@ -60,7 +60,7 @@ impl SolutionArgs {
         let course = context.course()?;
         let exercise = course.exercise(&self.exercise)?;
         course.require_solutions()?;
-        let taken = Taken::from_working_copy(&exercise);
+        let taken = Taken::from_working_copy(&exercise)?;
         if !self.force {
             let grader = context.grader(&course, Confinement::None)?;
             if grader.grade(&exercise, &taken, &Owner::Learner)?.status != Status::Passed {

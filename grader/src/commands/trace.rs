@@ -25,7 +25,7 @@ impl Args {
             course.require_solutions()?;
             (Taken::from_reference(&exercise)?, Owner::Course)
         } else {
-            (Taken::from_working_copy(&exercise), Owner::Learner)
+            (Taken::from_working_copy(&exercise)?, Owner::Learner)
         };
         let grader = context.grader(&course, Confinement::None)?;
         let tracer = Tracer { grader: &grader, exercise: &exercise, taken: &taken, owner: &owner };

@@ -20,12 +20,16 @@ use crate::pipeline::{Grader, Owner};
 use crate::submission::{Answer, Taken};
 use crate::verdict::Status;
 
-pub fn answers(exercises: &[Exercise]) -> Vec<(&Exercise, Taken)> {
-    exercises.iter().map(|exercise| (exercise, Taken::from_working_copy(exercise))).collect()
+pub fn answers(exercises: &[Exercise]) -> Result<Vec<(&Exercise, Taken)>> {
+    exercises.iter().map(|exercise| Ok((exercise, Taken::from_working_copy(exercise)?))).collect()
 }
 
+/// An answer that cannot be read may hold work, so it is not untouched.
 pub fn is_untouched(exercise: &Exercise) -> bool {
-    matches!(Taken::from_working_copy(exercise).answer, Answer::Files(files) if files == exercise.starter)
+    let taken = Taken::from_working_copy(exercise);
+    taken.is_ok_and(
+        |taken| matches!(taken.answer, Answer::Files(files) if files == exercise.starter),
+    )
 }
 
 /// Where the learner is: at the answer that they saved last, or, if that one
@@ -35,7 +39,7 @@ pub fn current(exercises: &[Exercise], grader: &Grader) -> Result<usize> {
     for index in (latest..exercises.len()).chain(0..latest) {
         let exercise = &exercises[index];
         let report =
-            grader.grade(exercise, &Taken::from_working_copy(exercise), &Owner::Learner)?;
+            grader.grade(exercise, &Taken::from_working_copy(exercise)?, &Owner::Learner)?;
         if report.status != Status::Passed {
             return Ok(index);
         }

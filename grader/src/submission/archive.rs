@@ -7,6 +7,8 @@ use std::path::Path;
 use zip::ZipArchive;
 
 use super::collect::Collector;
+use super::fault::{self, Damage, Watched};
+use crate::error::{Error, Result};
 
 pub const MOST_ZIP_BYTES: u64 = 2 << 30;
 const MOST_ENTRIES: usize = 100_000;
@@ -15,16 +17,18 @@ pub fn is_zip(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("zip"))
 }
 
+type Archive<'file> = ZipArchive<BufReader<&'file mut Watched>>;
+
 /// A file in a zip.
-pub struct Entry<'a> {
+pub struct Entry<'a, 'file> {
     /// Split at either kind of slash.
     pub path: &'a [&'a str],
     pub is_link: bool,
-    archive: &'a mut ZipArchive<BufReader<File>>,
+    archive: &'a mut Archive<'file>,
     index: usize,
 }
 
-impl Entry<'_> {
+impl Entry<'_, '_> {
     /// Whether the path would lead out of a folder that it was unpacked in.
     pub fn climbs_out(&self) -> bool {
         self.path.contains(&"..")
@@ -37,50 +41,82 @@ impl Entry<'_> {
 }
 
 /// Calls `visit` for each file in the zip at `path`.
-pub fn read_zip(path: &Path, visit: &mut dyn FnMut(Entry<'_>)) -> io::Result<()> {
-    let mut archive = ZipArchive::new(BufReader::new(File::open(path)?))?;
+pub fn read_zip(
+    path: &Path,
+    visit: &mut dyn FnMut(Entry<'_, '_>) -> Result<()>,
+) -> Result<Result<(), Damage>> {
+    let file = match fault::sort(File::open(path), path)? {
+        Ok(file) => file,
+        Err(damage) => return Ok(Err(damage)),
+    };
+    let mut file = Watched { file, fault: None };
+    let read = match ZipArchive::new(BufReader::new(&mut file)) {
+        Ok(mut archive) => visit_each(&mut archive, visit)?,
+        Err(damage) => Err(damage.into()),
+    };
+    file.fault.map_or(Ok(read), |fault| Err(Error::file(path, fault)))
+}
+
+fn visit_each(
+    archive: &mut Archive<'_>,
+    visit: &mut dyn FnMut(Entry<'_, '_>) -> Result<()>,
+) -> Result<Result<(), Damage>> {
     if archive.len() > MOST_ENTRIES {
-        return Err(io::Error::other(format!(
-            "it has more than the limit of {MOST_ENTRIES} files"
-        )));
+        let limit = format!("the limit of {MOST_ENTRIES} files and folders");
+        return Ok(Err(Damage::other(format!("it has more than {limit}"))));
     }
     for index in 0..archive.len() {
-        let entry = archive.by_index_data(index)?;
-        // Many tools write UTF-8 names and leave out the flag that says so.
-        let name = match str::from_utf8(entry.name_raw()) {
-            Ok(name) => name.to_owned(),
-            Err(_) => entry.name()?.into_owned(),
+        let (name, is_link) = match describe(archive, index) {
+            Ok(description) => description,
+            Err(damage) => return Ok(Err(damage)),
         };
-        let is_link = entry.is_symlink();
         let path: Vec<_> = name.split(['/', '\\']).filter(|p| !matches!(*p, "" | ".")).collect();
         if !name.ends_with(['/', '\\']) && !path.is_empty() {
-            visit(Entry { path: &path, is_link, archive: &mut archive, index });
+            visit(Entry { path: &path, is_link, archive, index })?;
         }
     }
-    Ok(())
+    Ok(Ok(()))
+}
+
+/// An entry's name, and whether it is a link.
+fn describe(archive: &mut Archive<'_>, index: usize) -> Result<(String, bool), Damage> {
+    let entry = archive.by_index_data(index)?;
+    // Many tools write UTF-8 names and leave out the flag that says so.
+    let name = match str::from_utf8(entry.name_raw()) {
+        Ok(name) => name.to_owned(),
+        Err(_) => entry.name()?.into_owned(),
+    };
+    Ok((name, entry.is_symlink()))
 }
 
 /// `place` is the zip's own path in the submission, if it is not the submission itself.
-pub(super) fn search(zip: &Path, place: &[&str], collector: &mut Collector<'_>) {
+pub(super) fn search(zip: &Path, place: &[&str], collector: &mut Collector<'_>) -> Result<()> {
     let name = zip.file_name().unwrap_or_default().to_string_lossy();
-    let too_large = zip.metadata().is_ok_and(|file| file.len() > MOST_ZIP_BYTES);
-    if too_large {
+    if fault::sort(zip.metadata(), zip)?.is_ok_and(|file| file.len() > MOST_ZIP_BYTES) {
         let most = MOST_ZIP_BYTES >> 30;
-        return collector.note_damage(format!("`{name}` is larger than the limit of {most} GiB."));
+        collector.note_damage(format!("`{name}` is larger than the limit of {most} GiB."));
+        return Ok(());
     }
     let mut climbs_out = false;
-    let read = read_zip(zip, &mut |mut entry| match &[place, entry.path].concat()[..] {
-        _ if entry.climbs_out() => climbs_out = true,
-        path if entry.is_link => collector.pass_over(path),
-        path => collector.offer(path, |most| {
-            let mut bytes = Vec::new();
-            entry.copy_to(&mut bytes, most).map(|_| bytes)
-        }),
-    });
+    let read = read_zip(zip, &mut |mut entry| {
+        let path = [place, entry.path].concat();
+        if entry.climbs_out() {
+            climbs_out = true;
+        } else if entry.is_link {
+            collector.pass_over(&path);
+        } else {
+            collector.offer(&path, |most| {
+                let mut bytes = Vec::new();
+                Ok(entry.copy_to(&mut bytes, most).map(|_| bytes))
+            })?;
+        }
+        Ok(())
+    })?;
     if climbs_out {
         collector.note(format!("`{name}` has a path that climbs out of it, which was not read."));
     }
-    if let Err(error) = read {
-        collector.note_damage(format!("`{name}` could not be read as a zip: {error}."));
+    if let Err(damage) = read {
+        collector.note_damage(format!("`{name}` could not be read as a zip: {damage}."));
     }
+    Ok(())
 }

@@ -1,10 +1,10 @@
 //! Sorting a submission's files into answers, within the limits.
 
-use std::io;
-
 use super::copy::{Copies, Copy, choose};
+use super::fault::Damage;
 use super::{Answer, Submission, is_zip};
 use crate::course::Exercise;
+use crate::error::Result;
 use crate::files::{self, Sources};
 
 pub const MOST_FILE_BYTES: u64 = 1 << 20;
@@ -26,6 +26,8 @@ pub struct Collector<'a> {
     /// For each exercise.
     copies: Vec<Copies>,
     upload: usize,
+    /// The top folders of this upload that hold an answer with no `src/` around it.
+    without_src: Vec<String>,
     problems: Vec<String>,
     /// Some of the submission could not be read, so what is missing may be there.
     damaged: bool,
@@ -34,12 +36,28 @@ pub struct Collector<'a> {
 impl<'a> Collector<'a> {
     pub fn new(exercises: &'a [Exercise]) -> Self {
         let copies = exercises.iter().map(|_| Copies::new()).collect();
-        Self { exercises, copies, upload: 0, problems: Vec::new(), damaged: false }
+        Self {
+            exercises,
+            copies,
+            upload: 0,
+            without_src: Vec::new(),
+            problems: Vec::new(),
+            damaged: false,
+        }
     }
 
     /// The files from here on are of another folder or zip.
     pub fn next_upload(&mut self) {
         self.upload += 1;
+        self.without_src.clear();
+    }
+
+    pub fn is_top_exercise_folder(&self, path: &[&str]) -> bool {
+        matches!(path, [folder] if self.exercise_named(folder).is_some())
+    }
+
+    pub fn expect_no_src_in(&mut self, top_folder: &str) {
+        self.without_src.push(top_folder.to_owned());
     }
 
     pub fn note(&mut self, problem: String) {
@@ -76,21 +94,25 @@ impl<'a> Collector<'a> {
     }
 
     /// Takes the regular file at `path` if it is part of an answer.
-    pub fn offer(&mut self, path: &[&str], read: impl FnOnce(u64) -> io::Result<Vec<u8>>) {
+    pub fn offer(
+        &mut self,
+        path: &[&str],
+        read: impl FnOnce(u64) -> Result<Result<Vec<u8>, Damage>>,
+    ) -> Result<()> {
         if !path.last().is_some_and(|name| name.to_lowercase().ends_with(".rs")) {
-            return;
+            return Ok(());
         }
         self.check_depth(path);
-        let Some((copy, inside)) = self.copy_for(path) else { return };
+        let Some((copy, inside)) = self.copy_for(path) else { return Ok(()) };
         let name = inside.join("/");
         let refusal = if copy.refusal.is_some() || inside.is_empty() {
-            return;
+            return Ok(());
         } else if copy.files.0.len() >= MOST_FILES {
             format!("`src/` has more than the limit of {MOST_FILES} Rust files.")
         } else if !copy.can_store(inside) {
             format!("`src/{name}` is not a name that a file can have here.")
         } else {
-            match read(MOST_FILE_BYTES + 1) {
+            match read(MOST_FILE_BYTES + 1)? {
                 Err(error) => format!("`src/{name}` could not be read: {error}."),
                 Ok(bytes) if bytes.len() as u64 > MOST_FILE_BYTES => {
                     format!(
@@ -101,7 +123,7 @@ impl<'a> Collector<'a> {
                 Ok(bytes) => {
                     copy.files.0.insert(name, files::decode(&bytes));
                     if copy.files.0.values().map(String::len).sum::<usize>() <= MOST_ANSWER_BYTES {
-                        return;
+                        return Ok(());
                     }
                     format!("`src/` is larger than the limit of {} MiB.", MOST_ANSWER_BYTES >> 20)
                 }
@@ -109,6 +131,7 @@ impl<'a> Collector<'a> {
         };
         copy.refusal = Some(refusal);
         copy.files = Sources::default();
+        Ok(())
     }
 
     /// Notes a link or a special file, which is never opened.
@@ -132,10 +155,19 @@ impl<'a> Collector<'a> {
 
     /// The exercise that `path` belongs to, and how many of its parts lead to `src/`.
     fn place_by_name(&self, path: &[&str]) -> Option<(usize, usize)> {
+        if self.is_without_src(path)
+            && let Some(exercise) = self.exercise_named(path[0])
+        {
+            return Some((exercise, 1));
+        }
         path.windows(2).enumerate().find_map(|(index, parts)| {
             let in_src = parts[1].eq_ignore_ascii_case("src");
             Some((in_src.then(|| self.exercise_named(parts[0]))??, index + 2))
         })
+    }
+
+    fn is_without_src(&self, path: &[&str]) -> bool {
+        self.without_src.iter().any(|folder| path.first() == Some(&folder.as_str()))
     }
 
     /// With one exercise to grade, a bare `lib.rs` or `src/` can only be for it.
@@ -161,6 +193,7 @@ impl<'a> Collector<'a> {
         {
             return None;
         }
+        let named = by_name.is_some() && !self.is_without_src(path);
         let copies = &mut self.copies[exercise];
         let key = (self.upload, if folder.is_empty() { ".".into() } else { folder.join("/") });
         if copies.len() >= MOST_COPIES && !copies.contains_key(&key) {
@@ -168,7 +201,7 @@ impl<'a> Collector<'a> {
             copies.values_mut().for_each(|copy| copy.refusal = Some(refusal.clone()));
             return None;
         }
-        let new = || Copy { named: by_name.is_some(), ..Copy::default() };
+        let new = || Copy { named, ..Copy::default() };
         Some((copies.entry(key).or_insert_with(new), inside))
     }
 

@@ -15,7 +15,7 @@ pub type Copies = BTreeMap<(usize, String), Copy>;
 #[derive(Default)]
 pub struct Copy {
     pub files: Sources,
-    /// Whether its folder is named after the exercise.
+    /// Whether it is in `EXERCISE/src/`. Any other copy counts only if there is no such one.
     pub named: bool,
     pub refusal: Option<String>,
     pub notes: Vec<String>,

@@ -2,13 +2,14 @@
 
 use std::collections::VecDeque;
 use std::fs::{File, FileType};
-use std::io::Read as _;
+use std::io::{self, Read as _};
 use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use super::archive;
 use super::collect::{Collector, MOST_DEPTH, is_skipped};
+use super::{STORED_ANSWERS, archive, fault};
+use crate::error::Result;
 use crate::files::relative;
 
 const MOST_ENTRIES: usize = 50_000;
@@ -17,34 +18,34 @@ const MOST_TOGETHER: usize = 5_000;
 const MOST_ZIPS: usize = 32;
 
 /// Searches one upload: a folder, a zip or a loose file.
-pub fn search(upload: &Path, collector: &mut Collector<'_>) {
+pub fn search(upload: &Path, collector: &mut Collector<'_>) -> Result<()> {
     collector.next_upload();
     let name = upload.file_name().unwrap_or_default().to_string_lossy();
-    match list(WalkDir::new(upload).max_depth(0)).map(|only| only[0].1) {
-        Ok(kind) if kind.is_dir() => search_folder(upload, collector),
-        Ok(kind) if kind.is_file() && archive::is_zip(upload) => {
-            archive::search(upload, &[], collector)
-        }
+    let kind = fs_err::symlink_metadata(upload)?.file_type();
+    if kind.is_dir() {
+        search_folder(upload, collector)?;
+    } else if !kind.is_file() {
+        collector.note_damage(format!("`{name}` is a link or a special file, so it was not read."));
+    } else if archive::is_zip(upload) {
+        archive::search(upload, &[], collector)?;
+    } else if name.ends_with(".rs") {
         // A platform puts its own prefix on a file that was uploaded alone.
-        Ok(kind) if kind.is_file() && name.ends_with(".rs") => {
-            offer(upload, &["lib.rs"], kind, collector)
-        }
-        Ok(kind) if kind.is_file() => {}
-        _ => collector
-            .note_damage(format!("`{name}` is a link or a special file, so it was not read.")),
+        offer(upload, &["lib.rs"], kind, collector)?;
     }
+    Ok(())
 }
 
 /// Level by level, so that no heap of junk further down can hide an answer.
-fn search_folder(root: &Path, collector: &mut Collector<'_>) {
+fn search_folder(root: &Path, collector: &mut Collector<'_>) -> Result<()> {
     let mut folders = VecDeque::from([root.to_owned()]);
     let (mut entries_seen, mut zips_seen) = (0, 0);
     while let Some(folder) = folders.pop_front() {
         if entries_seen > MOST_ENTRIES {
-            return collector
-                .note_damage(format!("It has more than the limit of {MOST_ENTRIES} files."));
+            let limit = format!("the limit of {MOST_ENTRIES} files and folders");
+            collector.note_damage(format!("It has more than {limit}."));
+            break;
         }
-        let entries = list(WalkDir::new(&folder).min_depth(1).max_depth(1)).unwrap_or_else(|why| {
+        let entries = list(&folder, 1)?.unwrap_or_else(|why| {
             collector.note_damage(format!("`./{}` {why}.", relative(&folder, root)));
             Vec::new()
         });
@@ -55,62 +56,97 @@ fn search_folder(root: &Path, collector: &mut Collector<'_>) {
             if is_skipped(path[path.len() - 1]) {
                 continue;
             }
+            if kind.is_dir()
+                && collector.is_top_exercise_folder(&path)
+                && holds_an_answer_without_src(&file)?
+            {
+                collector.expect_no_src_in(path[0]);
+            }
             if collector.is_answer_folder(&path) {
-                take_answer(root, &file, collector);
+                take_answer(root, &file, collector)?;
             } else if kind.is_dir() {
                 folders.push_back(file);
             } else if !kind.is_file() || !archive::is_zip(&file) {
-                offer(&file, &path, kind, collector);
+                offer(&file, &path, kind, collector)?;
             } else if zips_seen < MOST_ZIPS {
                 zips_seen += 1;
-                archive::search(&file, &path, collector);
+                archive::search(&file, &path, collector)?;
             } else {
                 collector.note_damage(format!("It has more than the limit of {MOST_ZIPS} zips."));
             }
         }
     }
+    Ok(())
 }
 
-/// What `walk` finds, in order, or why that cannot be had.
-fn list(walk: WalkDir) -> Result<Vec<(PathBuf, FileType)>, String> {
-    let entries = walk.follow_root_links(false).into_iter().take(MOST_TOGETHER + 1);
-    let entries =
-        entries.map(|entry| entry.map(|entry| (entry.path().to_owned(), entry.file_type())));
-    let mut entries: Vec<_> = entries.collect::<Result<_, _>>().map_err(|_| "could not be read")?;
-    if entries.len() > MOST_TOGETHER {
-        return Err(format!("has more than the limit of {MOST_TOGETHER} files"));
+/// The results of a class keep an answer as `answers/STUDENT/EXERCISE/lib.rs`. Anywhere else,
+/// a `src/lib.rs` beside it comes first.
+fn holds_an_answer_without_src(folder: &Path) -> Result<bool> {
+    let has = |name| fault::kind_at(&folder.join(name)).map(|kind| kind.is_some());
+    let is_stored = folder.ancestors().nth(2).is_some_and(|above| above.ends_with(STORED_ANSWERS));
+    Ok(has("lib.rs")? && (is_stored || !has("src/lib.rs")?))
+}
+
+/// What is in `folder`, in order and to `depth` levels, or what is wrong with it.
+fn list(folder: &Path, depth: usize) -> Result<Result<Vec<(PathBuf, FileType)>, String>> {
+    let mut entries = Vec::new();
+    let (mut files, mut folders) = (0, 0);
+    for entry in WalkDir::new(folder).min_depth(1).max_depth(depth) {
+        let entry = entry.map_err(|error| {
+            error.into_io_error().unwrap_or_else(|| io::ErrorKind::InvalidData.into())
+        });
+        let Ok(entry) = fault::sort(entry, folder)? else {
+            return Ok(Err("could not be read".into()));
+        };
+        let kind = entry.file_type();
+        let (count, what) =
+            if kind.is_dir() { (&mut folders, "folders") } else { (&mut files, "files") };
+        *count += 1;
+        if *count > MOST_TOGETHER {
+            return Ok(Err(format!("has more than the limit of {MOST_TOGETHER} {what}")));
+        }
+        entries.push((entry.into_path(), kind));
     }
     entries.sort_by(|a, b| a.0.cmp(&b.0));
-    Ok(entries)
+    Ok(Ok(entries))
 }
 
 /// Offers everything in one exercise's `src/`.
-pub fn take_answer(root: &Path, src: &Path, collector: &mut Collector<'_>) {
-    match list(WalkDir::new(src).max_depth(MOST_DEPTH + 1)) {
+pub fn take_answer(root: &Path, src: &Path, collector: &mut Collector<'_>) -> Result<()> {
+    let Some(kind) = fault::kind_at(src)? else { return Ok(()) };
+    let path = relative(src, root);
+    offer(src, &parts(&path), kind, collector)?;
+    if !kind.is_dir() {
+        return Ok(());
+    }
+    match list(src, MOST_DEPTH + 1)? {
         Ok(entries) => {
             for (file, kind) in entries {
-                offer(&file, &parts(&relative(&file, root)), kind, collector);
+                offer(&file, &parts(&relative(&file, root)), kind, collector)?;
             }
         }
-        Err(_) if !src.exists() => {}
-        Err(why) => collector.refuse(&parts(&relative(src, root)), format!("`src/` {why}.")),
+        Err(why) => collector.refuse(&parts(&path), format!("`src/` {why}.")),
     }
+    Ok(())
 }
 
 fn parts(path: &str) -> Vec<&str> {
     path.split('/').collect()
 }
 
-fn offer(file: &Path, path: &[&str], kind: FileType, collector: &mut Collector<'_>) {
+fn offer(file: &Path, path: &[&str], kind: FileType, collector: &mut Collector<'_>) -> Result<()> {
     if kind.is_file() {
-        collector.offer(path, |most| {
-            let mut bytes = Vec::new();
-            File::open(file)?.take(most).read_to_end(&mut bytes)?;
-            Ok(bytes)
-        });
+        return collector.offer(path, |most| fault::sort(read(file, most), file));
     } else if kind.is_dir() {
         collector.check_depth(path);
     } else {
         collector.pass_over(path);
     }
+    Ok(())
+}
+
+fn read(file: &Path, most: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    File::open(file)?.take(most).read_to_end(&mut bytes)?;
+    Ok(bytes)
 }

@@ -1,11 +1,13 @@
 //! Taking answers out of a working copy, a folder or a zip.
 //!
 //! Only Rust files under an exercise's `src/` are ever read. A submission is a
-//! stranger's data: whatever is wrong with it is a result, never an error.
+//! stranger's data: whatever is wrong with it is a result, never an error. A fault
+//! of the machine in reading it is an error, never a result.
 
 mod archive;
 mod collect;
 mod copy;
+pub mod fault;
 mod folder;
 
 use std::path::{Path, PathBuf};
@@ -16,6 +18,9 @@ pub use self::collect::{MOST_FILE_BYTES, is_skipped};
 use crate::course::Exercise;
 use crate::error::Result;
 use crate::files::Sources;
+
+/// The folder in which the results of a class keep each student's answers.
+pub const STORED_ANSWERS: &str = "answers";
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Answer {
@@ -42,22 +47,22 @@ pub struct Submission<'a> {
 
 impl<'a> Submission<'a> {
     /// Searches folders, zips and loose files for answers, however they are nested.
-    pub fn take(parts: &[PathBuf], exercises: &'a [Exercise]) -> Self {
+    pub fn take(parts: &[PathBuf], exercises: &'a [Exercise]) -> Result<Self> {
         let mut collector = Collector::new(exercises);
         for part in parts {
-            folder::search(part, &mut collector);
+            folder::search(part, &mut collector)?;
         }
-        collector.finish()
+        Ok(collector.finish())
     }
 }
 
 impl Taken {
     /// The learner's answer, in the course itself.
-    pub fn from_working_copy(exercise: &Exercise) -> Self {
+    pub fn from_working_copy(exercise: &Exercise) -> Result<Self> {
         let mut collector = Collector::new(std::slice::from_ref(exercise));
         let root: &Path = &exercise.root;
-        folder::take_answer(root, &root.join(exercise.answer_folder()), &mut collector);
-        collector.finish().answers.remove(0).1
+        folder::take_answer(root, &root.join(exercise.answer_folder()), &mut collector)?;
+        Ok(collector.finish().answers.remove(0).1)
     }
 
     pub fn from_reference(exercise: &Exercise) -> Result<Self> {

@@ -106,7 +106,7 @@ impl Watch<'_> {
     fn work(&self, Job { index, task }: Job) -> Result<Finished> {
         // Read anew, since a learner may have edited the visible checks too.
         let exercise = &self.course.exercise(&self.course.names[index])?;
-        let (grader, taken) = (self.grader, &Taken::from_working_copy(exercise));
+        let (grader, taken) = (self.grader, &Taken::from_working_copy(exercise)?);
         let owner = &Owner::Learner;
         if task == Task::Regrade {
             grader.forget(exercise, taken)?;

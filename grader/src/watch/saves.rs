@@ -19,7 +19,8 @@ const OTHERS_PER_TICK: usize = 4;
 
 pub struct Saves<'a> {
     exercises: &'a [Exercise],
-    seen: Vec<Answer>,
+    /// Absent where the answer could not be read. Grading it then says why.
+    seen: Vec<Option<Answer>>,
     looked_at: Instant,
     next_in_turn: usize,
     _watcher: Option<RecommendedWatcher>,
@@ -40,7 +41,7 @@ impl<'a> Saves<'a> {
             Ok(watcher)
         });
         Self {
-            seen: exercises.iter().map(|e| Taken::from_working_copy(e).answer).collect(),
+            seen: exercises.iter().map(look).collect(),
             exercises,
             looked_at: Instant::now(),
             next_in_turn: 0,
@@ -73,7 +74,11 @@ impl<'a> Saves<'a> {
     }
 
     fn changed(&mut self, index: usize) -> bool {
-        let now = Taken::from_working_copy(&self.exercises[index]).answer;
+        let now = look(&self.exercises[index]);
         std::mem::replace(&mut self.seen[index], now) != self.seen[index]
     }
+}
+
+fn look(exercise: &Exercise) -> Option<Answer> {
+    Taken::from_working_copy(exercise).ok().map(|taken| taken.answer)
 }

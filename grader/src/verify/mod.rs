@@ -3,14 +3,13 @@
 
 mod bank;
 mod mutants;
+mod proof;
 
-use std::collections::BTreeSet;
 use std::num::NonZeroU32;
 
 pub use self::bank::Bank;
 use self::bank::Mistake;
 pub use self::mutants::{Fate, Mutant};
-use crate::course::Kind;
 use crate::error::Result;
 use crate::files::Sources;
 use crate::format::terminal;
@@ -30,11 +29,10 @@ pub struct Verifier<'a> {
     pub runs: Runs,
 }
 
-/// What is wrong with one exercise, and what has been seen so far.
+/// What is wrong with one exercise.
 #[derive(Default)]
 struct Findings {
     problems: Vec<String>,
-    ever_failed: BTreeSet<String>,
 }
 
 impl Verifier<'_> {
@@ -51,23 +49,20 @@ impl Verifier<'_> {
             let outcome = self.judge(bank, &name, answer, None, &mut findings)?;
             findings.right_answer(&name, &outcome);
         }
+        let mut proven = Vec::new();
         for mistake in &bank.mistakes {
             let name = format!("mistake `{}`", mistake.name);
             let outcome = self.judge(bank, &name, &mistake.answer, Some(mistake), &mut findings)?;
             findings.mistake(&name, mistake, &outcome);
+            let named = outcome.failures().find(|failed| failed.name == mistake.check);
+            if named.is_some_and(|failed| proof::is_the_checks_own(&failed.verdict, exercise)) {
+                proven.push(&mistake.check);
+            }
         }
 
         for check in exercise.checks()? {
-            let mut untried = bank.mistakes.iter();
-            while !findings.ever_failed.contains(&check.name) {
-                let Some(Mistake { answer, .. }) = untried.next() else {
-                    let name = &check.name;
-                    findings
-                        .problems
-                        .push(format!("neither the starter nor any mistake fails `{name}`"));
-                    break;
-                };
-                findings.saw_failures(&grader.judge_cached(exercise, answer, Some(&check.name))?);
+            if !proven.contains(&&check.name) {
+                findings.unproven(&check.name);
             }
         }
         if let Some(output) = grader.test_lesson(exercise, &bank.reference)? {
@@ -112,7 +107,6 @@ impl Findings {
             };
             self.problems.push(format!("starter {problem}"));
         }
-        self.saw_failures(outcome);
     }
 
     fn right_answer(&mut self, name: &str, outcome: &Outcome) {
@@ -126,7 +120,6 @@ impl Findings {
         if !self.compiles(name, outcome) {
             return;
         }
-        self.saw_failures(outcome);
         let (check, diagnosis) = (&mistake.check, &mistake.diagnosis);
         let problem = match outcome.failures().find(|failed| failed.name == *check) {
             Some(failed) if failed.verdict.message.contains(diagnosis) => return,
@@ -166,12 +159,11 @@ impl Findings {
         }
     }
 
-    fn saw_failures(&mut self, outcome: &Outcome) {
-        // A test that could not be built has not shown that it can fail.
-        let judged = |check: &&Judged| {
-            check.verdict.status != Status::BuildError || check.kind == Kind::CompileFail
-        };
-        self.ever_failed.extend(outcome.failures().filter(judged).map(|check| check.name.clone()));
+    fn unproven(&mut self, check: &str) {
+        self.problems.push(format!(
+            "no mistake fails `{check}` by the check's own diagnosis or assertion, so it may \
+             test nothing; add one to mistakes.toml"
+        ));
     }
 }
 

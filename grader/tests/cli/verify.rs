@@ -46,11 +46,44 @@ fn each_broken_promise_is_reported() {
         "mistake `triples` passes `doubles_two`",
         "mistake `squares` was not run",
         "mistake `never_yields` should be told \"something else\"",
-        "neither the starter nor any mistake fails `idle`",
+        "no mistake fails `idle`",
         "a code block of the lesson fails",
     ] {
         contains(&problems, problem);
     }
+}
+
+/// Adds a hidden check with `body`, and a mistake that names it and doubles by `doubling`.
+fn verify_a_new_check(body: &str, doubling: &str, diagnosis: &str) -> Ran {
+    let course = Course::new();
+    let check = format!("#[check(seconds = 1)]\nfn added() {{ {body} }}\nuse small");
+    course.edit("solutions/01_first/tests/hidden.rs", "use small", &check);
+    let mistakes = course.root.join("solutions/01_first/mistakes.toml");
+    let mistake = format!(
+        "[[mistake]]\nname = 'added'\ncheck = 'added'\ndiagnosis = '{diagnosis}'\n\
+         edits = [{{ replace = 'n * 2', with = '{doubling}' }}]\n"
+    );
+    write(&mistakes, read(&mistakes) + &mistake);
+    course.run(&["verify", "1"])
+}
+
+#[test]
+fn a_check_with_no_assertion_is_refused_whatever_breaks_beside_it() {
+    for (doubling, diagnosis) in [
+        ("todo!()", "todo"),
+        ("n - 9", "panicked"),
+        ("loop { std::thread::park() }", "never finished"),
+        ("std::process::exit(0)", "exited"),
+        ("nonsense", "compile"),
+    ] {
+        let problems = verify_a_new_check("double(5);", doubling, diagnosis).exits(1).stdout;
+        contains(&problems, "no mistake fails `added`");
+    }
+}
+
+#[test]
+fn a_check_with_a_plain_assertion_is_accepted() {
+    verify_a_new_check("assert_eq!(double(5), 10);", "n + 2", "panicked").exits(0);
 }
 
 #[test]

@@ -16,7 +16,7 @@ const INTERRUPTED: u8 = 130;
 
 /// Graded exercises in async Rust.
 ///
-/// Name an exercise as `6`, `06`, `sleep` or `06_sleep`.
+/// Name an exercise as `6`, `06`, `sleep`, `06_sleep` or a path inside it, and several as `1-3` or `4,6`.
 #[derive(Parser)]
 #[command(name = "wakelab", version)]
 pub struct Cli<C: Subcommand = Command> {

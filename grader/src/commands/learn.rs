@@ -37,12 +37,16 @@ pub struct HintArgs {
 impl HintArgs {
     pub fn run(self, context: &Context) -> Result<Conclusion> {
         let course = context.course()?;
-        let exercises = course.select(self.exercise.as_slice())?;
-        let index = match self.exercise {
-            Some(_) => 0,
-            None => learner::current(&exercises, &context.grader(&course, Confinement::None)?)?,
+        let exercise = match &self.exercise {
+            Some(name) => course.exercise(name)?,
+            None => {
+                let mut exercises = course.select(&[])?;
+                let grader = context.grader(&course, Confinement::None)?;
+                exercises.swap_remove(learner::current(&exercises, &grader)?)
+            }
         };
-        context.print(&learner::hints::give_next(&exercises[index])?)?;
+        let given = learner::hints::give_next(&exercise)?;
+        context.print(&terminal::hints(&exercise.name, given, exercise.settings.hints.len()))?;
         Ok(Conclusion::Success)
     }
 }

@@ -1,30 +1,9 @@
-//! A compile case: a program that must compile, or must fail in a stated way.
+//! Reading a compile case: a program that must compile, or must fail in a stated way.
 
-use super::Side;
-use super::check::{Check, Method, parse_number};
+use super::check::{Case, Check, Method, Offence, parse_number};
+use super::layout::Side;
 
-pub struct Case {
-    /// From the course's root.
-    pub path: String,
-    pub diagnosis: String,
-    /// Empty in a case that must compile.
-    pub offences: Vec<Offence>,
-    /// The case with any offending lines left blank. This must compile.
-    pub control: String,
-    /// It says `crate::`, and so means something else as a module of a larger program.
-    pub names_its_crate_root: bool,
-}
-
-/// A line that the compiler must refuse.
-pub struct Offence {
-    /// Counted from 1.
-    pub line: usize,
-    pub codes: Vec<String>,
-    /// For errors that have no code.
-    pub phrases: Vec<String>,
-}
-
-pub(super) fn parse(path: &str, source: &str, side: Side) -> Result<Check, String> {
+pub fn parse(path: &str, source: &str, side: Side) -> Result<Check, String> {
     let (mut points, mut guard) = (1, false);
     let mut diagnosis = Vec::new();
     let mut offences = Vec::new();

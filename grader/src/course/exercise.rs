@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use super::case;
-use super::check::{self, Check};
+use super::check::Check;
 use super::layout::{Layout, Side};
 use super::manifest::{ExerciseManifest, Settings, undeclared};
 use super::packages::{LocalPackage, Packages};
+use super::{case, folders, tests_file};
 use crate::digest::digest;
 use crate::error::{Error, Result};
 use crate::files::{self, Sources};
@@ -35,13 +35,9 @@ pub struct Exercise {
 }
 
 impl Exercise {
-    pub(super) fn load(
-        root: &Path,
-        name: &str,
-        has_hidden_checks: bool,
-        packages: &mut Packages,
-    ) -> Result<Self> {
+    pub(super) fn load(root: &Path, name: &str, packages: &mut Packages) -> Result<Self> {
         let layout = Layout::of(name);
+        let has_hidden_checks = folders::has_hidden_side(root, name)?;
         let folder = root.join(layout.folder(Side::Visible));
         let manifest_path = root.join(layout.manifest(Side::Visible));
         let manifest: ExerciseManifest = files::read_toml(&manifest_path)?;
@@ -49,8 +45,10 @@ impl Exercise {
         let starter = Sources::read(&root.join(layout.starter_folder()))?;
         let check_sources = read_check_sources(root, layout, sides(has_hidden_checks))?;
 
+        let declared = manifest.dependencies.on_this_system();
+        let declared = declared.map_err(|problem| Error::file(&manifest_path, problem))?;
         // Other dev-dependencies are for examples, or for a learner's own tests.
-        let for_checks = manifest.dev_dependencies.keys().filter(|dependency| {
+        let for_checks = declared.dev_dependencies.keys().filter(|dependency| {
             let path = format!("{}::", dependency.replace('-', "_"));
             dependency.starts_with("probe")
                 || check_sources.0.values().any(|source| source.contains(&path))
@@ -58,9 +56,9 @@ impl Exercise {
         let workspace = packages.workspace_of(root)?;
         let mut dependencies = BTreeMap::new();
         for name in settings.crates.iter().chain(for_checks) {
-            let declared = manifest.dependencies.get(name).or(manifest.dev_dependencies.get(name));
-            let declared = declared.ok_or_else(|| undeclared(name, &folder))?;
-            dependencies.insert(name.clone(), workspace.resolve(name, declared, &folder)?);
+            let own = declared.dependencies.get(name).or(declared.dev_dependencies.get(name));
+            let own = own.ok_or_else(|| undeclared(name, &folder))?;
+            dependencies.insert(name.clone(), workspace.resolve(name, own, &folder)?);
         }
 
         let crate_name = manifest.lib.name;
@@ -97,7 +95,7 @@ impl Exercise {
                 let malformed = |problem| Error::file(self.root.join(path), problem);
                 let source = &self.check_sources.0[path];
                 let found = if *path == tests {
-                    check::parse_tests(source, side)
+                    tests_file::parse(source, side)
                 } else {
                     case::parse(path, source, side).map(|case| vec![case])
                 };

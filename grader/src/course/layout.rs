@@ -116,6 +116,12 @@ impl<'a> Layout<'a> {
         format!("{}/ui", self.tests_folder(side))
     }
 
+    /// Files and folders that only a full course has.
+    pub fn signs_of_a_hidden_side(self) -> [String; 4] {
+        ["tests/hidden.rs", "tests/main.rs", "mistakes.toml", "alternatives"]
+            .map(|path| self.inside(Side::Hidden, path))
+    }
+
     pub fn backups_folder(self) -> String {
         self.inside(Side::Visible, Self::BACKUPS)
     }
@@ -128,4 +134,10 @@ impl<'a> Layout<'a> {
     fn inside(self, side: Side, path: &str) -> String {
         format!("{}/{path}", self.folder(side))
     }
+}
+
+/// The 6 and the `sleep` of `06_sleep`.
+pub fn number_and_words(exercise: &str) -> (Option<u32>, &str) {
+    let (number, words) = exercise.split_once('_').unwrap_or((exercise, exercise));
+    (number.parse().ok(), words)
 }

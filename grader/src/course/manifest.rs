@@ -7,18 +7,16 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use toml::{Table, Value};
 
+use super::cfg;
 use crate::error::{Error, Result};
 use crate::files;
 
 #[derive(Deserialize)]
-#[serde(rename_all = "kebab-case")]
 pub struct ExerciseManifest {
     pub package: ExercisePackage,
     pub lib: Lib,
-    #[serde(default)]
-    pub dependencies: Table,
-    #[serde(default)]
-    pub dev_dependencies: Table,
+    #[serde(flatten)]
+    pub dependencies: Dependencies,
 }
 
 #[derive(Deserialize)]
@@ -56,9 +54,7 @@ pub struct Lib {
 pub struct PackageManifest {
     pub package: Package,
     #[serde(flatten)]
-    on_every_target: Needs,
-    #[serde(default)]
-    target: BTreeMap<String, Needs>,
+    pub dependencies: Dependencies,
 }
 
 #[derive(Deserialize)]
@@ -66,18 +62,37 @@ pub struct Package {
     pub name: String,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "kebab-case")]
-struct Needs {
-    dependencies: Table,
-    build_dependencies: Table,
+#[derive(Deserialize)]
+pub struct Dependencies {
+    #[serde(flatten)]
+    everywhere: Tables,
+    #[serde(default)]
+    target: BTreeMap<String, Tables>,
 }
 
-impl PackageManifest {
-    /// What its library is built with, on any target.
-    pub fn dependencies(&self) -> impl Iterator<Item = (&String, &Value)> {
-        let tables = self.target.values().chain([&self.on_every_target]);
-        tables.flat_map(|needs| needs.dependencies.iter().chain(&needs.build_dependencies))
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "kebab-case")]
+pub struct Tables {
+    pub dependencies: Table,
+    pub dev_dependencies: Table,
+    pub build_dependencies: Table,
+}
+
+impl Dependencies {
+    pub fn on_any_system(&self) -> impl Iterator<Item = &Tables> {
+        self.target.values().chain([&self.everywhere])
+    }
+
+    /// Tables for a target that is named by its triple are left out.
+    pub fn on_this_system(self) -> Result<Tables, String> {
+        let mut merged = self.everywhere;
+        for (target, tables) in self.target {
+            if cfg::is_this_target(&target)? {
+                merged.dependencies.extend(tables.dependencies);
+                merged.dev_dependencies.extend(tables.dev_dependencies);
+            }
+        }
+        Ok(merged)
     }
 }
 

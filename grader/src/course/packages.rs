@@ -73,7 +73,10 @@ impl Packages {
         let workspace = self.workspace_of(folder)?;
         let mut needs = Vec::new();
         let mut settings = vec![format!("{:?}", workspace.package)];
-        for (name, declared) in manifest.dependencies() {
+        let tables = manifest.dependencies.on_any_system();
+        let for_the_library =
+            tables.flat_map(|tables| [&tables.dependencies, &tables.build_dependencies]);
+        for (name, declared) in for_the_library.flatten() {
             let mut dependency = workspace.resolve(name, declared, folder)?;
             needs.extend(folder_of(&dependency));
             dependency.remove("path");

@@ -5,16 +5,15 @@ use std::path::PathBuf;
 use crate::course::Exercise;
 use crate::error::Result;
 use crate::files;
-use crate::format::terminal;
 
-/// Gives one more hint, and shows all that have been given.
-pub fn give_next(exercise: &Exercise) -> Result<String> {
+/// Gives one more hint, after all that have been given before.
+pub fn give_next(exercise: &Exercise) -> Result<&[String]> {
     let hints = &exercise.settings.hints;
-    let so_far = files::read_text(&count_file(exercise)).ok();
-    let so_far: usize = so_far.and_then(|count| count.trim().parse().ok()).unwrap_or(0);
+    let count = files::if_present(fs_err::read(count_file(exercise)))?.unwrap_or_default();
+    let so_far: usize = files::decode(&count).trim().parse().unwrap_or(0);
     let given = so_far.saturating_add(1).min(hints.len());
     files::write_atomically(&count_file(exercise), given.to_string())?;
-    Ok(terminal::hints(&exercise.name, &hints[..given], hints.len()))
+    Ok(&hints[..given])
 }
 
 pub fn start_over(exercise: &Exercise) -> Result<()> {
@@ -22,5 +21,5 @@ pub fn start_over(exercise: &Exercise) -> Result<()> {
 }
 
 fn count_file(exercise: &Exercise) -> PathBuf {
-    exercise.root.join(".wakelab/hints").join(&exercise.name)
+    exercise.root.join(exercise.layout().hints_file())
 }

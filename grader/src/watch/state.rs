@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use super::keys::Key;
 use crate::course::Exercise;
 use crate::error::{Error, Result};
+use crate::format::terminal;
 use crate::format::text::wrapped;
 use crate::learner::hints;
 use crate::report::ExerciseReport;
@@ -131,7 +132,9 @@ impl<'a> State<'a> {
                 self.do_now(Task::Trace);
             }
             (Key::Hint, _) => {
-                self.hints = hints::give_next(&self.exercises[self.current])?;
+                let exercise = &self.exercises[self.current];
+                let (given, total) = (hints::give_next(exercise)?, exercise.settings.hints.len());
+                self.hints = terminal::hints(&exercise.name, given, total);
                 self.turn_to(Page::Verdict);
                 // The hints are at the foot of the page.
                 self.scroll = usize::MAX;

@@ -4,6 +4,7 @@
 //! a learner has written under `exercises/`.
 
 mod bad_input;
+mod discovery;
 mod grade;
 mod learner;
 mod support;

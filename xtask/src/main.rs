@@ -4,22 +4,14 @@
 //! dependencies. For the grader's, that takes as long as compiling an answer. So
 //! this has none, and calls cargo only when one of the grader's files has changed.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
+mod build;
+mod sources;
+
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 use std::{env, fs, io};
 
-const TASKS: &str = "xtask-tasks";
-/// Everything in the workspace that the program is built from.
-const SOURCES: [&str; 7] = [
-    "Cargo.lock",
-    "Cargo.toml",
-    "grader/Cargo.toml",
-    "grader/build.rs",
-    "grader/src",
-    "grader/templates",
-    "xtask/tasks",
-];
+use self::sources::Stamp;
 
 fn main() -> ExitCode {
     up_to_date_program().and_then(|program| run(&program)).unwrap_or_else(|error| {
@@ -29,38 +21,26 @@ fn main() -> ExitCode {
 }
 
 fn up_to_date_program() -> io::Result<PathBuf> {
-    let from_cargo = |name| env::var_os(name).ok_or(io::Error::other("run this as `cargo xtask`"));
-    let root = Path::new(&from_cargo("CARGO_MANIFEST_DIR")?).join("..");
+    let misused = || io::Error::other("run this as `cargo xtask`");
+    let cargo = env::var_os("CARGO").ok_or_else(misused)?;
+    let package = PathBuf::from(env::var_os("CARGO_MANIFEST_DIR").ok_or_else(misused)?);
+    let xtask = package.ancestors().find(|folder| folder.ends_with("xtask"));
+    let root = xtask.and_then(Path::parent).ok_or_else(misused)?;
+    sources::backdate_launcher(root);
+
     let launcher = env::current_exe()?;
-    let program = launcher.with_file_name(format!("{TASKS}{}", env::consts::EXE_SUFFIX));
-
-    let mut sources = DefaultHasher::new();
-    SOURCES.iter().try_for_each(|source| hash_times(&root.join(source), &mut sources))?;
-    // With another toolchain or other flags, cargo has just rebuilt the launcher.
-    hash_times(&launcher, &mut sources)?;
-    let state = || {
-        let mut state = sources.clone();
-        hash_times(&program, &mut state).map(|()| state.finish().to_le_bytes())
-    };
-
-    let stamp = program.with_extension("stamp");
-    if !state().is_ok_and(|now| fs::read(&stamp).is_ok_and(|then| then == now)) {
-        let mut cargo = Command::new(from_cargo("CARGO")?);
-        if !cargo.args(["build", "--profile=xtask", "--package", TASKS]).status()?.success() {
-            return Err(io::Error::other("it did not build"));
-        }
-        fs::write(stamp, state()?)?;
+    let program = launcher.with_file_name(format!("{}{}", build::PROGRAM, env::consts::EXE_SUFFIX));
+    let stamp = Stamp::of_sources(root)?;
+    if !stamp.is_on(&program) {
+        let workspace = launcher.with_file_name("workspace");
+        fs::create_dir_all(&workspace)?;
+        // Two commands may start at once. Not every file system can lock.
+        let turn = fs::File::create(workspace.join("turn"))?;
+        let _ = turn.lock();
+        build::program(&cargo, root, &workspace)?;
+        stamp.put_on(&program)?;
     }
     Ok(program)
-}
-
-fn hash_times(path: &Path, hasher: &mut DefaultHasher) -> io::Result<()> {
-    let metadata = fs::metadata(path)?;
-    (path, metadata.len(), metadata.modified()?).hash(hasher);
-    if metadata.is_dir() {
-        fs::read_dir(path)?.try_for_each(|entry| hash_times(&entry?.path(), hasher))?;
-    }
-    Ok(())
 }
 
 fn run(program: &Path) -> io::Result<ExitCode> {

@@ -9,13 +9,15 @@ use crate::course::{Course, Exercise, Side};
 use crate::error::Result;
 use crate::{files, sandbox};
 
-const AT_THE_ROOT: [&str; 8] = [
+const AT_THE_ROOT: [&str; 10] = [
     ".cargo/config.toml",
     ".gitattributes",
     ".gitignore",
     "Cargo.lock",
     "LICENSE-APACHE",
     "LICENSE-MIT",
+    "docs/.cargo/config.toml",
+    "exercises/.cargo/config.toml",
     "rustfmt.toml",
     "xtask",
 ];

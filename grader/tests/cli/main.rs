@@ -18,6 +18,8 @@ mod distribute;
 #[cfg(target_os = "linux")]
 mod formats;
 #[cfg(target_os = "linux")]
+mod launcher;
+#[cfg(target_os = "linux")]
 mod limits;
 #[cfg(target_os = "linux")]
 mod rosters;

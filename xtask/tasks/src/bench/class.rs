@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use fs_err as fs;
-use wakelab::Exercise;
+use wakelab::{Exercise, Side};
 
 use super::table::{Table, Target};
 use super::workshop::{Workshop, milliseconds_since, time};
@@ -27,7 +27,7 @@ pub fn beside_a_script(workshop: &Workshop<'_>, table: &mut Table) -> Result<()>
         time(&mut workshop.cargo_test(exercise))?;
         for student in fs::read_dir(&small)? {
             let lib = student?.path().join(exercise.answer_folder()).join("lib.rs");
-            workshop.save(&workshop.root, "solutions", exercise, &fs::read_to_string(lib)?)?;
+            workshop.save(&workshop.root, Side::Hidden, exercise, &fs::read_to_string(lib)?)?;
             script += time(&mut workshop.cargo_test(exercise))?;
         }
     }
@@ -61,7 +61,7 @@ fn make_class(workshop: &Workshop<'_>, exercises: &[&Exercise], size: usize) -> 
             let answer = workshop.edited_reference(exercise, student)?;
             workshop.save(
                 &class.join(format!("student-{student}")),
-                "exercises",
+                Side::Visible,
                 exercise,
                 &answer,
             )?;

@@ -1,13 +1,19 @@
 //! The commands that have nothing to build, on a course in which every answer passes.
 
 use anyhow::Result;
+use wakelab::Side;
 
 use super::table::{Table, Target};
 use super::workshop::{Workshop, time};
 
 pub fn beside_help(workshop: &Workshop<'_>, table: &mut Table) -> Result<()> {
     for exercise in &workshop.original.select(&[])? {
-        workshop.save(&workshop.root, "exercises", exercise, &exercise.reference()?.0["lib.rs"])?;
+        workshop.save(
+            &workshop.root,
+            Side::Visible,
+            exercise,
+            &exercise.reference()?.0["lib.rs"],
+        )?;
     }
     let with_help = |arguments: &[&str]| {
         workshop.medians(|_| {

@@ -3,6 +3,7 @@
 use std::process::Command;
 
 use anyhow::{Result, ensure};
+use wakelab::Side;
 
 use super::table::{Table, Target, median};
 use super::workshop::{Workshop, as_from_a_shell, cargo, time, time_to_exit};
@@ -28,9 +29,9 @@ fn beside_cargo_test(
     let [middle, worst] = table.over_exercises(&workshop.exercises, |exercise| {
         workshop.medians(|run| {
             let edited = workshop.edited_reference(exercise, run)?;
-            workshop.save(&workshop.root, "exercises", exercise, &edited)?;
+            workshop.save(&workshop.root, Side::Visible, exercise, &edited)?;
             let own = time(grader().args(["grade", &exercise.name]))?;
-            workshop.save(&workshop.root, "solutions", exercise, &edited)?;
+            workshop.save(&workshop.root, Side::Hidden, exercise, &edited)?;
             Ok([own, time(&mut workshop.cargo_test(exercise))?])
         })
     })?;
@@ -48,7 +49,7 @@ pub fn cost_of_confinement(workshop: &Workshop<'_>, table: &mut Table) -> Result
         let [with, without] = workshop.medians(|run| {
             workshop.save(
                 &submission,
-                "exercises",
+                Side::Visible,
                 exercise,
                 &workshop.edited_reference(exercise, run)?,
             )?;
@@ -72,7 +73,7 @@ pub fn forgotten_waker(workshop: &Workshop<'_>, table: &mut Table) -> Result<()>
     ] {
         let medians = workshop.medians(|run| {
             let grade = |answer: &str, code| {
-                workshop.save(&workshop.root, "exercises", exercise, answer)?;
+                workshop.save(&workshop.root, Side::Visible, exercise, answer)?;
                 time_to_exit(&mut workshop.xtask(&["grade", &exercise.name]), code)
             };
             let right = workshop.edited_reference(exercise, run)?;

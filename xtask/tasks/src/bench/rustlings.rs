@@ -11,7 +11,7 @@ use std::{env, thread};
 
 use anyhow::{Context as _, Result};
 use fs_err as fs;
-use wakelab::Exercise;
+use wakelab::{Exercise, Side};
 
 use super::table::{Table, Target};
 use super::workshop::{
@@ -25,7 +25,7 @@ pub fn from_a_fresh_clone(workshop: &Workshop<'_>, table: &mut Table) -> Result<
     let answer = workshop.edited_reference(exercise, 0)?;
     let clone = workshop.scratch("fresh")?;
     copy_course(&workshop.original.root, &clone)?;
-    workshop.save(&clone, "exercises", exercise, &answer)?;
+    workshop.save(&clone, Side::Visible, exercise, &answer)?;
     let own = time(cargo(&clone).args(["xtask", "grade", &exercise.name]))?;
 
     // The first install is only to download its crates.
@@ -60,7 +60,7 @@ pub fn save_to_verdict(workshop: &Workshop<'_>, table: &mut Table) -> Result<()>
             let answer = workshop.edited_reference(exercise, run)?;
             quiet();
             let start = Instant::now();
-            workshop.save(&workshop.root, "exercises", exercise, &answer)?;
+            workshop.save(&workshop.root, Side::Visible, exercise, &answer)?;
             verdicts.recv_timeout(Duration::from_secs(120)).context("`watch` reported no pass")?;
             let own = milliseconds_since(start);
             quiet();
@@ -99,7 +99,7 @@ impl Rustlings {
     fn run(&self, workshop: &Workshop<'_>, exercise: &Exercise, answer: &str) -> Result<f64> {
         let project = workshop.folder.join("rustlings/project");
         let name = &exercise.crate_name;
-        let tests = workshop.root.join(format!("exercises/{}/tests/visible.rs", exercise.name));
+        let tests = workshop.root.join(exercise.layout().tests_file(Side::Visible));
         let source = format!(
             "{answer}\nfn main() {{}}\n#[cfg(test)]\nextern crate self as {name};\n\
              #[cfg(test)]\n#[path = {tests:?}]\nmod visible;\n"
@@ -121,6 +121,8 @@ impl Rustlings {
         if !project.join("Cargo.lock").exists() {
             fs::copy(workshop.root.join("Cargo.lock"), project.join("Cargo.lock"))?;
         }
-        time(as_from_a_shell(&self.program, &project).args(["run", name]))
+        let mut rustlings = as_from_a_shell(&self.program, &project);
+        // The project lies inside the course, whose configuration names another folder.
+        time(rustlings.env("CARGO_TARGET_DIR", project.join("target")).args(["run", name]))
     }
 }

@@ -8,7 +8,7 @@ use std::time::{Instant, SystemTime};
 
 use anyhow::{Context as _, Result, ensure};
 use fs_err as fs;
-use wakelab::{Course, Exercise};
+use wakelab::{Course, Exercise, Side};
 use walkdir::WalkDir;
 
 use super::table::median;
@@ -53,7 +53,7 @@ impl<'a> Workshop<'a> {
 
     /// Runs the checks on what is in the exercise's `solutions` crate.
     pub fn cargo_test(&self, exercise: &Exercise) -> Command {
-        let mut cargo = cargo(&self.root.join("solutions").join(&exercise.name));
+        let mut cargo = cargo(&self.root.join(exercise.layout().folder(Side::Hidden)));
         cargo.args(["test", "--test", "checks"]);
         cargo
     }
@@ -80,15 +80,13 @@ impl<'a> Workshop<'a> {
         Ok(lines.join("\n"))
     }
 
-    /// Saves the reference, with `lib` as its `lib.rs`, into `package` under `root`.
-    pub fn save(&self, root: &Path, side: &str, exercise: &Exercise, lib: &str) -> Result<()> {
+    /// Saves the reference, with `lib` as its `lib.rs`, into that side under `root`.
+    pub fn save(&self, root: &Path, side: Side, exercise: &Exercise, lib: &str) -> Result<()> {
         let mut answer = exercise.reference()?;
         answer.0.insert("lib.rs".into(), lib.into());
+        let folder = root.join(exercise.layout().folder(side)).join("src");
         for (name, text) in &answer.0 {
-            write_if_changed(
-                &root.join(side).join(&exercise.name).join("src").join(name),
-                text.as_bytes(),
-            )?;
+            write_if_changed(&folder.join(name), text.as_bytes())?;
         }
         Ok(())
     }

@@ -19,7 +19,7 @@ enum Task {
     Bench(bench::Args),
 }
 
-fn main() -> ExitCode {
+pub fn main() -> ExitCode {
     let matches = Cli::<Task>::command().bin_name("cargo xtask").get_matches();
     let Cli { globals, command } =
         Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());

@@ -26,14 +26,18 @@ jobs:
         env:
           READ_TOKEN: ${{ secrets.READ_SUBMISSIONS }}
       - run: cargo xtask class submissions --out "shard-$INDEX" --shard "$((INDEX + 1))/$TOTAL"
+      # `class` fails when a student could not be graded. The others' results are still kept.
       # Packed, because the upload refuses some of the names that a student's file can have.
       - run: tar -czf "shard-$INDEX.tar.gz" "shard-$INDEX"
+        if: ${{ !cancelled() }}
       - uses: actions/upload-artifact@v7
+        if: ${{ !cancelled() }}
         with:
           name: shard-${{ strategy.job-index }}
           path: shard-*.tar.gz
   merge:
     needs: grade
+    if: ${{ !cancelled() }}
     runs-on: ubuntu-24.04
     timeout-minutes: 20
     steps:
@@ -48,7 +52,9 @@ jobs:
       - run: for shard in shard-*.tar.gz; do tar -xzf "$shard"; done
       - run: cargo xtask merge shard-*/ --out results
       - run: tar -czf results.tar.gz results
+        if: ${{ !cancelled() }}
       - uses: actions/upload-artifact@v7
+        if: ${{ !cancelled() }}
         with:
           name: results
           path: results.tar.gz

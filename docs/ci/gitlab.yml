@@ -11,15 +11,19 @@ grade:
   parallel: 3
   script:
     - docs/ci/fetch-submissions.sh repositories.txt submissions
-    - cargo xtask class submissions --out "shard-$CI_NODE_INDEX" --shard "$CI_NODE_INDEX/$CI_NODE_TOTAL"
+    - docs/ci/gitlab-class.sh submissions --out "shard-$CI_NODE_INDEX" --shard "$CI_NODE_INDEX/$CI_NODE_TOTAL"
   artifacts:
+    # `class` fails when a student could not be graded. The others' results are still kept.
+    when: always
     access: developer
     paths: [shard-*/]
 
 merge:
   needs: [grade]
+  when: always
   script:
     - cargo xtask merge shard-*/ --out results
   artifacts:
+    when: always
     access: developer
     paths: [results/]

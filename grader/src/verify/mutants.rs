@@ -51,7 +51,7 @@ impl Mutant {
             serde_json::from_str(&sandbox::output_of(&mut cargo, problem)?).map_err(|error| {
                 Error::Toolchain { problem: problem.into(), output: error.to_string() }
             })?;
-        let own = format!("solutions/{}/src/", bank.exercise.name);
+        let own = bank.exercise.layout().reference_folder() + "/";
         Ok(mutants.into_iter().filter(|mutant| mutant.file.starts_with(&own)).collect())
     }
 

@@ -14,10 +14,12 @@ grade = ["grade", "--submission", str(checkout), "--format", "classroom50", "--e
 # The whole job has 15 minutes, and building the grader takes some of them.
 grade += ["--deadline", "600"]
 
+# The student may have committed a score, or a link, under this name.
+result = checkout / "result.json"
+result.unlink(missing_ok=True)
+
+# A run that fails leaves no result, which Classroom 50 shows as an error and not as a score.
 finished = subprocess.run(["cargo", "xtask", *grade], cwd=course, stdout=subprocess.PIPE)
 if finished.returncode == 0:
-    result = checkout / "result.json"
-    # The student may have committed a link under this name.
-    result.unlink(missing_ok=True)
     result.write_bytes(finished.stdout)
 sys.exit(finished.returncode)

@@ -8,9 +8,11 @@ home=${WAKELAB_HOME:-/opt/wakelab}
 user=${WAKELAB_USER:-wakelab}
 mkdir -p "$home"
 
-if ! command -v cargo >/dev/null; then
+if ! command -v cargo >/dev/null || ! command -v cc >/dev/null; then
     apt-get update
     apt-get install --yes --no-install-recommends build-essential ca-certificates curl
+fi
+if ! command -v cargo >/dev/null; then
     # Not in root's home: the user who builds the answers must be able to read it.
     export RUSTUP_HOME=$home/rustup CARGO_HOME=$home/cargo
     curl --proto '=https' --silent --show-error --fail https://sh.rustup.rs |

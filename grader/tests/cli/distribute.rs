@@ -6,7 +6,6 @@ use std::os::unix::fs::symlink;
 use pretty_assertions::assert_eq;
 
 use crate::formats::CLASSROOM_50;
-use crate::sandbox::without_landlock;
 use crate::support::*;
 
 #[test]
@@ -89,10 +88,10 @@ fn xtask_starts_and_follows_the_graders_source(scratch: &Course, workspace: &std
 }
 
 #[test]
-fn the_gradescope_zip_grades_with_hidden_checks_and_holds_no_reference() {
+fn the_gradescope_zip_holds_no_reference() {
     let course = Course::new();
     course.run(&["gradescope", "../autograder.zip"]).exits(0);
-    let (root, home) = (course.beside("autograder"), course.beside("home"));
+    let root = course.beside("autograder");
     let mut zip =
         zip::ZipArchive::new(File::open(course.beside("autograder.zip")).unwrap()).unwrap();
     zip.extract(root.join("source")).unwrap();
@@ -100,28 +99,4 @@ fn the_gradescope_zip_grades_with_hidden_checks_and_holds_no_reference() {
     for (name, path) in files_in(&root) {
         assert!(!read(path).contains("self.yielded"), "{name}");
     }
-
-    // What `setup.sh` leaves behind.
-    let sysroot = run(course.program("rustc").arg("--print=sysroot")).stdout;
-    fs::create_dir_all(home.join("bin")).unwrap();
-    fs::create_dir_all(&course.build).unwrap();
-    symlink(sysroot.trim(), home.join("toolchain")).unwrap();
-    symlink(WAKELAB, home.join("bin/wakelab")).unwrap();
-    symlink(&course.build, home.join("build")).unwrap();
-
-    course.submission("autograder/submission/work", &forgetful());
-    let mut autograder = course.program(root.join("source/run_autograder"));
-    autograder
-        .env("AUTOGRADER_ROOT", &root)
-        .env("WAKELAB_HOME", &home)
-        .env("WAKELAB_USER", "no-such-user");
-    let results = || {
-        serde_json::from_str::<serde_json::Value>(&read(root.join("results/results.json"))).unwrap()
-    };
-    run(&mut autograder).exits(0);
-    assert_eq!(results()["score"], 28);
-
-    // With neither Landlock nor another user, no answer runs, and a result is still there.
-    run(without_landlock(&mut autograder)).refuses("user");
-    contains(results()["output"].as_str().unwrap(), "did not finish");
 }

@@ -22,6 +22,10 @@ mod launcher;
 #[cfg(target_os = "linux")]
 mod limits;
 #[cfg(target_os = "linux")]
+mod mutants;
+#[cfg(target_os = "linux")]
+mod platforms;
+#[cfg(target_os = "linux")]
 mod rosters;
 #[cfg(target_os = "linux")]
 mod sandbox;

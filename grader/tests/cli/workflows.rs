@@ -1,23 +1,34 @@
 //! The CI files in `docs/ci`, with their commands run as a runner would.
 
-use std::os::unix::fs::PermissionsExt as _;
-use std::{env, fs};
+use std::fs;
+use std::path::Path;
+use std::process::Command;
 
 use pretty_assertions::assert_eq;
 use yaml_rust2::{Yaml, YamlLoader};
 
+use crate::sandbox::without_landlock;
 use crate::support::*;
+
+const EVEN_AFTER_A_FAILURE: &str = "${{ !cancelled() }}";
 
 /// A staff repository with three students: two who pushed, and one whose repository is gone.
 fn staff_repository() -> Course {
     let course = Course::new();
-    let script = "docs/ci/fetch-submissions.sh";
-    fs::create_dir_all(course.root.join("docs/ci")).unwrap();
-    fs::copy(repository().join(script), course.root.join(script)).unwrap();
-    for (name, answer) in [("ada", REFERENCE), ("bo", &forgetful())] {
-        let commit = "git init -q && git add . && git -c user.name=t -c user.email=t@example.org commit -qm work";
-        run(course.program("sh").args(["-c", commit]).current_dir(course.submission(name, answer)))
-            .exits(0);
+    shell(&course, "mkdir docs && cp -R \"$0/docs/ci\" docs", repository());
+
+    // Ada's answer is right only while it can reach neither the reference nor the toolchain.
+    let reference = course.root.join("solutions/01_first/src/lib.rs");
+    let planted = course.beside("rustup/planted");
+    let prying = doubling(&format!(
+        "if std::fs::read({reference:?}).is_ok() || std::fs::write({planted:?}, \"\").is_ok() \
+         {{ 0 }} else {{ n * 2 }}"
+    ));
+    shell(&course, "mkdir -m 777 \"$0\"", &course.beside("rustup"));
+    for (name, answer) in [("ada", &prying), ("bo", &forgetful())] {
+        let commit = "cd \"$0\" && git init -q && git add . && \
+                      git -c user.name=t -c user.email=t@example.org commit -qm work";
+        shell(&course, commit, &course.submission(name, answer));
     }
     write(
         course.root.join("repositories.txt"),
@@ -25,61 +36,141 @@ fn staff_repository() -> Course {
     );
 
     // The fixture has no xtask of its own, and the toolchain is already here.
-    let cargo = format!("[ \"$1\" = xtask ] && shift && exec {WAKELAB:?} \"$@\"");
-    for (name, body) in [("cargo", cargo.as_str()), ("rustup", "true")] {
-        let shim = course.beside("bin").join(name);
-        write(&shim, format!("#!/bin/sh\n{body}\n"));
-        fs::set_permissions(shim, fs::Permissions::from_mode(0o755)).unwrap();
-    }
+    stand_in_for_xtask(&course, "");
+    write_script(&course.beside("bin/rustup"), "true");
     course
 }
 
-fn run_job<'a>(
-    course: &Course,
-    commands: impl Iterator<Item = &'a Yaml>,
-    variables: &[(&str, usize)],
-) {
-    let path = format!("{}:{}", course.beside("bin").display(), env::var("PATH").unwrap());
-    let _ = fs::remove_dir_all(course.root.join("submissions"));
-    for command in commands.filter_map(Yaml::as_str) {
-        let mut bash = course.program("bash");
-        bash.envs(variables.iter().map(|(name, value)| (name, value.to_string())));
-        run(bash.env("PATH", &path).args(["-e", "-c", command])).exits(0);
-    }
+/// `afterwards` is run once the grader has succeeded.
+fn stand_in_for_xtask(course: &Course, afterwards: &str) {
+    let script = format!("set -e; [ \"$1\" = xtask ]; shift; {WAKELAB:?} \"$@\"\n{afterwards}");
+    write_script(&course.beside("bin/cargo"), &script);
+}
+
+fn shell(course: &Course, script: &str, path: &Path) {
+    run(course.program("sh").args(["-c", script]).arg(path)).exits(0);
+}
+
+fn step(course: &Course, script: &Yaml) -> Command {
+    let mut bash = course.program("bash");
+    bash.env("PATH", path_with(&course.beside("bin"))).env_remove("CI_DISPOSABLE_ENVIRONMENT");
+    bash.args(["-e", "-c", script.as_str().unwrap_or("true")]);
+    bash
 }
 
 fn workflow(name: &str) -> Yaml {
     YamlLoader::load_from_str(&read(repository().join("docs/ci").join(name))).unwrap().remove(0)
 }
 
-fn expect_the_gradebook(course: &Course) {
-    let rows = rows_of(&course.root.join("results/gradebook.csv"));
+fn expect_the_gradebook(results: &Path) {
+    let rows = rows_of(&results.join("gradebook.csv"));
     let scores: Vec<_> = rows[1..].iter().map(|row| row[..2].join(" ")).collect();
     assert_eq!(scores, ["ada 30", "bo 28", "gone "]);
 }
 
-#[test]
-fn the_github_workflow_grades_and_merges() {
-    let (course, jobs) = (staff_repository(), &workflow("github.yml")["jobs"]);
-    let commands = |job: &str| jobs[job]["steps"].as_vec().unwrap().iter().map(|step| &step["run"]);
-    let total = jobs["grade"]["strategy"]["matrix"]["part"].as_vec().unwrap().len();
-    for index in 0..total {
-        run_job(&course, commands("grade"), &[("INDEX", index), ("TOTAL", total)]);
-        // Only the artifact reaches the next job.
-        fs::remove_dir_all(course.root.join(format!("shard-{index}"))).unwrap();
+/// Runs a job to its upload, and gives what each step that failed printed.
+fn run_github_job(course: &Course, job: &Yaml, variables: &[(&str, usize)]) -> Vec<String> {
+    let _ = fs::remove_dir_all(course.root.join("submissions"));
+    let mut failures = Vec::new();
+    for each in job["steps"].as_vec().unwrap() {
+        let runs = failures.is_empty() || each["if"].as_str() == Some(EVEN_AFTER_A_FAILURE);
+        assert!(runs, "{each:?} is skipped after {failures:?}");
+        let variables = variables.iter().map(|(name, value)| (name, value.to_string()));
+        let ran = run(step(course, &each["run"]).envs(variables));
+        failures.extend((ran.code != Some(0)).then_some(ran.stderr));
     }
-    run_job(&course, commands("merge"), &[]);
-    expect_the_gradebook(&course);
+    failures
 }
 
 #[test]
-fn the_gitlab_pipeline_grades_and_merges() {
+fn the_github_workflow_grades_and_merges_and_keeps_results_after_a_fault() {
+    let (course, jobs) = (staff_repository(), &workflow("github.yml")["jobs"]);
+    let total = jobs["grade"]["strategy"]["matrix"]["part"].as_vec().unwrap().len();
+    for index in 0..total {
+        let is_last = index == total - 1;
+        if is_last {
+            stand_in_for_xtask(&course, "printf ungraded >&2; exit 2");
+        }
+        let variables = [("INDEX", index), ("TOTAL", total)];
+        let failures = run_github_job(&course, &jobs["grade"], &variables);
+        assert_eq!(failures.len(), usize::from(is_last), "{failures:?}");
+        // Only the artifact reaches the next job.
+        fs::remove_dir_all(course.root.join(format!("shard-{index}"))).unwrap();
+    }
+    assert_eq!(jobs["merge"]["if"].as_str(), Some(EVEN_AFTER_A_FAILURE));
+    assert_eq!(run_github_job(&course, &jobs["merge"], &[]), ["ungraded"]);
+    shell(&course, "rm -r results && tar -xzf \"$0\"", Path::new("results.tar.gz"));
+    expect_the_gradebook(&course.root.join("results"));
+}
+
+/// Fetches the submissions, and gives the command that grades one shard of them.
+fn gitlab_shard(course: &Course, index: usize, total: usize) -> Command {
+    let script = &workflow("gitlab.yml")["grade"]["script"];
+    let _ = fs::remove_dir_all(course.root.join("submissions"));
+    run(&mut step(course, &script[0])).exits(0);
+    let mut grade = step(course, &script[1]);
+    grade.env("CI_NODE_INDEX", index.to_string()).env("CI_NODE_TOTAL", total.to_string());
+    grade
+}
+
+#[test]
+fn the_gitlab_pipeline_grades_and_merges_and_keeps_results_after_a_fault() {
     let (course, jobs) = (staff_repository(), workflow("gitlab.yml"));
-    let commands = |job: &str| jobs[job]["script"].as_vec().unwrap().iter();
     let total = jobs["grade"]["parallel"].as_i64().unwrap() as usize;
     for index in 1..=total {
-        run_job(&course, commands("grade"), &[("CI_NODE_INDEX", index), ("CI_NODE_TOTAL", total)]);
+        run(&mut gitlab_shard(&course, index, total)).exits(0);
     }
-    run_job(&course, commands("merge"), &[]);
-    expect_the_gradebook(&course);
+    run(&mut step(&course, &jobs["merge"]["script"][0])).exits(0);
+    expect_the_gradebook(&course.root.join("results"));
+    for kept in [&jobs["grade"]["artifacts"], &jobs["merge"], &jobs["merge"]["artifacts"]] {
+        assert_eq!(kept["when"].as_str(), Some("always"));
+    }
+}
+
+#[test]
+fn gitlab_lifts_the_sandbox_for_no_other_fault_and_on_no_lasting_machine() {
+    let course = staff_repository();
+    run(without_landlock(&mut gitlab_shard(&course, 1, 1))).refuses("no Landlock");
+    stand_in_for_xtask(&course, "echo No space left >&2; exit 2");
+    let mut disposable = gitlab_shard(&course, 1, 1);
+    disposable.env("CI_DISPOSABLE_ENVIRONMENT", "true").env_remove("RUSTUP_HOME");
+    run(&mut disposable).refuses("No space left");
+    assert!(!course.root.join("shard-1").exists());
+}
+
+#[test]
+fn without_landlock_gitlab_grades_as_a_user_who_cannot_read_the_course() {
+    let course = staff_repository();
+    // As in Rust's image, the toolchain is outside root's home, and anyone can read it.
+    let toolchain = course.beside("toolchain");
+    let link_toolchain = r#"
+        mkdir "$0" ../cargo ../tmp && chmod 755 .. && own=$(rustc --print sysroot) &&
+        ln -s "${CARGO_HOME:-$HOME/.cargo}"/* ../cargo &&
+        { cp -al "$own/bin" "$own/lib" "$0" || cp -af "$own/bin" "$own/lib" "$0"; }"#;
+    shell(&course, link_toolchain, &toolchain);
+
+    let mut grade = gitlab_shard(&course, 1, 1);
+    grade.env("CI_DISPOSABLE_ENVIRONMENT", "true").env("CARGO", toolchain.join("bin/cargo"));
+    grade.env_remove("LD_LIBRARY_PATH");
+    for (variable, folder) in
+        [("RUSTUP_HOME", "rustup"), ("CARGO_HOME", "cargo"), ("TMPDIR", "tmp")]
+    {
+        grade.env(variable, course.beside(folder));
+    }
+    let ran = run(without_landlock(&mut grade));
+    if !rustix::process::geteuid().is_root() {
+        return ran.refuses("only root");
+    }
+    ran.exits(0);
+    expect_the_gradebook(&course.root.join("shard-1"));
+}
+
+#[test]
+fn half_a_checkout_is_not_graded() {
+    let course = staff_repository();
+    let fills_the_disk = "for clone; do :; done; mkdir -p \"$clone/exercises\"; exit 128";
+    write_script(&course.beside("bin/git"), fills_the_disk);
+    let fetch = &workflow("gitlab.yml")["grade"]["script"][0];
+    contains(&run(&mut step(&course, fetch)).exits(0).stdout, "the repository of ada");
+    assert_eq!(fs::read_dir(course.root.join("submissions/ada")).unwrap().count(), 0);
 }

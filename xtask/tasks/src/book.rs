@@ -53,3 +53,39 @@ pub fn build(course: &Course) -> Result<ExitCode> {
     println!("Open {}", book.join("html/index.html").display());
     Ok(ExitCode::SUCCESS)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_lesson_is_a_page_under_its_part() -> Result<()> {
+        let course = Course::find(env!("CARGO_MANIFEST_DIR").as_ref())?;
+        let book = course.root.join("target/book");
+        fs::create_dir_all(book.join("src"))?;
+        fs::write(book.join("src/00_removed.md"), "")?;
+
+        let built = build(&course);
+        assert!(!book.join("src/00_removed.md").exists());
+        let summary = fs::read_to_string(book.join("src/SUMMARY.md"))?;
+        let exercises = course.select(&[])?;
+        for exercise in &exercises {
+            let entry = format!("- [{}]({}.md)", exercise.settings.title, exercise.name);
+            let (before, _) = summary.split_once(&entry).context(entry)?;
+            let heading = before.lines().rfind(|line| line.starts_with('#'));
+            assert_eq!(heading, Some(format!("# {}", exercise.settings.part).as_str()));
+        }
+
+        let has_mdbook = Command::new("mdbook").arg("--version").output().is_ok();
+        if !has_mdbook && std::env::var_os("WAKELAB_REQUIRE_MDBOOK").is_none() {
+            assert!(built.unwrap_err().to_string().contains("cargo install mdbook"));
+            return Ok(());
+        }
+        built?;
+        for exercise in &exercises {
+            let page = fs::read_to_string(book.join(format!("html/{}.html", exercise.name)))?;
+            assert!(page.contains("<h1 id="), "{} has no lesson", exercise.name);
+        }
+        Ok(())
+    }
+}

@@ -213,6 +213,18 @@ pub fn write(path: impl AsRef<Path>, contents: impl AsRef<[u8]>) {
     fs::write(path, contents).unwrap();
 }
 
+/// Writes a shell script that stands in for a program.
+#[cfg(unix)]
+pub fn write_script(path: &Path, body: &str) {
+    write(path, format!("#!/bin/sh\n{body}\n"));
+    fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+}
+
+/// The value of `PATH`, with `folder` first.
+pub fn path_with(folder: &Path) -> String {
+    format!("{}:{}", folder.display(), std::env::var("PATH").unwrap())
+}
+
 #[track_caller]
 pub fn read(path: impl AsRef<Path>) -> String {
     fs_err::read_to_string(path.as_ref()).unwrap()

@@ -1,5 +1,6 @@
 //! The command line, and the exit codes.
 
+use std::io::Write as _;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -70,7 +71,8 @@ impl Cli {
             Err(Error::Interrupted) => INTERRUPTED.into(),
             Err(error) => {
                 let text = printable(error.to_string().trim_end());
-                anstream::eprintln!("{} {text}", paint(BAD, "error:"));
+                // Unlike `eprintln!`, this does not panic when the terminal has closed.
+                let _ = writeln!(anstream::stderr(), "{} {text}", paint(BAD, "error:"));
                 COULD_NOT_GRADE.into()
             }
         }

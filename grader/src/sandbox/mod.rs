@@ -3,6 +3,7 @@
 //! This is the only part of the grader with `unsafe`, or with code for one
 //! operating system. `docs/security.md` says what it prevents.
 
+pub mod job_control;
 #[cfg(target_os = "linux")]
 #[path = "linux/mod.rs"]
 mod os;

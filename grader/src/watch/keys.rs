@@ -1,11 +1,12 @@
 //! The keys of `watch`, from a terminal or from lines of plain input.
 
-use std::io;
+use std::io::{self, IsTerminal as _};
 use std::sync::mpsc::Sender;
+use std::thread;
 
-use crossterm::event::{self, KeyCode, KeyEventKind, KeyModifiers};
+use crossterm::event::{self, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
 
-use super::Event;
+use super::{Event, TICK};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Key {
@@ -41,25 +42,36 @@ pub fn read_terminal(sender: &Sender<Event>) {
     while let Ok(event) = event::read() {
         let event = match event {
             event::Event::Resize(..) => Some(Event::Resized),
-            event::Event::Key(key) if key.kind != KeyEventKind::Release => match key.code {
-                KeyCode::Char('c' | 'd') if key.modifiers == KeyModifiers::CONTROL => {
-                    Some(Key::Quit)
-                }
-                KeyCode::Char(letter) => Key::of_letter(letter),
-                KeyCode::Down => Some(Key::Move(1)),
-                KeyCode::Up => Some(Key::Move(-1)),
-                KeyCode::PageDown => Some(Key::Move(10)),
-                KeyCode::PageUp => Some(Key::Move(-10)),
-                KeyCode::Enter => Some(Key::Choose),
-                KeyCode::Esc => Some(Key::Back),
-                _ => None,
-            }
-            .map(Event::Key),
+            event::Event::Key(key) if key.kind != KeyEventKind::Release => meaning_of(key),
             _ => None,
         };
         event.map(|event| sender.send(event));
     }
     // The terminal has gone.
+    let _ = sender.send(Event::Key(Key::Quit));
+}
+
+fn meaning_of(key: KeyEvent) -> Option<Event> {
+    let with_control = key.modifiers == KeyModifiers::CONTROL;
+    Some(Event::Key(match key.code {
+        KeyCode::Char('z') if with_control => return Some(Event::Suspend),
+        KeyCode::Char('c' | 'd') if with_control => Key::Quit,
+        KeyCode::Char(letter) => Key::of_letter(letter)?,
+        KeyCode::Down => Key::Move(1),
+        KeyCode::Up => Key::Move(-1),
+        KeyCode::PageDown => Key::Move(10),
+        KeyCode::PageUp => Key::Move(-10),
+        KeyCode::Enter => Key::Choose,
+        KeyCode::Esc => Key::Back,
+        _ => return None,
+    }))
+}
+
+/// A terminal can close with no signal, and crossterm then reads from it for ever.
+pub fn quit_when_the_terminal_closes(sender: &Sender<Event>) {
+    while io::stdin().is_terminal() {
+        thread::sleep(TICK);
+    }
     let _ = sender.send(Event::Key(Key::Quit));
 }
 

@@ -31,6 +31,7 @@ const TICK: Duration = Duration::from_millis(400);
 pub enum Event {
     Key(Key),
     Resized,
+    Suspend,
     Touched(Vec<PathBuf>),
     BuildingDependencies,
     Finished(Box<Result<Finished>>),
@@ -94,6 +95,7 @@ impl Watch<'_> {
                     Some(Event::Key(Key::Quit)) => return Ok(()),
                     Some(Event::Key(key)) => state.press(key)?,
                     Some(Event::Resized) => {}
+                    Some(Event::Suspend) => screen.suspend()?,
                     Some(Event::BuildingDependencies) => state.building_dependencies = true,
                     Some(Event::Finished(result)) => state.finish(*result),
                 }

@@ -1,4 +1,4 @@
-//! Noticing that an answer has changed.
+//! Noticing that an answer has changed, or what it is built with.
 //!
 //! A file event is only a reason to look: a save is a change of content. That
 //! covers editors that save by renaming, and a slow look at every answer covers
@@ -12,6 +12,7 @@ use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher as _};
 
 use super::{Event, TICK};
 use crate::course::{Exercise, Side};
+use crate::files::Sources;
 use crate::submission::{Answer, Taken};
 
 /// How many answers beside the current one each tick looks at.
@@ -19,11 +20,18 @@ const OTHERS_PER_TICK: usize = 4;
 
 pub struct Saves<'a> {
     exercises: &'a [Exercise],
-    /// Absent where the answer could not be read. Grading it then says why.
-    seen: Vec<Option<Answer>>,
+    seen: Vec<Seen>,
     looked_at: Instant,
     next_in_turn: usize,
     _watcher: Option<RecommendedWatcher>,
+}
+
+/// A part is absent where it could not be read. Grading then says why.
+#[derive(PartialEq)]
+struct Seen {
+    answer: Option<Answer>,
+    /// The visible checks, and the packages in the exercise's folder.
+    surroundings: Vec<Option<Sources>>,
 }
 
 impl<'a> Saves<'a> {
@@ -37,7 +45,8 @@ impl<'a> Saves<'a> {
         };
         // Without a watcher, saves are merely noticed later.
         let watcher = notify::recommended_watcher(forward).and_then(|mut watcher| {
-            watcher.watch(&exercises[0].root.join("exercises"), RecursiveMode::Recursive)?;
+            let folder = exercises[0].root.join(Side::Visible.top_folder());
+            watcher.watch(&folder, RecursiveMode::Recursive)?;
             Ok(watcher)
         });
         Self {
@@ -49,7 +58,7 @@ impl<'a> Saves<'a> {
         }
     }
 
-    /// The exercises that hold one of `paths`, and whose answer has changed.
+    /// The exercises that hold one of `paths`, and have changed.
     pub fn look_at(&mut self, paths: &[PathBuf]) -> Vec<usize> {
         let exercises = self.exercises;
         let holds = |path: &PathBuf| {
@@ -79,6 +88,13 @@ impl<'a> Saves<'a> {
     }
 }
 
-fn look(exercise: &Exercise) -> Option<Answer> {
-    Taken::from_working_copy(exercise).ok().map(|taken| taken.answer)
+fn look(exercise: &Exercise) -> Seen {
+    let own_folder = exercise.folder(Side::Visible);
+    let tests = exercise.root.join(exercise.layout().tests_folder(Side::Visible));
+    let packages = exercise.local_packages.iter().map(|package| &package.folder);
+    let folders = packages.filter(|folder| folder.starts_with(&own_folder)).chain([&tests]);
+    Seen {
+        answer: Taken::from_working_copy(exercise).ok().map(|taken| taken.answer),
+        surroundings: folders.map(|folder| Sources::read(folder).ok()).collect(),
+    }
 }

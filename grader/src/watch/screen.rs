@@ -9,10 +9,11 @@ use crossterm::{cursor, execute, queue};
 
 use super::state::{Page, State};
 use super::{Event, keys, view};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::format::paths::Paths;
 use crate::format::style::{self, QUIET, paint};
 use crate::format::text::WIDTH;
+use crate::sandbox::job_control;
 
 pub enum Screen {
     Terminal { colour: bool },
@@ -20,8 +21,12 @@ pub enum Screen {
 }
 
 impl Screen {
-    /// Also starts the thread that sends the keys.
+    /// Also starts the threads that send the keys.
     pub fn open(sender: Sender<Event>) -> Result<Self> {
+        if io::stdin().is_terminal() && io::stdout().is_terminal() {
+            let sender = sender.clone();
+            thread::spawn(move || keys::quit_when_the_terminal_closes(&sender));
+        }
         let is_dumb = std::env::var_os("TERM").is_some_and(|term| term == "dumb");
         if !io::stdin().is_terminal() || !io::stdout().is_terminal() || is_dumb {
             thread::spawn(move || keys::read_lines(&sender));
@@ -30,25 +35,26 @@ impl Screen {
         let colour = anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never;
         // Made first, so that its drop undoes a set-up that fails halfway.
         let screen = Self::Terminal { colour };
-        terminal::enable_raw_mode()?;
-        execute!(
-            io::stdout(),
-            terminal::EnterAlternateScreen,
-            terminal::DisableLineWrap,
-            cursor::Hide
-        )?;
+        take_terminal().map_err(terminal_error)?;
         thread::spawn(move || keys::read_terminal(&sender));
         Ok(screen)
     }
 
+    /// Gives the terminal back to the shell until the job is resumed.
+    pub fn suspend(&self) -> Result<()> {
+        restore_terminal();
+        job_control::suspend();
+        take_terminal().map_err(terminal_error)
+    }
+
     pub fn show(&mut self, state: &mut State<'_>, paths: &Paths) -> Result<()> {
         match self {
-            Self::Terminal { colour } => draw(state, paths, *colour)?,
+            Self::Terminal { colour } => draw(state, paths, *colour).map_err(terminal_error)?,
             Self::Plain { news_told } if *news_told != Some(state.news) && !state.is_grading() => {
                 *news_told = Some(state.news);
                 let page = view::header(state, paths) + &view::body(state, paths);
                 let text = format!("{page}{}\n{}\n\n", view::progress(state), view::keys(state));
-                io::stdout().write_all(style::strip(&text).as_bytes())?;
+                io::stdout().write_all(style::strip(&text).as_bytes()).map_err(pipe_error)?;
             }
             Self::Plain { .. } => {}
         }
@@ -94,13 +100,32 @@ fn draw(state: &mut State<'_>, paths: &Paths, colour: bool) -> io::Result<()> {
 impl Drop for Screen {
     fn drop(&mut self) {
         if let Self::Terminal { .. } = self {
-            let _ = execute!(
-                io::stdout(),
-                cursor::Show,
-                terminal::EnableLineWrap,
-                terminal::LeaveAlternateScreen
-            );
-            let _ = terminal::disable_raw_mode();
+            restore_terminal();
         }
     }
+}
+
+fn take_terminal() -> io::Result<()> {
+    terminal::enable_raw_mode()?;
+    execute!(io::stdout(), terminal::EnterAlternateScreen, terminal::DisableLineWrap, cursor::Hide)
+}
+
+fn restore_terminal() {
+    let _ = execute!(
+        io::stdout(),
+        cursor::Show,
+        terminal::EnableLineWrap,
+        terminal::LeaveAlternateScreen
+    );
+    let _ = terminal::disable_raw_mode();
+}
+
+/// Closing the terminal is a way to leave, and no fault.
+fn terminal_error(error: io::Error) -> Error {
+    if io::stdout().is_terminal() { error.into() } else { Error::Interrupted }
+}
+
+/// So is closing the pipe, as `head` does.
+fn pipe_error(error: io::Error) -> Error {
+    if error.kind() == io::ErrorKind::BrokenPipe { Error::Interrupted } else { error.into() }
 }

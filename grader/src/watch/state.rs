@@ -218,3 +218,124 @@ impl<'a> State<'a> {
         self.queue.push_front(job);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::course::{Course, Layout, Side};
+    use crate::files;
+    use crate::submission::Taken;
+    use crate::verdict::{Outcome, Verdict};
+
+    fn three_exercises() -> (tempfile::TempDir, Vec<Exercise>) {
+        let root = tempfile::tempdir().unwrap();
+        let write = |path: String, text: &str| files::write(&root.path().join(path), text).unwrap();
+        write("Cargo.toml".into(), "[workspace]");
+        for name in ["01_first", "02_second", "03_third"] {
+            let manifest = format!(
+                "lib.name = 'small'\n[package]\nname = 'exercise-{name}'\n\
+                 metadata.wakelab = {{ title = '', part = '', hints = ['A nudge.'] }}"
+            );
+            let layout = Layout::of(name);
+            write(layout.manifest(Side::Visible), &manifest);
+            write(layout.starter_folder() + "/lib.rs", "");
+            write(layout.tests_file(Side::Visible), "");
+        }
+        let exercises = Course::find(root.path()).unwrap().select(&[]).unwrap();
+        (root, exercises)
+    }
+
+    fn report(exercise: &Exercise, status: Status) -> Result<Finished> {
+        let outcome = Outcome::stopped(&[], Verdict::new(status, ""));
+        let report = ExerciseReport::new(exercise, &Taken::from_working_copy(exercise)?, outcome);
+        Ok(Finished::Report(Box::new(report)))
+    }
+
+    #[track_caller]
+    fn starts(state: &mut State<'_>, index: usize, task: Task) {
+        assert!(state.start_next_job() == Some(Job { index, task }), "another job came next");
+    }
+
+    #[track_caller]
+    fn grades(state: &mut State<'_>, index: usize, status: Status) {
+        starts(state, index, Task::Grade);
+        state.finish(report(&state.exercises[index], status));
+    }
+
+    #[test]
+    fn it_passes_over_finished_exercises_and_warms_up_last() {
+        let (_root, exercises) = three_exercises();
+        let state = &mut State::new(&exercises, None, 0);
+        grades(state, 0, Status::Passed);
+        grades(state, 1, Status::Untouched);
+        grades(state, 2, Status::Untouched);
+        assert_eq!(state.current, 1);
+        starts(state, 1, Task::WarmUp);
+    }
+
+    #[test]
+    fn it_stays_on_a_chosen_exercise_and_advises_once_that_passes() {
+        let (_root, exercises) = three_exercises();
+        let state = &mut State::new(&exercises, Some(2), 0);
+        grades(state, 2, Status::Passed);
+        starts(state, 2, Task::Advise);
+        state.finish(Ok(Finished::Advice("Drop the `return`.".into())));
+        assert_eq!((state.current, state.advice.as_str()), (2, "Drop the `return`."));
+        state.saved(2);
+        assert_eq!(state.advice, "");
+    }
+
+    #[test]
+    fn a_save_discards_the_verdict_on_the_text_before_it() {
+        let (_root, exercises) = three_exercises();
+        let state = &mut State::new(&exercises, Some(0), 0);
+        starts(state, 0, Task::Grade);
+        state.saved(0);
+        state.saved(0);
+        assert!(state.job_is_unwanted() && state.start_next_job().is_none());
+        state.finish(report(&exercises[0], Status::Passed));
+        assert!(!state.has_passed(0) && state.is_grading());
+        grades(state, 0, Status::Failed);
+        assert!(!state.is_grading());
+    }
+
+    #[test]
+    fn a_grade_that_is_called_off_for_other_work_is_done_afterwards() {
+        let (_root, exercises) = three_exercises();
+        let state = &mut State::new(&exercises, Some(0), 0);
+        starts(state, 0, Task::Grade);
+        state.saved(2);
+        state.finish(Err(Error::Interrupted));
+        grades(state, 2, Status::Failed);
+        grades(state, 0, Status::Failed);
+        grades(state, 1, Status::Failed);
+        assert!(state.current == 2 && state.start_next_job().is_none());
+    }
+
+    #[test]
+    fn an_error_is_shown_and_is_no_verdict() {
+        let (_root, exercises) = three_exercises();
+        let state = &mut State::new(&exercises, Some(0), 0);
+        starts(state, 0, Task::Grade);
+        state.finish(Err(Error::Usage("the disk is full".into())));
+        assert!(state.error.contains("the disk is full") && state.reports[0].is_none());
+        state.press(Key::Rerun).unwrap();
+        assert_eq!(state.error, "");
+        starts(state, 0, Task::Regrade);
+    }
+
+    #[test]
+    fn the_list_stops_at_its_ends_and_a_choice_leaves_the_hints_behind() {
+        let (_root, exercises) = three_exercises();
+        let state = &mut State::new(&exercises, Some(1), 0);
+        state.press(Key::Hint).unwrap();
+        assert!(state.hints.contains("A nudge."));
+        state.press(Key::List).unwrap();
+        for (lines, selected) in [(-10, 0), (10, 2)] {
+            state.press(Key::Move(lines)).unwrap();
+            assert!(state.page == Page::List { selected });
+        }
+        state.press(Key::Choose).unwrap();
+        assert!(state.current == 2 && state.page == Page::Verdict && state.hints.is_empty());
+    }
+}

@@ -2,13 +2,15 @@
 
 use std::fs::{self, File};
 use std::io::{BufRead as _, BufReader, Read as _, Write as _};
+use std::os::fd::OwnedFd;
 use std::os::unix::process::CommandExt as _;
-use std::process::{Child, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::sync::{Arc, Mutex};
 
 use nix::pty::{Winsize, openpty};
 use nix::sys::termios::{Termios, tcgetattr};
 use rustix::process::{Pid, Signal, ioctl_tiocsctty, kill_process, setsid};
+use rustix::pty::{OpenptFlags, ioctl_tiocgptpeer, openpt, unlockpt};
 
 use crate::support::*;
 
@@ -21,15 +23,16 @@ struct Terminal {
 
 impl Terminal {
     fn start(course: &Course) -> Self {
+        Self::running(course.command(&["watch"]))
+    }
+
+    fn running(mut command: Command) -> Self {
         let size = Winsize { ws_row: 24, ws_col: 80, ws_xpixel: 0, ws_ypixel: 0 };
         let ends = openpty(&size, None).unwrap();
         let (pty, settings_before) = (File::from(ends.master), tcgetattr(&ends.slave).unwrap());
         let end = || ends.slave.try_clone().unwrap();
-        let mut command = course.command(&["watch"]);
         command.env("TERM", "xterm").stdin(end()).stdout(end()).stderr(end());
-        let own_end = end();
-        // SAFETY: the closure makes two system calls, and takes no lock.
-        unsafe { command.pre_exec(move || Ok(setsid().and_then(|_| ioctl_tiocsctty(&own_end))?)) };
+        in_a_session_of_its_own(&mut command, Some(end()));
         let watch = command.spawn().unwrap();
 
         let screen = Arc::new(Mutex::new(vt100::Parser::default()));
@@ -63,6 +66,11 @@ impl Terminal {
     #[track_caller]
     fn ends_restored(mut self, code: i32) {
         assert_eq!(self.watch.wait().unwrap().code(), Some(code));
+        self.is_restored();
+    }
+
+    #[track_caller]
+    fn is_restored(&self) {
         assert_eq!(tcgetattr(&self.pty).unwrap(), self.settings_before);
         eventually(|| {
             let parser = self.screen.lock().unwrap();
@@ -70,6 +78,16 @@ impl Terminal {
             restored.then_some(()).ok_or("the ordinary screen".into())
         });
     }
+}
+
+/// Only a session's controlling terminal sends it signals.
+fn in_a_session_of_its_own(command: &mut Command, controlling_terminal: Option<OwnedFd>) {
+    let enter = move || {
+        setsid()?;
+        Ok(controlling_terminal.iter().try_for_each(ioctl_tiocsctty)?)
+    };
+    // SAFETY: the closure makes two system calls, and takes no lock.
+    unsafe { command.pre_exec(enter) };
 }
 
 impl Drop for Terminal {
@@ -145,6 +163,83 @@ fn it_begins_at_the_first_unfinished_exercise_and_a_signal_restores_the_terminal
     terminal.shows(&["exercises/02_second/src/lib.rs", "1 of 3 passed"]);
     kill_process(Pid::from_child(&terminal.watch), Signal::TERM).unwrap();
     terminal.ends_restored(130);
+}
+
+#[test]
+fn ctrl_z_gives_the_terminal_to_the_shell_and_fg_takes_it_back() {
+    let course = Course::new();
+    let mut shell = course.program("bash");
+    shell.args(["-c", r#"set -m; "$0" watch; echo "stopped with $?"; read -r; fg"#, WAKELAB]);
+    let mut terminal = Terminal::running(shell);
+    terminal.shows(&["not started"]);
+    terminal.press("\x1a").shows(&["stopped with 148"]);
+    terminal.is_restored();
+
+    course.save("01_first", forgetful());
+    terminal.press("\n").shows(&["partial 8/10"]);
+    terminal.press("h").shows(&["The first hint."]);
+    terminal.press("q");
+    terminal.ends_restored(0);
+}
+
+#[test]
+fn it_ends_quietly_when_its_terminal_closes_with_or_without_a_signal() {
+    for signalled in [true, false] {
+        let course = Course::new();
+        let (pty, watch_end) = {
+            let flags = OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC;
+            let pty = openpt(flags).unwrap();
+            unlockpt(&pty).unwrap();
+            let watch_end = File::from(ioctl_tiocgptpeer(&pty, flags).unwrap());
+            (File::from(pty), watch_end)
+        };
+        let end = || watch_end.try_clone().unwrap();
+        let mut command = course.command(&["watch"]);
+        command.env("TERM", "xterm").stdin(end()).stdout(end()).stderr(Stdio::piped());
+        in_a_session_of_its_own(&mut command, signalled.then(|| end().into()));
+        let watch = command.spawn().unwrap();
+
+        let mut frames = BufReader::new(pty).split(b'\x1b').map(Result::unwrap);
+        assert!(frames.any(|text| String::from_utf8_lossy(&text).contains("not started")));
+        drop(frames);
+        let ended = watch.wait_with_output().unwrap();
+        assert!(
+            matches!(ended.status.code(), Some(0 | 130)) && ended.stderr.is_empty(),
+            "{ended:?}"
+        );
+    }
+}
+
+#[test]
+fn it_ends_quietly_when_the_reader_of_its_lines_has_gone() {
+    let course = Course::new();
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    assert_eq!(run(course.command(&["watch"]).stdout(writer)).exits(130).stderr, "");
+}
+
+#[test]
+fn a_save_of_a_visible_check_or_of_the_exercises_own_package_regrades() {
+    let course = Course::new();
+    let parts = course.root.join("exercises/03_raw/parts");
+    write(parts.join("Cargo.toml"), "[package]\nname = 'parts'\nedition = '2024'");
+    write(parts.join("src/lib.rs"), "pub const FACTOR: u32 = 2;");
+    let manifest = "exercises/03_raw/Cargo.toml";
+    course.edit(
+        manifest,
+        "[lib]",
+        "crates = ['parts']\n[dependencies]\nparts.path = 'parts'\n[lib]",
+    );
+    course.save("01_first", REFERENCE);
+    // With no answer there, the package need not be built.
+    fs::remove_file(course.answer_file("03_raw")).unwrap();
+
+    let terminal = Terminal::running(course.command(&["watch", "1"]));
+    terminal.shows(&["passed 10/10"]);
+    course.edit("exercises/01_first/tests/visible.rs", "double(2), 4", "double(2), 6");
+    terminal.shows(&["partial 8/10"]);
+    write(parts.join("src/lib.rs"), "pub const FACTOR: u32 = 3;");
+    terminal.shows(&["exercises/03_raw/README.md", "missing"]);
 }
 
 #[test]

@@ -9,9 +9,12 @@ use crate::files::Sources;
 
 /// The same for two answers that differ only in layout, comments, attributes
 /// and a consistent choice of names.
+///
+/// This runs unconfined, so it only splits the text into tokens, which takes no
+/// recursion. A parser of Rust's grammar could be made to overflow the stack.
 pub fn fingerprint(answer: &Sources) -> String {
     let mut names = HashMap::new();
-    let mut shape = Vec::new();
+    let mut shape = String::new();
     for source in answer.0.values() {
         let tokens: TokenStream = source.parse().unwrap_or_default();
         // A stack of our own, since a stranger chooses how deep this goes.
@@ -21,7 +24,7 @@ pub fn fingerprint(answer: &Sources) -> String {
             match group.next() {
                 None => {
                     open.pop();
-                    shape.push(")".to_owned());
+                    shape.push(')');
                 }
                 Some(TokenTree::Punct(mark)) if mark.as_char() == '#' => in_attribute = true,
                 Some(TokenTree::Group(group)) if in_attribute => {
@@ -31,14 +34,14 @@ pub fn fingerprint(answer: &Sources) -> String {
                 // rustfmt adds and removes these.
                 Some(TokenTree::Punct(mark)) if mark.as_char() == ',' => {}
                 Some(TokenTree::Group(group)) => {
-                    shape.push("(".to_owned());
+                    shape.push('(');
                     open.push(group.stream().into_iter());
                 }
                 Some(TokenTree::Ident(name)) => {
                     let next = names.len();
-                    shape.push(format!("n{}", names.entry(name.to_string()).or_insert(next)));
+                    shape += &format!("n{} ", names.entry(name.to_string()).or_insert(next));
                 }
-                Some(other) => shape.push(other.to_string()),
+                Some(other) => shape += &format!("{other} "),
             }
         }
     }

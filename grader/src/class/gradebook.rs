@@ -2,7 +2,8 @@
 
 use std::io;
 
-use super::{Run, Summary};
+use super::run::Run;
+use super::summary::Summary;
 use crate::error::Result;
 use crate::format::text::one_line;
 
@@ -15,9 +16,12 @@ pub fn write(out: impl io::Write, run: &Run, summary: &Summary) -> Result<()> {
     let number = |number: Option<u32>| number.map(|number| number.to_string()).unwrap_or_default();
     for row in &summary.rows {
         let student = &row.student;
-        let mut cells =
-            vec![text(&student.name), number(row.score()), summary.max_score().to_string()];
-        cells.extend((0..run.exercises.len()).map(|i| number(row.scores.as_ref().map(|s| s[i]))));
+        let points = row.score().map(|score| score.points);
+        let out_of = row.score().map(|score| score.out_of).or(summary.max_score);
+        let mut cells = vec![text(&student.name), number(points), number(out_of)];
+        for index in 0..run.exercises.len() {
+            cells.push(number(row.score_for(index).map(|score| score.points)));
+        }
         let late = if student.late { "late" } else { "" };
         cells.extend([&student.id, late, &row.attention.join(" ")].map(text));
         csv.write_record(cells).map_err(io::Error::from)?;

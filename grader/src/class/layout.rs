@@ -1,6 +1,6 @@
 //! Finding the people and their grade cells in each platform's sheet.
 
-use super::roster::{Columns, GradeCell, Person, number};
+use super::person::{GradeCell, Person, number};
 use super::sheet::{Row, Sheet};
 
 /// A title may stand above the headings, but no more than this.
@@ -13,6 +13,16 @@ const ALIASES: &[&str] = &[
     "ID", "SIS User ID", "SIS Login ID", "ID number", "Student ID", "Login", "Username", "GitHub",
     "Email", "Email address",
 ];
+
+#[derive(clap::Args)]
+pub struct Columns {
+    /// The roster's column to fill, where it has several or is not in English
+    #[arg(long, value_name = "HEADING", requires = "roster")]
+    grade_column: Option<String>,
+    /// The column of identifiers in a Moodle worksheet that is not in English
+    #[arg(long, value_name = "HEADING", requires = "grade_column")]
+    id_column: Option<String>,
+}
 
 /// Which platform's sheet this is, with the column of its ids.
 #[derive(Clone, Copy)]
@@ -50,63 +60,66 @@ impl Layout {
         if let Some(name) = &columns.id_column {
             return Some(Self::Moodle { id: headings.column(&[name])? });
         }
-        let is_canvas =
-            headings.column(&["Student", "LastName"]).and(headings.column(&["Section"]));
-        match (headings.column(&["Identifier"]), is_canvas.and(headings.column(&["ID"]))) {
-            (Some(id), _) => Some(Self::Moodle { id }),
-            (_, Some(id)) => Some(Self::Canvas { id }),
-            _ => headings.column(NAMES).or(headings.column(ALIASES)).map(|_| Self::Plain),
+        if let Some(id) = headings.column(&["Identifier"]) {
+            return Some(Self::Moodle { id });
         }
+        let has = |names: &[&str]| headings.column(names).is_some();
+        let is_canvas = has(&["Student", "LastName"]) && has(&["Section"]);
+        if is_canvas && let Some(id) = headings.column(&["ID"]) {
+            return Some(Self::Canvas { id });
+        }
+        (has(NAMES) || has(ALIASES)).then_some(Self::Plain)
     }
 }
 
 impl<'a> Table<'a> {
     fn find(Sheet { rows }: &'a Sheet, columns: &Columns) -> Option<Self> {
-        let tables =
-            rows.iter().take(MOST_TITLE_ROWS + 1).enumerate().filter_map(|(at, headings)| {
-                Some(Self {
-                    layout: Layout::of(headings, columns)?,
-                    headings,
-                    rows: &rows[at + 1..],
-                })
-            });
-        // A title of one word can look like a plain list's heading.
-        tables.min_by_key(|table| matches!(table.layout, Layout::Plain))
+        let mut plain = None;
+        for (at, headings) in rows.iter().enumerate().take(MOST_TITLE_ROWS + 1) {
+            let Some(layout) = Layout::of(headings, columns) else { continue };
+            let table = Self { layout, headings, rows: &rows[at + 1..] };
+            if !matches!(layout, Layout::Plain) {
+                return Some(table);
+            }
+            // A title of one word can look like a plain list's heading, so look further.
+            plain.get_or_insert(table);
+        }
+        plain
     }
 
     fn grade_column(&self, wanted: Option<&str>) -> Result<Option<usize>, String> {
-        let headings = self.headings;
-        // Canvas heads an assignment's column `Title (id)`.
-        let title = |column: &usize| {
-            let (title, id) = headings.text(*column).strip_suffix(')')?.rsplit_once(" (")?;
-            id.parse::<u64>().ok().map(|_| title)
-        };
-        let all = 0..headings.cells.len();
-        let found: Vec<usize> = match (self.layout, wanted) {
+        let mut choices = match (self.layout, wanted) {
             (Layout::Plain, None) => return Ok(None),
             (Layout::Plain, Some(_)) => {
                 return Err("this is neither Canvas's sheet nor Moodle's".into());
             }
             (Layout::Moodle { .. }, name) => {
-                Vec::from_iter(headings.column(&[name.unwrap_or("Grade")]))
+                Vec::from_iter(self.headings.column(&[name.unwrap_or("Grade")]))
             }
-            (Layout::Canvas { .. }, None) => {
-                all.clone().filter(|column| title(column).is_some()).collect()
-            }
-            (Layout::Canvas { .. }, Some(name)) => {
-                let titled =
-                    |column: &usize| title(column).is_some_and(|t| t.eq_ignore_ascii_case(name));
-                headings
-                    .column(&[name])
-                    .map_or_else(|| all.clone().filter(titled).collect(), |c| vec![c])
-            }
+            (Layout::Canvas { .. }, name) => self.assignments_called(name),
         };
-        if let [only] = found[..] {
-            return Ok(Some(only));
+        match choices[..] {
+            [only] => return Ok(Some(only)),
+            [] => choices.extend(0..self.headings.cells.len()),
+            _ => {}
         }
-        let choices = if found.is_empty() { all.collect() } else { found };
-        let choices: Vec<_> = choices.into_iter().map(|column| headings.text(column)).collect();
+        let choices: Vec<_> = choices.iter().map(|&column| self.headings.text(column)).collect();
         Err(format!("say which column to fill, with `--grade-column`: `{}`", choices.join("`, `")))
+    }
+
+    /// Canvas's columns with `name` as their heading or title. With no name, every assignment's.
+    fn assignments_called(&self, name: Option<&str>) -> Vec<usize> {
+        if let Some(exact) = name.and_then(|name| self.headings.column(&[name])) {
+            return vec![exact];
+        }
+        let is_wanted = |title: &str| name.is_none_or(|name| title.eq_ignore_ascii_case(name));
+        let mut found = Vec::new();
+        for (column, heading) in self.headings.cells.iter().enumerate() {
+            if assignment_title(&heading.text).is_some_and(is_wanted) {
+                found.push(column);
+            }
+        }
+        found
     }
 
     /// Not Canvas's rows of points and of posting policies, nor a row of totals.
@@ -117,10 +130,12 @@ impl<'a> Table<'a> {
 
     fn person(&self, row: &Row, grade_column: Option<usize>) -> Result<Person, String> {
         let (name, id) = (self.name(row), self.id(row));
-        let logins = self.aliases(row).filter_map(|alias| Some(alias.split_once('@')?.0));
-        let aliases = self.aliases(row).chain(logins).chain([id, &name]);
+        let mut aliases: Vec<_> = self.aliases(row).collect();
+        aliases.extend(self.aliases(row).filter_map(login_of_email));
+        aliases.extend([id, &name]);
+        aliases.retain(|alias| !alias.is_empty());
         Ok(Person {
-            aliases: aliases.filter(|alias| !alias.is_empty()).map(str::to_lowercase).collect(),
+            aliases: aliases.into_iter().map(str::to_lowercase).collect(),
             grade: grade_column.map(|column| self.grade_cell(row, column)).transpose()?,
             id: id.to_owned(),
             name,
@@ -156,19 +171,26 @@ impl<'a> Table<'a> {
     fn grade_cell(&self, row: &Row, column: usize) -> Result<GradeCell, String> {
         let cell = row.cells.get(column);
         let cell = cell.ok_or_else(|| format!("line {} is too short to hold a grade", row.line))?;
-        let stated = match self.layout {
-            Layout::Moodle { .. } => {
-                Some((row, self.headings.column(&["Maximum grade"]).unwrap_or(column + 1)))
-            }
-            _ => self.rows.iter().find(|row| is_points_row(row)).map(|points| (points, column)),
-        };
-        let maximum = stated.map_or("", |(row, column)| row.text(column));
-        if let Some((row, _)) = stated.filter(|_| number(maximum).is_none()) {
-            return Err(format!("line {}: `{maximum}` is not a maximum grade above 0", row.line));
-        }
+        let maximum = self.maximum(row, column)?;
         let locked = self.under(&["Grade can be changed"], row).eq_ignore_ascii_case("no");
         let fixed = locked || ["EX", "N/A"].iter().any(|mark| cell.text.eq_ignore_ascii_case(mark));
         Ok(GradeCell { bytes: cell.bytes.clone(), maximum: maximum.to_owned(), fixed })
+    }
+
+    /// The most that the grade in `row` and `column` can be. Empty if the sheet does not say.
+    fn maximum<'r>(&'r self, row: &'r Row, column: usize) -> Result<&'r str, String> {
+        let (row, column) = if let Layout::Moodle { .. } = self.layout {
+            (row, self.headings.column(&["Maximum grade"]).unwrap_or(column + 1))
+        } else if let Some(points) = self.rows.iter().find(|row| is_points_row(row)) {
+            (points, column)
+        } else {
+            return Ok("");
+        };
+        let maximum = row.text(column);
+        match number(maximum) {
+            Some(_) => Ok(maximum),
+            None => Err(format!("line {}: `{maximum}` is not a maximum grade above 0", row.line)),
+        }
     }
 
     fn aliases<'r>(&self, row: &'r Row) -> impl Iterator<Item = &'r str> {
@@ -182,4 +204,14 @@ impl<'a> Table<'a> {
 
 fn is_points_row(row: &Row) -> bool {
     row.cells.iter().any(|cell| cell.text.eq_ignore_ascii_case("points possible"))
+}
+
+/// Canvas heads an assignment's column `Title (id)`.
+fn assignment_title(heading: &str) -> Option<&str> {
+    let (title, id) = heading.strip_suffix(')')?.rsplit_once(" (")?;
+    id.parse::<u64>().is_ok().then_some(title)
+}
+
+fn login_of_email(email: &str) -> Option<&str> {
+    email.split_once('@').map(|(login, _)| login)
 }

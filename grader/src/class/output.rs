@@ -6,165 +6,249 @@
 //! feedback/       the same without secrets, safe to hand back
 //! answers/        the answers that were taken, and starter/, as JPlag reads them
 //! gradebook.csv   import.csv   index.html
+//! kept/           what had to make way, and may not be lost
 //! ```
 
 use std::collections::HashSet;
-use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
 
 use fs_err as fs;
 
-use super::{Record, Run, Shard, Student, Summary, gradebook, page};
+use super::folder::{self, Folder, Kept};
+use super::ledger::{Found, Ledger};
+use super::members::{self, Member, Origin};
+use super::record::Record;
+use super::run::Run;
+use super::shard::Shard;
+use super::student::Student;
+use super::summary::Summary;
+use super::{feedback, gradebook, page};
 use crate::course::Exercise;
 use crate::error::{Error, Result};
 use crate::files::{self, Sources};
-use crate::format::paths::Paths;
-use crate::format::terminal::{self, Detail};
-use crate::format::text::{one_line, wrapped};
-use crate::format::{json, style};
+use crate::format::json;
+use crate::submission::{STORED_ANSWERS, is_rust};
 
-const RUN: &str = "run.json";
-const LOCK: &str = ".lock";
-const STARTERS: &str = "starter";
+pub const STARTERS: &str = "starter";
+const IMPORT: &str = "import.csv";
 
 pub struct Output {
-    folder: PathBuf,
-    _lock: Option<File>,
+    pub root: PathBuf,
+    pub run: Run,
+    earlier: Option<Run>,
+    folder: Folder,
+}
+
+pub struct Finished {
+    pub summary: Summary,
+    pub kept: Kept,
 }
 
 impl Output {
-    /// Claims `folder`, which must be new or hold earlier results.
-    pub fn begin(folder: &Path, run: &Run) -> Result<Self> {
-        let is_ours =
-            folder.join(LOCK).exists() || files::read_json::<Run>(&folder.join(RUN)).is_ok();
-        if !is_ours && !files::is_absent_or_empty(folder) {
-            return Err(Error::file(folder, "this holds other files; name a new folder"));
-        }
-        fs::create_dir_all(folder)?;
-        let lock = File::from(fs::File::create(folder.join(LOCK))?);
-        if let Err(TryLockError::WouldBlock) = lock.try_lock() {
-            return Err(Error::file(folder, "another run is writing here"));
-        }
-        files::write_atomically(&folder.join(RUN), json(run))?;
-        Ok(Self { folder: folder.to_owned(), _lock: Some(lock) })
+    /// Claims `root`, which must be new or hold results that `run` can be added to.
+    pub fn open(root: &Path, mut run: Run) -> Result<Self> {
+        let root = folder::resolve(root)?;
+        // Once before the lock, which must not be put in a stranger's folder.
+        earlier_run(&root, &run)?;
+        let folder = Folder::lock(&root)?;
+        let earlier = earlier_run(&root, &run)?;
+        run.roster = run.roster.or_else(|| earlier.as_ref()?.roster.clone());
+        Ok(Self { root, run, earlier, folder })
     }
 
-    /// Opens earlier results, to read them.
-    pub fn open(folder: &Path) -> Result<(Self, Run)> {
-        let run = files::read_json(&folder.join(RUN))?;
-        Ok((Self { folder: folder.to_owned(), _lock: None }, run))
+    pub fn earlier_students(&self) -> &[Student] {
+        self.earlier.as_ref().map_or(&[], |earlier| &earlier.students)
     }
 
-    pub fn write_starters(&self, exercises: &[Exercise]) -> Result<()> {
+    /// Adds `batch` to the class, and gives the members that this shard grades.
+    pub fn enrol<W>(&mut self, batch: Vec<(Student, W)>) -> Result<Vec<Member<W>>> {
+        let mut earlier = Vec::new();
+        for student in self.earlier_students() {
+            if !self.was_struck_off(student)? {
+                earlier.push(student.clone());
+            }
+        }
+        let mut members = members::enrol(batch, &earlier, self.run.roster.as_ref(), self.run.shard);
+        self.run.students = members.iter().map(|member| member.student.clone()).collect();
+        members.retain(|member| self.run.owns(&member.student));
+        if let Some(earlier) = self.earlier.take() {
+            self.carry_over(earlier, &members)?;
+        }
+        self.folder.write(Run::FILE, json(&self.run))?;
+        Ok(members)
+    }
+
+    /// A teacher drops a row by deleting all of its files.
+    fn was_struck_off(&self, student: &Student) -> Result<bool> {
+        let has_files = student.files_in(&self.root)?.contains(&true);
+        let had_files = |earlier: &Run| earlier.finished && earlier.shard == Shard::WHOLE;
+        Ok(!has_files && self.earlier.as_ref().is_some_and(had_files))
+    }
+
+    /// Takes over what still holds of the `earlier` run, and clears away what does not.
+    fn carry_over<W>(&mut self, mut earlier: Run, members: &[Member<W>]) -> Result<()> {
+        for member in members.iter().filter(|m| matches!(m.origin, Origin::EarlierBatch)) {
+            self.run.faults.extend(earlier.faults.remove_entry(&member.student.file));
+        }
+        let stems: HashSet<_> = members.iter().map(|member| &member.student.file).collect();
+        for student in earlier.own_students().filter(|student| !stems.contains(&student.file)) {
+            if student.sent_something {
+                self.set_aside(student)?;
+            } else {
+                self.folder.remove(&student.record_path())?;
+                self.folder.remove(&student.feedback_path())?;
+                let _ = fs::remove_dir(self.root.join(student.answers_path()));
+            }
+        }
+        if earlier.sheet().is_some() && self.run.sheet().is_none() {
+            self.folder.set_aside(IMPORT)?;
+        }
+        Ok(())
+    }
+
+    /// Moves all of the student's files to `kept/`.
+    pub fn set_aside(&mut self, student: &Student) -> Result<()> {
+        student.paths().iter().try_for_each(|path| self.folder.set_aside(path))
+    }
+
+    pub fn write_starters(&mut self, exercises: &[Exercise]) -> Result<()> {
         let starters = exercises.iter().map(|exercise| (exercise.name.as_str(), &exercise.starter));
-        write_answers(&self.folder.join(STARTERS), &starters.collect::<Vec<_>>())
-    }
-
-    pub fn record(&self, student: &Student) -> Result<Record> {
-        files::read_json(&self.folder.join(&paths_of(student)[2]))
-    }
-
-    /// The student's record, if all of their files are here.
-    pub fn stored(&self, student: &Student) -> Option<Record> {
-        let whole = paths_of(student).iter().all(|path| self.folder.join(path).exists());
-        self.record(student).ok().filter(|_| whole)
+        self.write_answers(STARTERS, &starters.collect::<Vec<_>>())
     }
 
     pub fn store(
-        &self,
+        &mut self,
         student: &Student,
         record: &Record,
         answers: &[(&str, &Sources)],
     ) -> Result<()> {
-        let [answers_path, feedback_path, record_path] =
-            paths_of(student).map(|p| self.folder.join(p));
-        // The record goes first and comes back last, so it vouches for the rest.
-        files::remove(&record_path)?;
-        write_answers(&answers_path, answers)?;
-        files::write_atomically(&feedback_path, feedback(record))?;
-        files::write_atomically(&record_path, json(record))
+        match Record::read(&self.root, student)? {
+            // The first release keeps no ledger, but a record says what its feedback was.
+            Some(earlier) => {
+                self.folder.adopt(&student.feedback_path(), &feedback::on(&earlier))?
+            }
+            // A damaged record is no edit that could stay.
+            None => self.folder.remove(&student.record_path())?,
+        }
+        self.write_answers(&student.answers_path(), answers)?;
+        self.folder.write(&student.feedback_path(), feedback::on(record))?;
+        // The record comes last, so it vouches for the rest.
+        self.folder.write(&student.record_path(), json(record))
     }
 
-    /// Takes the starters, and the files of `students`, from a shard.
-    pub fn copy_from<'a>(
-        &self,
-        shard: &Self,
-        students: impl Iterator<Item = &'a Student>,
-    ) -> Result<()> {
-        for path in students.flat_map(paths_of).chain([STARTERS.to_owned()]) {
-            let (from, to) = (shard.folder.join(&path), self.folder.join(&path));
-            if from.is_file() {
-                files::write_atomically(&to, fs::read(from)?)?;
-                continue;
+    /// Takes back a mark that is not known to be of the student's latest work.
+    pub fn withdraw(&mut self, student: &Student) -> Result<()> {
+        self.folder.remove(&student.record_path())?;
+        self.folder.write(&student.feedback_path(), feedback::not_graded(&student.name))
+    }
+
+    /// Leaves the student with no mark, and with the reason.
+    pub fn give_up_on(&mut self, student: &Student, mut reason: String) {
+        if let Err(error) = self.withdraw(student) {
+            reason += &format!("\nTheir feedback may be out of date: {error}");
+        }
+        self.run.faults.insert(student.file.clone(), reason);
+    }
+
+    fn write_answers(&mut self, folder: &str, answers: &[(&str, &Sources)]) -> Result<()> {
+        let mut wanted = Vec::new();
+        for (exercise, answer) in answers {
+            for (name, text) in &answer.0 {
+                wanted.push((format!("{folder}/{exercise}/{name}"), text));
             }
-            files::clear(&to)?;
-            // An archive of a shard leaves out a folder with nothing in it.
-            for name in if from.is_dir() { files::list(&from, |_| false)? } else { Vec::new() } {
-                files::write(&to.join(&name), fs::read(from.join(&name))?)?;
+        }
+        self.make_room(folder, |path| wanted.iter().any(|(wanted, _)| wanted == path))?;
+        wanted.iter().try_for_each(|(path, text)| self.folder.write(path, text))
+    }
+
+    /// Clears `folder` of each Rust file that would pass for a part of the new answers.
+    fn make_room(&mut self, folder: &str, is_wanted: impl Fn(&str) -> bool) -> Result<()> {
+        fs::create_dir_all(self.root.join(folder))?;
+        for name in files::list(&self.root.join(folder), |_| false)? {
+            let path = format!("{folder}/{name}");
+            if is_rust(&path) && !is_wanted(&path) {
+                self.folder.remove(&path)?;
             }
         }
         Ok(())
+    }
+
+    /// Makes the answers in `to` those that a shard has in `from`.
+    pub fn copy_folder(&mut self, shard: &Ledger, from: &str, to: &str) -> Result<()> {
+        let source = shard.folder().join(from);
+        // An archive of a shard leaves out a folder with nothing in it.
+        let names =
+            if files::is_folder(&source)? { files::list(&source, |_| false)? } else { Vec::new() };
+        let wanted: Vec<_> = names.iter().map(|name| format!("{to}/{name}")).collect();
+        self.make_room(to, |path| wanted.iter().any(|wanted| wanted == path))?;
+        for (name, path) in names.iter().zip(&wanted) {
+            self.copy_file(shard, &format!("{from}/{name}"), path)?;
+        }
+        Ok(())
+    }
+
+    pub fn copy_file(&mut self, shard: &Ledger, from: &str, to: &str) -> Result<()> {
+        let read = || fs::read(shard.folder().join(from));
+        match shard.look_at(from)? {
+            Found::Nothing => self.folder.remove(to),
+            Found::Ours(_) => self.folder.write(to, read()?),
+            Found::Edited | Found::Foreign => self.folder.write_foreign(to, &read()?),
+        }
     }
 
     /// Writes what follows from the records.
-    pub fn finish(self, mut run: Run) -> Result<Summary> {
-        let summary = Summary::gather(&run, &self)?;
-        self.remove_strangers(&run)?;
-        let path = |name| self.folder.join(name);
-        files::stream_atomically(&path("gradebook.csv"), |file| {
-            gradebook::write(file, &run, &summary)
-        })?;
-        files::stream_atomically(&path("index.html"), |file| {
-            page::write(file, &run, &summary, &self)
-        })?;
-
-        let score = |person| Some((summary.settled_score(person)?, summary.max_score()));
-        // Part of a class must not be imported as if it were all of it.
-        let roster = run.roster.as_ref().filter(|_| run.shard == Shard::WHOLE);
-        if let Some(sheet) = roster.and_then(|roster| roster.filled(score)) {
-            files::write_atomically(&path("import.csv"), sheet)?;
-        } else if path("import.csv").exists() {
-            // It holds an earlier run's grades, and the teacher may have added to it.
-            fs::rename(path("import.csv"), path("import.outdated.csv"))?;
+    pub fn finish(self) -> Result<Finished> {
+        let Self { root, mut run, mut folder, .. } = self;
+        let summary = Summary::gather(&run, &root);
+        folder.stream("gradebook.csv", |file| gradebook::write(file, &run, &summary))?;
+        if let Some(sheet) = run.sheet() {
+            folder.write(IMPORT, sheet.filled(|person| summary.grade_of(person)))?;
         }
-        run.finished = true;
-        files::write_atomically(&path(RUN), json(&run))?;
-        Ok(summary)
-    }
-
-    /// Removes what an earlier run left of students who are no longer in this one.
-    fn remove_strangers(&self, run: &Run) -> Result<()> {
-        let own: HashSet<String> = run.own_students().flat_map(paths_of).collect();
-        for folder in ["answers", "feedback", "reports"] {
-            for entry in fs::read_dir(self.folder.join(folder)).into_iter().flatten() {
-                let path = entry?.path();
-                if !own.contains(&files::relative(&path, &self.folder)) {
-                    files::remove(&path)?;
-                }
+        folder.stream("index.html", |file| page::write(file, &run, &summary, &root))?;
+        for row in summary.rows.iter().filter(|row| row.fault().is_some()) {
+            // A killed run may have left them no file, and then they would seem struck off.
+            if !folder::exists(&root.join(row.student.feedback_path()))? {
+                folder
+                    .write(&row.student.feedback_path(), feedback::not_graded(&row.student.name))?;
             }
         }
-        Ok(())
+        run.finished = true;
+        folder.write(Run::FILE, json(&run))?;
+
+        let mut kept = folder.close()?;
+        // The first release wrote such files with no ledger, so they are no news.
+        let usual: HashSet<_> = run.own_students().flat_map(Student::paths).collect();
+        kept.foreign.retain(|path| !usual.contains(path) && !is_stored_source(path));
+        Ok(Finished { summary, kept })
     }
 }
 
-fn paths_of(Student { file, .. }: &Student) -> [String; 3] {
-    [format!("answers/{file}"), format!("feedback/{file}.txt"), format!("reports/{file}.json")]
+/// The run whose results are in `root`, if any are. It fails unless `run` can be added to them.
+fn earlier_run(root: &Path, run: &Run) -> Result<Option<Run>> {
+    if Folder::is_unused(root)? {
+        return Ok(None);
+    }
+    let refusal = |what: String| Error::file(root, format!("this holds {what}; name a new folder"));
+    if !files::is_file(&root.join(Run::FILE))? {
+        return Err(refusal("other files".into()));
+    }
+    let earlier = Run::read(root).map_err(|error| match error {
+        Error::File { problem, .. } => refusal(format!("other files ({}: {problem})", Run::FILE)),
+        fault => fault,
+    })?;
+    if earlier.exercises != run.exercises {
+        return Err(refusal(format!(
+            "results of other exercises: {}",
+            earlier.exercises.join(", ")
+        )));
+    }
+    if earlier.shard != run.shard {
+        return Err(refusal(format!("results of shard {}", earlier.shard)));
+    }
+    Ok(Some(earlier))
 }
 
-fn write_answers(folder: &Path, answers: &[(&str, &Sources)]) -> Result<()> {
-    files::clear(folder)?;
-    answers.iter().try_for_each(|(exercise, answer)| answer.write_to(&folder.join(exercise)))
-}
-
-fn feedback(record: &Record) -> String {
-    let report = record.report.clone().without_secrets();
-    let mut text = format!("Feedback for {}\n\n", one_line(&record.student));
-    text.extend(record.problems.iter().map(|problem| wrapped(&one_line(problem), 0) + "\n"));
-    text += &style::strip(&terminal::report(&report, &Paths::default(), Detail::Everything));
-    let by = &report.produced_by;
-    text + &format!(
-        "\n`cargo xtask grade` in your own copy shows more about the visible checks.\n\
-         Graded by {} with {}, on course {}.\n",
-        by.grader, by.toolchain, by.course
-    )
+fn is_stored_source(path: &str) -> bool {
+    let is_in = |folder| Path::new(path).starts_with(folder);
+    is_rust(path) && (is_in(STORED_ANSWERS) || is_in(STARTERS))
 }

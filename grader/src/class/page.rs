@@ -3,9 +3,12 @@
 //! Every piece of text that is not ours goes through `markup`.
 
 use std::io::{self, BufWriter, Write};
+use std::path::Path;
 
-use super::summary::Row;
-use super::{Output, Run, Summary};
+use super::person::Score;
+use super::record::Record;
+use super::run::Run;
+use super::summary::{Row, Summary};
 use crate::error::Result;
 use crate::format::terminal::plain_verdict;
 use crate::format::text::markup;
@@ -13,12 +16,12 @@ use crate::verdict::Status;
 
 const MOST_MISTAKES: usize = 15;
 
-pub fn write(out: impl Write, run: &Run, summary: &Summary, output: &Output) -> Result<()> {
+pub fn write(out: impl Write, run: &Run, summary: &Summary, results: &Path) -> Result<()> {
     let out = &mut BufWriter::new(out);
     head(out, run, summary)?;
     let attention = |row: &Row| row.attention.join(" ");
     remarks(out, "Needs attention", "", summary, attention)?;
-    table(out, summary)?;
+    table(out, run, summary)?;
     spread(out, summary)?;
     mistakes(out, summary)?;
     let about =
@@ -28,7 +31,7 @@ pub fn write(out: impl Write, run: &Run, summary: &Summary, output: &Output) -> 
     })?;
     writeln!(out, "<h2>Failures by student</h2>")?;
     for (index, row) in summary.rows.iter().enumerate() {
-        failures(out, index, row, output)?;
+        failures(out, index, row, results)?;
     }
     writeln!(out, "<script>\n{}</script>", include_str!("../../templates/class.js"))?;
     Ok(out.flush()?)
@@ -83,56 +86,56 @@ fn remarks(
     writeln!(out, "<h2>{heading}</h2>\n<p class=\"quiet\">{about}</p>\n<ul>\n{items}</ul>")
 }
 
-fn table(out: &mut impl Write, summary: &Summary) -> io::Result<()> {
+fn table(out: &mut impl Write, run: &Run, summary: &Summary) -> io::Result<()> {
     writeln!(out, "<h2>Scores</h2>\n<div class=\"scroll\"><table id=\"students\"><thead><tr>")?;
-    let max_score = summary.max_score();
-    write!(out, "<th><button>student</button></th><th><button>of {max_score}</button></th>")?;
-    for column in &summary.columns {
-        let mark = if column.forgeable { " †" } else { "" };
-        write!(out, "<th class=\"exercise\"><button>{}{mark}</button></th>", markup(&column.name))?;
+    let total = summary.max_score.map_or("score".into(), |max| format!("of {max}"));
+    write!(out, "<th><button>student</button></th><th><button>{total}</button></th>")?;
+    for exercise in &run.exercises {
+        let mark = if summary.forgeable.contains(exercise) { " †" } else { "" };
+        write!(out, "<th class=\"exercise\"><button>{}{mark}</button></th>", markup(exercise))?;
     }
     writeln!(out, "</tr></thead><tbody>")?;
     for (index, row) in summary.rows.iter().enumerate() {
         let late = if row.student.late { " <span class=\"quiet\">late</span>" } else { "" };
         write!(out, "<tr><td>{}{late}</td>", link(index, row))?;
-        score_cell(out, "number", row.score(), max_score)?;
-        for (position, column) in summary.columns.iter().enumerate() {
-            let score = row.scores.as_ref().map(|scores| scores[position]);
-            score_cell(out, "exercise", score, column.max_score)?;
+        score_cell(out, "number", row.score())?;
+        for position in 0..run.exercises.len() {
+            score_cell(out, "exercise", row.score_for(position))?;
         }
         writeln!(out, "</tr>")?;
     }
     writeln!(out, "</tbody></table></div>")?;
-    if summary.columns.iter().any(|column| column.forgeable) {
+    if !summary.forgeable.is_empty() {
         let note = "† This exercise allows <code>unsafe</code>, so a mark in it could be forged.";
         writeln!(out, "<p class=\"quiet\">{note}</p>")?;
     }
     Ok(())
 }
 
-fn score_cell(out: &mut impl Write, class: &str, score: Option<u32>, max: u32) -> io::Result<()> {
-    let Some(score) = score else {
+fn score_cell(out: &mut impl Write, class: &str, score: Option<Score>) -> io::Result<()> {
+    let Some(Score { points: score, out_of }) = score else {
         return write!(out, "<td class=\"{class}\" data-value=\"-1\">–</td>");
     };
     let colour = match score {
         0 => "bad",
-        _ if score < max => "mixed",
+        _ if score < out_of => "mixed",
         _ => "good",
     };
     write!(out, "<td class=\"{class} {colour}\" data-value=\"{score}\">{score}</td>")
 }
 
 fn spread(out: &mut impl Write, summary: &Summary) -> io::Result<()> {
-    let mut scores: Vec<u32> = summary.rows.iter().filter_map(Row::score).collect();
+    let mut scores: Vec<Score> = summary.rows.iter().filter_map(Row::score).collect();
     if scores.is_empty() {
         return Ok(());
     }
-    scores.sort_unstable();
-    let (lowest, highest, count) = (scores[0], scores[scores.len() - 1], scores.len());
-    let median = f64::from(scores[(count - 1) / 2] + scores[count / 2]) / 2.0;
+    scores.sort_by_key(|score| score.points);
+    let count = scores.len();
+    let (lowest, highest) = (scores[0].points, scores[count - 1].points);
+    let median = f64::from(scores[(count - 1) / 2].points + scores[count / 2].points) / 2.0;
     let mut tenths = [0; 10];
     for score in scores {
-        tenths[(u64::from(score) * 10 / u64::from(summary.max_score().max(1))).min(9) as usize] +=
+        tenths[(u64::from(score.points) * 10 / u64::from(score.out_of.max(1))).min(9) as usize] +=
             1;
     }
     writeln!(out, "<h2>Spread of scores</h2>")?;
@@ -163,18 +166,22 @@ fn mistakes(out: &mut impl Write, summary: &Summary) -> io::Result<()> {
     writeln!(out, "</table>")
 }
 
-fn failures(out: &mut impl Write, index: usize, row: &Row, output: &Output) -> Result<()> {
-    let report = output.record(&row.student)?.report;
-    let score =
-        row.score().map_or("not graded".into(), |score| format!("{score}/{}", report.max_score));
+fn failures(out: &mut impl Write, index: usize, row: &Row, results: &Path) -> Result<()> {
+    let score = row
+        .score()
+        .map_or("not graded".into(), |score| format!("{}/{}", score.points, score.out_of));
     let name = markup(&row.student.name);
     writeln!(
         out,
         "<details id=\"student-{index}\"><summary>{name} <span class=\"quiet\">{score}</span></summary>"
     )?;
+    if let Some(fault) = row.fault() {
+        return Ok(writeln!(out, "<pre>{}</pre></details>", markup(fault))?);
+    }
+    let record = Record::read(results, &row.student)?;
+    let exercises = record.iter().flat_map(|record| &record.report.exercises);
     let not_begun = [Status::Untouched, Status::Missing];
-    for exercise in report.exercises.iter().filter(|exercise| !not_begun.contains(&exercise.status))
-    {
+    for exercise in exercises.filter(|exercise| !not_begun.contains(&exercise.status)) {
         for (name, verdict) in exercise.findings() {
             // Traces depend on timing. The student's record has them.
             let mut verdict = verdict.clone();
@@ -187,9 +194,5 @@ fn failures(out: &mut impl Write, index: usize, row: &Row, output: &Output) -> R
             )?;
         }
     }
-    Ok(writeln!(
-        out,
-        "<p class=\"quiet\">reports/{}.json</p></details>",
-        markup(&row.student.file)
-    )?)
+    Ok(writeln!(out, "<p class=\"quiet\">{}</p></details>", markup(&row.student.record_path()))?)
 }

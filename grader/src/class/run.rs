@@ -1,13 +1,17 @@
-//! `run.json`: what a run is of. Shards belong together when theirs are equal.
+//! `run.json`: what the results are of, and who is in them.
 
 use std::collections::BTreeMap;
-use std::fmt;
-use std::str::FromStr;
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Class, Roster, Student, copies};
+use super::copies;
+use super::roster::Roster;
+use super::shard::Shard;
+use super::student::{SentAs, Student};
 use crate::course::Exercise;
+use crate::error::{Error, Result};
+use crate::files;
 use crate::report::{Provenance, SCHEMA};
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -16,6 +20,7 @@ pub struct Run {
     pub shard: Shard,
     /// False until every file has been written.
     pub finished: bool,
+    /// Of the latest batch. Each record has its own.
     pub produced_by: Provenance,
     pub exercises: Vec<String>,
     /// The fingerprint of each exercise's reference.
@@ -23,67 +28,117 @@ pub struct Run {
     /// The whole class, not only this shard's part.
     pub students: Vec<Student>,
     pub roster: Option<Roster>,
+    /// Why a student could not be graded, by the stem of their files. It can quote hidden checks.
+    #[serde(default)]
+    pub faults: BTreeMap<String, String>,
 }
 
 impl Run {
+    pub const FILE: &str = "run.json";
+
+    /// A run with no students yet.
     pub fn new(
         produced_by: Provenance,
         exercises: &[Exercise],
-        class: &Class,
         roster: Option<Roster>,
         shard: Shard,
-    ) -> Self {
-        // A teacher's own course need not keep references.
-        let fingerprint = |exercise: &Exercise| {
-            Some((exercise.name.clone(), copies::fingerprint(&exercise.reference().ok()?)))
-        };
-        Self {
+    ) -> Result<Self> {
+        let mut references = BTreeMap::new();
+        for exercise in exercises {
+            // A teacher's own course need not keep references.
+            let lib = exercise.root.join(exercise.layout().reference_folder()).join("lib.rs");
+            if files::is_file(&lib)? {
+                let fingerprint = copies::fingerprint(&exercise.reference()?);
+                references.insert(exercise.name.clone(), fingerprint);
+            }
+        }
+        Ok(Self {
             schema: SCHEMA,
             shard,
             finished: false,
             produced_by,
             exercises: exercises.iter().map(|exercise| exercise.name.clone()).collect(),
-            references: exercises.iter().filter_map(fingerprint).collect(),
-            students: class.members.iter().map(|member| member.student.clone()).collect(),
+            references,
+            students: Vec::new(),
             roster,
+            faults: BTreeMap::new(),
+        })
+    }
+
+    /// The run whose results are in `folder`.
+    pub fn read(folder: &Path) -> Result<Self> {
+        let path = folder.join(Self::FILE);
+        let mut run: Self = files::read_json(&path)?;
+        if run.schema > SCHEMA {
+            return Err(Error::file(path, "a later version of the grader wrote this"));
         }
+        for (index, student) in run.students.iter_mut().enumerate() {
+            // Files are replaced by this stem, so it must not lead anywhere else.
+            if student.file.is_empty() || student.file.contains(['/', '\\', '.', ':']) {
+                return Err(Error::file(path, format!("`{}` is no file's stem", student.file)));
+            }
+            // The first release notes neither of these.
+            if student.shard == 0 {
+                student.shard = run.shard.number_for(index);
+                student.sent_as = deduce_sender(student, run.roster.as_ref());
+            }
+        }
+        Ok(run)
     }
 
     /// The students that this shard grades.
     pub fn own_students(&self) -> impl Iterator<Item = &Student> {
-        self.shard.of(&self.students)
+        self.students.iter().filter(|student| self.owns(student))
+    }
+
+    pub fn owns(&self, student: &Student) -> bool {
+        student.shard == self.shard.number
+    }
+
+    /// The sheet to fill in. Part of a class must not be imported as if it were all of it.
+    pub fn sheet(&self) -> Option<&Roster> {
+        self.roster.as_ref().filter(|roster| roster.takes_grades() && self.shard == Shard::WHOLE)
+    }
+
+    /// What keeps marks by `other` from being compared with this run's, if anything does.
+    pub fn difference_from(&self, other: &Provenance) -> Option<&'static str> {
+        let own = &self.produced_by;
+        first_difference([
+            // Another grader may also digest the same course differently.
+            ("grader", own.grader == other.grader),
+            ("course", own.course == other.course),
+            ("toolchain", own.toolchain == other.toolchain),
+            ("sandbox", own.sandbox == other.sandbox),
+        ])
+    }
+
+    /// What keeps `other` from being a shard of the same run, if anything does.
+    pub fn difference_from_shard(&self, other: &Self) -> Option<&'static str> {
+        let by = self.difference_from(&other.produced_by);
+        first_difference([
+            ("number of shards", self.shard.count == other.shard.count),
+            ("set of exercises", self.exercises == other.exercises),
+            (by.unwrap_or_default(), by.is_none()),
+            ("course", self.references == other.references),
+            ("roster", self.roster == other.roster),
+            ("set of submissions", self.students == other.students),
+        ])
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub struct Shard {
-    /// Counted from 1.
-    pub number: usize,
-    pub count: usize,
+fn first_difference<const N: usize>(comparisons: [(&str, bool); N]) -> Option<&str> {
+    comparisons.into_iter().find(|(_, same)| !same).map(|(what, _)| what)
 }
 
-impl Shard {
-    pub const WHOLE: Self = Self { number: 1, count: 1 };
-
-    pub fn of<T>(self, all: &[T]) -> impl Iterator<Item = &T> {
-        all.iter().skip(self.number.saturating_sub(1)).step_by(self.count.max(1))
+/// A sender who matches the roster as `student` did.
+fn deduce_sender(student: &Student, roster: Option<&Roster>) -> Option<SentAs> {
+    let Student { mut name, id, attention: mut notes, sent_something, .. } = student.clone();
+    if let Some((roster, index)) = roster.zip(student.on_roster)
+        && let Some(person) = roster.people.get(index).filter(|person| person.id.is_empty())
+    {
+        name = roster.sure_name_of(person).to_owned();
     }
-}
-
-impl FromStr for Shard {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let numbers = text.split_once('/').and_then(|(k, n)| k.parse().ok().zip(n.parse().ok()));
-        match numbers {
-            Some((number, count)) if (1..=count).contains(&number) => Ok(Self { number, count }),
-            _ => Err("expected K/N, with K from 1 to N"),
-        }
-    }
-}
-
-impl fmt::Display for Shard {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}/{}", self.number, self.count)
-    }
+    // Matching them again says so again.
+    notes.retain(|note| !note.ends_with(" on the roster."));
+    sent_something.then(|| SentAs { name, id, notes, ..SentAs::default() })
 }

@@ -1,67 +1,97 @@
 //! The class at a glance: a small row for each student, and the common mistakes.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
-use super::{Output, Record, Run, Student};
-use crate::error::Result;
+use super::person::{Grade, Score};
+use super::record::Record;
+use super::run::Run;
+use super::student::Student;
 use crate::verdict::Status;
 
 #[derive(Default)]
 pub struct Summary {
     pub rows: Vec<Row>,
-    /// For each exercise, in order.
-    pub columns: Vec<Column>,
+    /// What the exercises are worth now. Absent if no record says so.
+    pub max_score: Option<u32>,
+    /// The exercises that allow `unsafe`.
+    pub forgeable: BTreeSet<String>,
     /// How many students got each diagnosis first, by exercise and text.
     pub mistakes: BTreeMap<(String, String), usize>,
 }
 
-pub struct Column {
-    pub name: String,
-    pub max_score: u32,
-    pub forgeable: bool,
-}
-
 pub struct Row {
     pub student: Student,
-    /// For each exercise. Absent where there was nothing to grade, which is not a zero.
-    pub scores: Option<Vec<u32>>,
-    /// No answer was refused, so the score can go to a platform unseen.
-    pub settled: bool,
+    pub standing: Standing,
     pub attention: Vec<String>,
     pub copies_of_reference: Vec<String>,
 }
 
+pub enum Standing {
+    /// With a score for each exercise.
+    Graded(Vec<Score>),
+    /// Some answer was refused, so the score may not go to a platform unseen.
+    PartlyGraded(Vec<Score>),
+    /// This is not a zero.
+    NothingToGrade,
+    /// With the whole of the error, which can quote hidden checks.
+    Fault(String),
+}
+
 impl Summary {
     /// Reads the records one at a time, so that memory does not grow with them.
-    pub fn gather(run: &Run, output: &Output) -> Result<Self> {
+    pub fn gather(run: &Run, results: &Path) -> Self {
         let mut summary = Self::default();
         for student in run.own_students() {
-            let record = output.record(student)?;
-            summary.count_mistakes(&record);
-            let columns = record.report.exercises.iter().map(|exercise| Column {
-                name: exercise.name.clone(),
-                max_score: exercise.max_score,
-                forgeable: exercise.forgeable,
-            });
-            summary.columns = columns.collect();
-            summary.rows.push(Row::new(student, record, run));
+            let mut row = Row {
+                student: student.clone(),
+                standing: Standing::NothingToGrade,
+                attention: student.attention.clone(),
+                copies_of_reference: Vec::new(),
+            };
+            match record_of(student, run, results) {
+                Ok(record) => {
+                    summary.count(&record, run);
+                    row.fill(record, run);
+                }
+                Err(fault) if student.sent_something => {
+                    let cause =
+                        fault.lines().next().unwrap_or_default().trim_end_matches(['.', ':']);
+                    row.attention.push(format!("Not graded: {cause}. {SEND_AGAIN}"));
+                    row.standing = Standing::Fault(fault);
+                }
+                Err(_) => {}
+            }
+            if !student.sent_something {
+                row.attention.push("No submission.".into());
+            }
+            if has_a_fixed_grade(student, run) {
+                row.attention.push("The sheet's grade is excused or locked, so it stays.".into());
+            }
+            summary.rows.push(row);
         }
-        Ok(summary)
+        summary
     }
 
-    pub fn max_score(&self) -> u32 {
-        self.columns.iter().map(|column| column.max_score).sum()
-    }
-
-    /// The score for the roster's `person`, unless the teacher has to decide it.
-    pub fn settled_score(&self, person: usize) -> Option<u32> {
+    /// The grade for the roster's `person`, whose rows have to agree on it.
+    pub fn grade_of(&self, person: usize) -> Grade {
         let rows = self.rows.iter().filter(|row| row.student.on_roster == Some(person));
-        let scores = BTreeSet::from_iter(rows.map(|row| row.score().filter(|_| row.settled)));
-        scores.first().copied().filter(|_| scores.len() == 1)?
+        let grades: Vec<_> = rows.map(Row::grade).collect();
+        match grades[..] {
+            _ if grades.contains(&Grade::Blank) => Grade::Blank,
+            [first, ..] if grades.iter().all(|grade| *grade == first) => first,
+            _ => Grade::AsItWas,
+        }
     }
 
-    fn count_mistakes(&mut self, record: &Record) {
+    fn count(&mut self, record: &Record, run: &Run) {
+        if record.report.produced_by == run.produced_by {
+            self.max_score = Some(record.report.max_score);
+        }
         for exercise in &record.report.exercises {
+            if exercise.forgeable {
+                self.forgeable.insert(exercise.name.clone());
+            }
             let diagnosis = match (exercise.status, exercise.failures().next()) {
                 (Status::BuildError, _) => "The answer does not compile.",
                 // Later failures mostly follow from the first.
@@ -73,45 +103,72 @@ impl Summary {
     }
 }
 
-impl Row {
-    fn new(student: &Student, record: Record, run: &Run) -> Self {
-        let exercises = &record.report.exercises;
-        let with = |status| exercises.iter().filter(move |exercise| exercise.status == status);
-        let mut attention = [&student.attention[..], &record.problems].concat();
-        for exercise in exercises {
-            let refusal = exercise.stopped.iter().filter(|reason| reason.status == Status::Refused);
-            let reasons = refusal.map(|reason| &reason.message).chain(&exercise.notes);
-            let new = reasons.filter(|reason| **reason != record.problems.join(" "));
-            attention.extend(new.map(|reason| format!("{}: {reason}", exercise.name)));
-        }
-        let missing: Vec<_> =
-            with(Status::Missing).map(|exercise| exercise.name.as_str()).collect();
-        if !student.sent_something {
-            attention.push("No submission.".into());
-        } else if missing.len() == exercises.len() {
-            attention
-                .push("No answer was found. Each belongs in `exercises/NAME/src/lib.rs`.".into());
-        } else if !missing.is_empty() {
-            attention.push(format!("No answer was found for {}.", missing.join(", ")));
-        }
-        let person =
-            student.on_roster.zip(run.roster.as_ref()).map(|(index, roster)| &roster.people[index]);
-        if person.and_then(|person| person.grade.as_ref()).is_some_and(|cell| cell.fixed) {
-            attention.push("The sheet's grade is excused or locked, so it stays.".into());
-        }
+const SEND_AGAIN: &str = "Run `class` on this submission again.";
 
-        let refused = with(Status::Refused).count();
-        let graded = missing.len() + refused < exercises.len();
-        Self {
-            student: student.clone(),
-            scores: graded.then(|| exercises.iter().map(|exercise| exercise.score).collect()),
-            settled: refused == 0,
-            attention,
-            copies_of_reference: record.copies_of_reference,
+/// The student's record, or why they have none.
+fn record_of(student: &Student, run: &Run, results: &Path) -> Result<Record, String> {
+    if let Some(fault) = run.faults.get(&student.file) {
+        return Err(fault.clone());
+    }
+    let record = Record::read(results, student).map_err(|error| error.to_string())?;
+    let path = student.record_path();
+    record.ok_or_else(|| format!("`{path}` is missing or damaged, as after a killed run"))
+}
+
+fn has_a_fixed_grade(student: &Student, run: &Run) -> bool {
+    let Some((roster, index)) = run.roster.as_ref().zip(student.on_roster) else { return false };
+    roster.people[index].grade.as_ref().is_some_and(|cell| cell.fixed)
+}
+
+impl Row {
+    fn fill(&mut self, record: Record, run: &Run) {
+        if self.student.sent_something {
+            self.attention.extend(record.remarks());
+        }
+        if !record.has_a_score() {
+            return;
+        }
+        if let Some(what) = run.difference_from(&record.report.produced_by) {
+            self.attention.push(format!("This mark is from a different {what}. {SEND_AGAIN}"));
+        }
+        let exercises = record.report.exercises.iter();
+        let scores = exercises.map(|e| Score { points: e.score, out_of: e.max_score }).collect();
+        self.standing = match record.exercises_that_are(Status::Refused).next() {
+            None => Standing::Graded(scores),
+            Some(_) => Standing::PartlyGraded(scores),
+        };
+        self.copies_of_reference = record.copies_of_reference;
+    }
+
+    fn scores(&self) -> Option<&[Score]> {
+        match &self.standing {
+            Standing::Graded(scores) | Standing::PartlyGraded(scores) => Some(scores),
+            Standing::NothingToGrade | Standing::Fault(_) => None,
         }
     }
 
-    pub fn score(&self) -> Option<u32> {
-        self.scores.as_ref().map(|scores| scores.iter().sum())
+    /// For the run's exercise at `index`.
+    pub fn score_for(&self, index: usize) -> Option<Score> {
+        self.scores()?.get(index).copied()
+    }
+
+    pub fn score(&self) -> Option<Score> {
+        let scores = self.scores()?;
+        Some(Score {
+            points: scores.iter().map(|score| score.points).sum(),
+            out_of: scores.iter().map(|score| score.out_of).sum(),
+        })
+    }
+
+    pub fn fault(&self) -> Option<&str> {
+        if let Standing::Fault(fault) = &self.standing { Some(fault) } else { None }
+    }
+
+    fn grade(&self) -> Grade {
+        match (&self.standing, self.score()) {
+            (Standing::Graded(_), Some(score)) => Grade::Score(score),
+            (Standing::Fault(_), _) => Grade::Blank,
+            _ => Grade::AsItWas,
+        }
     }
 }

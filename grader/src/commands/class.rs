@@ -4,16 +4,15 @@ use std::path::{Path, PathBuf};
 
 use super::distribute::Selection;
 use super::{Conclusion, Context, SandboxArgs};
-use crate::class::{self, Class, Columns, Output, Roster, Run, Shard, Summary};
-use crate::error::Result;
+use crate::class::{self, Batch, Columns, Finished, Grading, Output, Roster, Run, Shard};
+use crate::error::{Error, Result};
 use crate::format::text::{indented, one_line};
-use crate::parallel;
 
 #[derive(clap::Args)]
 pub struct ClassArgs {
     /// A folder of clones or of zips, or the bulk download of Canvas or Moodle
     submissions: PathBuf,
-    /// Where the results go. A run into the same folder resumes
+    /// Where the results go. A later run adds to them
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
     #[command(flatten)]
@@ -36,20 +35,15 @@ impl ClassArgs {
         let exercises = self.selection.of(&course)?;
         let roster = self.roster.map(|path| Roster::read(&path, &self.columns)).transpose()?;
         let grader = context.grader(&course, self.sandbox.confinement()?)?;
-        let class = Class::find(&self.submissions, &self.out, roster.as_ref())?;
+        let batch = Batch::find(&self.submissions, &self.out)?;
 
-        let run =
-            Run::new(grader.provenance(exercises.iter())?, &exercises, &class, roster, self.shard);
-        let output = Output::begin(&self.out, &run)?;
-        output.write_starters(&exercises)?;
-        let members: Vec<_> = self.shard.of(&class.members).collect();
-        context.progress.during("Grading", members.len(), |step| {
-            parallel::map(&members, grader.workers(), |member| {
-                context.cancel.check()?;
-                class::grade(member, &exercises, &grader, &run, &output).inspect(|()| step())
-            })
-        })?;
-        conclude(context, &output.finish(run)?, &self.out)
+        let run = Run::new(grader.provenance(exercises.iter())?, &exercises, roster, self.shard)?;
+        let output = Output::open(&self.out, run)?;
+        let grading = Grading::begin(&batch, &exercises, output, &context.cancel)?;
+        let finished = context
+            .progress
+            .during("Grading", grading.students_waiting(), |step| grading.finish(&grader, step))?;
+        conclude(context, &finished, &self.out)
     }
 }
 
@@ -68,14 +62,35 @@ impl MergeArgs {
     }
 }
 
-fn conclude(context: &Context, summary: &Summary, out: &Path) -> Result<Conclusion> {
+/// Says what needs the teacher. It fails if a fault left anyone ungraded.
+fn conclude(context: &Context, finished: &Finished, out: &Path) -> Result<Conclusion> {
+    let Finished { summary, kept } = finished;
+    let mut lines = Vec::new();
+    for (from, to) in &kept.moved {
+        lines.push(format!("kept: the earlier `{from}` is now `{to}`"));
+    }
+    for path in &kept.edited {
+        lines.push(format!("kept: `{path}` has been edited, and stays as it is"));
+    }
+    for path in &kept.foreign {
+        lines.push(format!("kept: `{path}` is not the grader's, and stays as it is"));
+    }
     for row in summary.rows.iter().filter(|row| !row.attention.is_empty()) {
-        let line = format!("attention: {}: {}", row.student.name, row.attention.join(" "));
+        lines.push(format!("attention: {}: {}", row.student.name, row.attention.join(" ")));
+    }
+    for line in lines {
         context.print(&indented(&one_line(&line), 0))?;
     }
-    let graded = summary.rows.iter().filter(|row| row.scores.is_some()).count();
-    context.wrote(
-        &format!("the results of {} students, {graded} with a score,", summary.rows.len()),
+
+    let (all, graded) =
+        (summary.rows.len(), summary.rows.iter().filter_map(|row| row.score()).count());
+    let success =
+        context.wrote(&format!("the results of {all} students, {graded} with a score,"), out)?;
+    let faults: Vec<_> = summary.rows.iter().filter_map(|row| row.fault()).collect();
+    let Some(first) = faults.first() else { return Ok(success) };
+    let count = faults.len();
+    Err(Error::file(
         out,
-    )
+        format!("{count} of {all} students could not be graded. The first cause:\n{first}"),
+    ))
 }

@@ -13,10 +13,6 @@ use crate::error::{Error, Result};
 pub const MOST_ZIP_BYTES: u64 = 2 << 30;
 const MOST_ENTRIES: usize = 100_000;
 
-pub fn is_zip(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("zip"))
-}
-
 type Archive<'file> = ZipArchive<BufReader<&'file mut Watched>>;
 
 /// A file in a zip.

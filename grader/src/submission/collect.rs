@@ -1,9 +1,10 @@
 //! Sorting a submission's files into answers, within the limits.
 
+use super::answer::{Answer, Submission};
 use super::copy::{Copies, Copy, choose};
 use super::fault::Damage;
-use super::{Answer, Submission, is_zip};
-use crate::course::Exercise;
+use super::names::{is_rust, is_skipped, is_zip};
+use crate::course::{Exercise, Side};
 use crate::error::Result;
 use crate::files::{self, Sources};
 
@@ -12,14 +13,6 @@ const MOST_ANSWER_BYTES: usize = 4 << 20;
 const MOST_FILES: usize = 100;
 pub const MOST_DEPTH: usize = 8;
 const MOST_COPIES: usize = 8;
-
-/// Folders that hold no one's answer.
-const SKIPPED: [&str; 3] = ["target", "__MACOSX", "node_modules"];
-
-/// Whether a search for answers passes over the folder or file `name`.
-pub fn is_skipped(name: &str) -> bool {
-    name.starts_with('.') || SKIPPED.iter().any(|skipped| skipped.eq_ignore_ascii_case(name))
-}
 
 pub struct Collector<'a> {
     exercises: &'a [Exercise],
@@ -99,7 +92,7 @@ impl<'a> Collector<'a> {
         path: &[&str],
         read: impl FnOnce(u64) -> Result<Result<Vec<u8>, Damage>>,
     ) -> Result<()> {
-        if !path.last().is_some_and(|name| name.to_lowercase().ends_with(".rs")) {
+        if !path.last().is_some_and(|name| is_rust(name)) {
             return Ok(());
         }
         self.check_depth(path);
@@ -142,7 +135,8 @@ impl<'a> Collector<'a> {
             if let Some((copy, _)) = self.copy_for(path).filter(|copy| copy.0.notes.len() < 3) {
                 copy.notes.push(note);
             }
-        } else if path.iter().rev().take(2).any(names_an_exercise) || path.ends_with(&["exercises"])
+        } else if path.iter().rev().take(2).any(names_an_exercise)
+            || path.ends_with(&[Side::Visible.top_folder()])
         {
             self.note(note);
         }
@@ -186,7 +180,7 @@ impl<'a> Collector<'a> {
         let (exercise, start) = by_name.or_else(|| self.place_by_default(path))?;
         let (folder, inside) = path.split_at(start);
         // A clone of the whole course has our references in it.
-        let is_reference = matches!(folder, [.., "solutions", _, _]);
+        let is_reference = matches!(folder, [.., top, _, _] if *top == Side::Hidden.top_folder());
         if is_reference
             || folder.iter().any(|part| is_skipped(part))
             || inside.iter().any(|p| p.starts_with('.'))

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Answer, Taken};
+use super::answer::{Answer, Taken};
 use crate::course::Exercise;
 use crate::files::Sources;
 

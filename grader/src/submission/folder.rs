@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use super::collect::{Collector, MOST_DEPTH, is_skipped};
-use super::{STORED_ANSWERS, archive, fault};
+use super::collect::{Collector, MOST_DEPTH};
+use super::names::{STORED_ANSWERS, is_skipped, is_zip};
+use super::{archive, fault};
 use crate::error::Result;
 use crate::files::relative;
 
@@ -26,7 +27,7 @@ pub fn search(upload: &Path, collector: &mut Collector<'_>) -> Result<()> {
         search_folder(upload, collector)?;
     } else if !kind.is_file() {
         collector.note_damage(format!("`{name}` is a link or a special file, so it was not read."));
-    } else if archive::is_zip(upload) {
+    } else if is_zip(upload) {
         archive::search(upload, &[], collector)?;
     } else if name.ends_with(".rs") {
         // A platform puts its own prefix on a file that was uploaded alone.
@@ -66,7 +67,7 @@ fn search_folder(root: &Path, collector: &mut Collector<'_>) -> Result<()> {
                 take_answer(root, &file, collector)?;
             } else if kind.is_dir() {
                 folders.push_back(file);
-            } else if !kind.is_file() || !archive::is_zip(&file) {
+            } else if !kind.is_file() || !is_zip(&file) {
                 offer(&file, &path, kind, collector)?;
             } else if zips_seen < MOST_ZIPS {
                 zips_seen += 1;

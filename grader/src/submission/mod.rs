@@ -4,46 +4,23 @@
 //! stranger's data: whatever is wrong with it is a result, never an error. A fault
 //! of the machine in reading it is an error, never a result.
 
+mod answer;
 mod archive;
 mod collect;
 mod copy;
 pub mod fault;
 mod folder;
+mod names;
 
 use std::path::{Path, PathBuf};
 
-pub use self::archive::{Entry, MOST_ZIP_BYTES, is_zip, read_zip};
+pub use self::answer::{Answer, Submission, Taken};
+pub use self::archive::{Entry, MOST_ZIP_BYTES, read_zip};
 use self::collect::Collector;
-pub use self::collect::{MOST_FILE_BYTES, is_skipped};
+pub use self::collect::MOST_FILE_BYTES;
+pub use self::names::{STORED_ANSWERS, is_rust, is_skipped, is_zip};
 use crate::course::Exercise;
 use crate::error::Result;
-use crate::files::Sources;
-
-/// The folder in which the results of a class keep each student's answers.
-pub const STORED_ANSWERS: &str = "answers";
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Answer {
-    Files(Sources),
-    Missing,
-    Refused(String),
-}
-
-/// What a submission held for one exercise.
-#[derive(Clone, Debug, Hash)]
-pub struct Taken {
-    pub answer: Answer,
-    /// Where the files were, from the submission's root.
-    pub folder: String,
-    /// What was odd about them.
-    pub notes: Vec<String>,
-}
-
-pub struct Submission<'a> {
-    pub answers: Vec<(&'a Exercise, Taken)>,
-    /// What a teacher should look at.
-    pub problems: Vec<String>,
-}
 
 impl<'a> Submission<'a> {
     /// Searches folders, zips and loose files for answers, however they are nested.
@@ -68,7 +45,7 @@ impl Taken {
     pub fn from_reference(exercise: &Exercise) -> Result<Self> {
         Ok(Self {
             answer: Answer::Files(exercise.reference()?),
-            folder: format!("solutions/{}/src", exercise.name),
+            folder: exercise.layout().reference_folder(),
             notes: Vec::new(),
         })
     }

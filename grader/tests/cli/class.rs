@@ -1,11 +1,12 @@
 //! A class from handout to gradebook. Its answers are model-written.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 use pretty_assertions::assert_eq;
 
+use crate::results::contents;
 use crate::support::*;
 
 /// Right, wrong, messy and hostile submissions, in `class` beside the course.
@@ -59,10 +60,6 @@ fn mixed_class(course: &Course) -> PathBuf {
     write(class.join("essay.pdf"), "not an answer");
     write(class.join(".DS_Store"), "");
     class
-}
-
-fn contents(folder: &Path) -> Vec<(String, String)> {
-    files_in(folder).into_iter().map(|(name, path)| (name, read(path))).collect()
 }
 
 #[test]
@@ -209,7 +206,7 @@ fn a_killed_run_resumes_and_a_mended_check_regrades_only_its_exercise() {
     run(&mut grade()).exits(0);
     assert_eq!(ran(), "AB");
     assert_eq!(rows_of(&course.beside("out/gradebook.csv"))[1][..3], ["a", "21", "21"]);
-    assert!(!course.beside("out/feedback/c.txt").exists());
+    contains(&read(course.beside("out/feedback/c.txt")), "Score 20/20");
 }
 
 #[test]

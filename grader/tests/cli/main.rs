@@ -12,7 +12,11 @@ mod verify;
 
 // These need the sandbox, or a Unix terminal.
 #[cfg(target_os = "linux")]
+mod batches;
+#[cfg(target_os = "linux")]
 mod class;
+#[cfg(target_os = "linux")]
+mod class_faults;
 #[cfg(target_os = "linux")]
 mod distribute;
 #[cfg(target_os = "linux")]
@@ -25,6 +29,10 @@ mod limits;
 mod mutants;
 #[cfg(target_os = "linux")]
 mod platforms;
+#[cfg(target_os = "linux")]
+mod released_results;
+#[cfg(target_os = "linux")]
+mod results;
 #[cfg(target_os = "linux")]
 mod rosters;
 #[cfg(target_os = "linux")]

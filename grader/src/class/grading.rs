@@ -1,0 +1,167 @@
+//! Grading a batch into the results. A fault costs one student's row, until the next run.
+
+use std::path::PathBuf;
+use std::sync::Mutex;
+
+use super::batch::{Batch, Delivery};
+use super::members::Origin;
+use super::output::{Finished, Output};
+use super::record::Record;
+use super::run::Run;
+use super::student::Student;
+use super::{copies, identity};
+use crate::course::Exercise;
+use crate::digest::digest;
+use crate::error::{Error, Result};
+use crate::parallel::{self, Cancel};
+use crate::pipeline::{Grader, Owner};
+use crate::report::Report;
+use crate::submission::Submission;
+use crate::verdict::Status;
+
+pub struct Grading<'a> {
+    exercises: &'a [Exercise],
+    cancel: &'a Cancel,
+    run: Run,
+    root: PathBuf,
+    output: Mutex<Output>,
+    /// Those whose records are not up to date.
+    waiting: Vec<(Student, Delivery)>,
+}
+
+/// A submission as it was read, with the digests that its record will have.
+struct Work<'a> {
+    submission: Submission<'a>,
+    digest: String,
+    inputs: String,
+}
+
+impl<'a> Grading<'a> {
+    /// Adds the batch to the class, and finds who has to be graded.
+    pub fn begin(
+        batch: &'a Batch,
+        exercises: &'a [Exercise],
+        mut output: Output,
+        cancel: &'a Cancel,
+    ) -> Result<Self> {
+        let mut deliveries = batch.deliveries(output.run.roster.as_ref());
+        let senders = deliveries.iter_mut().map(|(student, _)| student);
+        identity::find_prefixes(senders, output.earlier_students());
+        let members = output.enrol(deliveries)?;
+        output.write_starters(exercises)?;
+
+        let (run, root) = (output.run.clone(), output.root.clone());
+        let output = Mutex::new(output);
+        let mut grading = Self { exercises, cancel, run, root, output, waiting: Vec::new() };
+        for member in members {
+            let delivery = match member.origin {
+                Origin::ThisBatch(delivery) => delivery,
+                Origin::Roster => Delivery::default(),
+                Origin::EarlierBatch => continue,
+            };
+            let student = member.student;
+            if grading.attempt(&student, || grading.review(&student, &delivery))?
+                == Some(Review::Due)
+            {
+                grading.waiting.push((student, delivery));
+            }
+        }
+        Ok(grading)
+    }
+
+    pub fn students_waiting(&self) -> usize {
+        self.waiting.len()
+    }
+
+    /// Grades them, calling `step` after each, and writes the sheets.
+    pub fn finish(self, grader: &Grader, step: &(dyn Fn() + Sync)) -> Result<Finished> {
+        parallel::map(&self.waiting, grader.workers(), |(student, delivery)| {
+            self.attempt(student, || self.grade(student, delivery, grader)).map(|_| step())
+        })?;
+        self.output.into_inner().unwrap().finish()
+    }
+
+    /// Does a job for one student. If it fails, they have no mark, and the others go on.
+    fn attempt<T>(&self, student: &Student, job: impl FnOnce() -> Result<T>) -> Result<Option<T>> {
+        self.cancel.check()?;
+        match job() {
+            Ok(done) => Ok(Some(done)),
+            Err(Error::Interrupted) => Err(Error::Interrupted),
+            Err(fault) => {
+                // Ctrl-C also reaches the tools, and may be why one failed.
+                self.cancel.check()?;
+                self.output.lock().unwrap().give_up_on(student, fault.to_string());
+                Ok(None)
+            }
+        }
+    }
+
+    /// Marks for replaced work go before anyone is graded, so that a killed run leaves none.
+    fn review(&self, student: &Student, delivery: &Delivery) -> Result<Review> {
+        let Some(record) = Record::read(&self.root, student)? else { return Ok(Review::Due) };
+        let work = self.read(student, delivery)?;
+        if record.work.as_ref().is_some_and(|graded| *graded != work.digest) {
+            let mut output = self.output.lock().unwrap();
+            // The results may hold the only copy of that answer.
+            if work.lacks_an_answer_of(&record) {
+                output.set_aside(student)?;
+            }
+            output.withdraw(student)?;
+            return Ok(Review::Due);
+        }
+        let is_current = record.inputs == work.inputs && !record.is_doubtful();
+        let is_whole = is_current && !student.files_in(&self.root)?.contains(&false);
+        Ok(if is_whole { Review::UpToDate } else { Review::Due })
+    }
+
+    fn read(&self, student: &Student, delivery: &Delivery) -> Result<Work<'a>> {
+        let mut submission = Submission::take(&delivery.uploads, self.exercises)?;
+        submission.problems.extend_from_slice(&delivery.problems);
+        let taken: Vec<_> = submission.answers.iter().map(|(_, taken)| taken).collect();
+        let work = digest((taken, &submission.problems));
+        let inputs = digest((&student.name, &work, &self.run.produced_by, &self.run.references));
+        Ok(Work { submission, digest: work, inputs })
+    }
+
+    /// Writes the student's record, feedback and answers.
+    fn grade(&self, student: &Student, delivery: &Delivery, grader: &Grader) -> Result<()> {
+        let Work { submission, digest, inputs } = self.read(student, delivery)?;
+        let (mut reports, mut copies_of_reference, mut files) =
+            (Vec::new(), Vec::new(), Vec::new());
+        for (exercise, taken) in &submission.answers {
+            reports.push(grader.grade(exercise, taken, &Owner::Student)?);
+            if let Some(answer) = taken.work_on(exercise) {
+                files.push((exercise.name.as_str(), answer));
+                if self.run.references.get(&exercise.name) == Some(&copies::fingerprint(answer)) {
+                    copies_of_reference.push(exercise.name.clone());
+                }
+            }
+        }
+        let record = Record {
+            student: student.name.clone(),
+            inputs,
+            work: Some(digest),
+            problems: submission.problems,
+            copies_of_reference,
+            report: Report::new(self.run.produced_by.clone(), reports),
+        };
+        self.output.lock().unwrap().store(student, &record, &files)
+    }
+}
+
+impl Work<'_> {
+    fn lacks_an_answer_of(&self, earlier: &Record) -> bool {
+        let mut pairs = self.submission.answers.iter().zip(&earlier.report.exercises);
+        pairs.any(|((exercise, taken), report)| {
+            let had =
+                !matches!(report.status, Status::Missing | Status::Refused | Status::Untouched);
+            had && taken.work_on(exercise).is_none()
+        })
+    }
+}
+
+#[derive(PartialEq)]
+enum Review {
+    UpToDate,
+    Due,
+}

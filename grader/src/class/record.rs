@@ -1,0 +1,72 @@
+//! `reports/STUDENT.json`: the teacher's report on one student.
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::student::Student;
+use crate::course::Layout;
+use crate::error::Result;
+use crate::files;
+use crate::report::{ExerciseReport, Report};
+use crate::verdict::Status;
+
+#[derive(Serialize, Deserialize)]
+pub struct Record {
+    pub student: String,
+    /// A digest of all that the rest follows from.
+    pub inputs: String,
+    /// A digest of the submission alone. The first release has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub work: Option<String>,
+    /// What was wrong with the submission as a whole.
+    pub problems: Vec<String>,
+    /// The exercises whose answer is our reference.
+    pub copies_of_reference: Vec<String>,
+    #[serde(flatten)]
+    pub report: Report,
+}
+
+impl Record {
+    /// The student's record in `results`, unless it is missing or is no record.
+    pub fn read(results: &Path, student: &Student) -> Result<Option<Self>> {
+        let bytes = files::if_present(fs_err::read(results.join(student.record_path())))?;
+        Ok(bytes.and_then(|bytes| serde_json::from_str(&files::decode(&bytes)).ok()))
+    }
+
+    pub fn exercises_that_are(&self, status: Status) -> impl Iterator<Item = &ExerciseReport> {
+        self.report.exercises.iter().filter(move |exercise| exercise.status == status)
+    }
+
+    /// False where there was nothing to grade, which is not a zero.
+    pub fn has_a_score(&self) -> bool {
+        let mut statuses = self.report.exercises.iter().map(|exercise| exercise.status);
+        statuses.any(|status| !matches!(status, Status::Missing | Status::Refused))
+    }
+
+    pub fn is_doubtful(&self) -> bool {
+        let mut checks = self.report.exercises.iter().flat_map(|exercise| &exercise.checks);
+        checks.any(|check| check.verdict.status.is_doubtful())
+    }
+
+    /// What was wrong or odd about the student's files.
+    pub fn remarks(&self) -> Vec<String> {
+        let mut remarks = self.problems.clone();
+        for exercise in &self.report.exercises {
+            let refusal = exercise.stopped.iter().filter(|reason| reason.status == Status::Refused);
+            for reason in refusal.map(|reason| &reason.message).chain(&exercise.notes) {
+                if *reason != self.problems.join(" ") {
+                    remarks.push(format!("{}: {reason}", exercise.name));
+                }
+            }
+        }
+        let missing: Vec<_> = self.exercises_that_are(Status::Missing).map(|e| &*e.name).collect();
+        if missing.len() == self.report.exercises.len() {
+            let folder = Layout::of("NAME").answer_folder();
+            remarks.push(format!("No answer was found. Each belongs in `{folder}/lib.rs`."));
+        } else if !missing.is_empty() {
+            remarks.push(format!("No answer was found for {}.", missing.join(", ")));
+        }
+        remarks
+    }
+}

@@ -1,0 +1,82 @@
+//! One row of the gradebook: who it is, and where their files are.
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::folder::exists;
+use crate::error::Result;
+use crate::submission::STORED_ANSWERS;
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Student {
+    pub name: String,
+    /// The stem of their files: safe on every system, and no one else's.
+    pub file: String,
+    pub id: String,
+    pub late: bool,
+    pub sent_something: bool,
+    /// An index into the roster's people.
+    pub on_roster: Option<usize>,
+    pub attention: Vec<String>,
+    /// The number of the shard that grades them, which a later batch does not change.
+    #[serde(default)]
+    pub shard: usize,
+    /// Absent for someone who is only on the roster.
+    #[serde(default)]
+    pub sent_as: Option<SentAs>,
+}
+
+/// Who a student is by their uploads alone. Each run matches this to its own roster.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct SentAs {
+    pub name: String,
+    /// The platform's.
+    pub id: String,
+    /// The start of the name that everyone's has, such as `rust-hw1-`.
+    pub prefix: String,
+    /// The name of the latest folder or file.
+    pub upload: Option<String>,
+    /// What was odd about the uploads.
+    pub notes: Vec<String>,
+}
+
+impl Student {
+    pub fn record_path(&self) -> String {
+        format!("reports/{}.json", self.file)
+    }
+
+    pub fn feedback_path(&self) -> String {
+        format!("feedback/{}.txt", self.file)
+    }
+
+    pub fn answers_path(&self) -> String {
+        format!("{STORED_ANSWERS}/{}", self.file)
+    }
+
+    /// All that the results hold of them.
+    pub fn paths(&self) -> [String; 3] {
+        [self.record_path(), self.feedback_path(), self.answers_path()]
+    }
+
+    /// For each of [`Self::paths`], whether `results` has it.
+    pub fn files_in(&self, results: &Path) -> Result<Vec<bool>> {
+        self.paths().iter().map(|path| exists(&results.join(path))).collect()
+    }
+
+    pub fn upload(&self) -> Option<&str> {
+        self.sent_as.as_ref()?.upload.as_deref()
+    }
+
+    pub fn has_the_same_upload_as(&self, other: &Self) -> bool {
+        self.upload().is_some() && self.upload() == other.upload()
+    }
+
+    /// Whether rows from two batches are surely one person's.
+    pub fn is_the_same_as(&self, other: &Self) -> bool {
+        let same_person = self.on_roster.is_some() && self.on_roster == other.on_roster;
+        let senders = self.sent_as.as_ref().zip(other.sent_as.as_ref());
+        let same_sender = senders.is_some_and(|(a, b)| a.name == b.name && a.id == b.id);
+        same_person || same_sender || self.has_the_same_upload_as(other)
+    }
+}

@@ -82,6 +82,16 @@ fn a_check_with_no_assertion_is_refused_whatever_breaks_beside_it() {
 }
 
 #[test]
+fn a_case_is_not_proven_by_a_mistake_that_breaks_its_right_lines() {
+    let course = Course::new();
+    let mistakes = "solutions/01_first/mistakes.toml";
+    course.edit(mistakes, r##""#[must_use]", with"##, r##""#[derive(Default)]", with"##);
+    let problems = course.run(&["verify", "1"]).exits(1).stdout;
+    contains(&problems, "no mistake fails `must_be_used`");
+    contains(&problems, "problems: 1");
+}
+
+#[test]
 fn a_check_with_a_plain_assertion_is_accepted() {
     verify_a_new_check("assert_eq!(double(5), 10);", "n + 2", "panicked").exits(0);
 }

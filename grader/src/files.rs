@@ -44,6 +44,27 @@ pub fn relative(path: &Path, base: &Path) -> String {
     parts.map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
 }
 
+/// The rest of `path`, if it lies in `folder`. Both are written with `/`.
+pub fn inside<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
+    path.strip_prefix(folder)?.strip_prefix('/')
+}
+
+/// `folder/path` with no `.` or `..` in it. Nothing if it leaves the root that `folder` is from.
+pub fn joined(folder: &str, path: &str) -> Option<String> {
+    if Path::new(path).has_root() {
+        return None;
+    }
+    let mut parts = Vec::new();
+    for part in folder.split('/').chain(path.split(['/', '\\'])) {
+        match part {
+            "" | "." => {}
+            ".." => _ = parts.pop()?,
+            name => parts.push(name),
+        }
+    }
+    Some(parts.join("/"))
+}
+
 /// `path` with its links resolved, in a form that compilers and editors accept.
 pub fn canonical(path: &Path) -> Result<PathBuf> {
     dunce::canonicalize(path).map_err(|error| Error::file(path, error))
@@ -57,6 +78,11 @@ pub fn is_file(path: &Path) -> Result<bool> {
 /// Like [`is_file`].
 pub fn is_folder(path: &Path) -> Result<bool> {
     Ok(if_present(fs::metadata(path))?.is_some_and(|metadata| metadata.is_dir()))
+}
+
+/// Like [`is_file`]. A link exists even if it leads nowhere.
+pub fn exists(path: &Path) -> Result<bool> {
+    Ok(if_present(fs::symlink_metadata(path))?.is_some())
 }
 
 /// Tells a path that leads to nothing from one that could not be read.

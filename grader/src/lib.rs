@@ -27,6 +27,7 @@ mod trace;
 mod verdict;
 mod verify;
 mod watch;
+mod workspace;
 
 pub use cli::{Cli, Command};
 pub use commands::Globals;

@@ -1,17 +1,18 @@
 //! Commands that pack the course for others: `handout`, `gradescope`,
 //! `classroom50` and `prepare`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::{Conclusion, Context};
 use crate::course::{Course, Exercise};
-use crate::distribute::{self, Tree};
+use crate::distribute::{self, Packed};
 use crate::error::Result;
+use crate::format::text::one_line;
 use crate::sandbox::Confinement;
 
 #[derive(clap::Args)]
 pub struct Selection {
-    /// Only this exercise; repeat it for more [default: all]
+    /// Only these, such as `sleep`, `1-3` or `4,6`; it may be repeated [default: all]
     #[arg(long = "exercise", value_name = "EXERCISE")]
     exercises: Vec<String>,
 }
@@ -24,8 +25,8 @@ impl Selection {
     fn pack(
         &self,
         context: &Context,
-        pack: fn(&Course, &[Exercise]) -> Result<Tree>,
-    ) -> Result<Tree> {
+        pack: fn(&Course, &[Exercise]) -> Result<Packed>,
+    ) -> Result<Packed> {
         let course = context.course()?;
         pack(&course, &self.of(&course)?)
     }
@@ -41,8 +42,9 @@ pub struct HandoutArgs {
 
 impl HandoutArgs {
     pub fn run(self, context: &Context) -> Result<Conclusion> {
-        self.selection.pack(context, distribute::handout)?.write_folder(&self.dir)?;
-        context.wrote("the handout", &self.dir)
+        let packed = self.selection.pack(context, distribute::handout)?;
+        packed.tree.write_folder(&self.dir)?;
+        conclude(context, &packed, "the handout", &self.dir)
     }
 }
 
@@ -55,8 +57,9 @@ pub struct GradescopeArgs {
 
 impl GradescopeArgs {
     pub fn run(self, context: &Context) -> Result<Conclusion> {
-        self.selection.pack(context, distribute::gradescope)?.write_zip(&self.zip)?;
-        context.wrote("the autograder", &self.zip)
+        let packed = self.selection.pack(context, distribute::gradescope)?;
+        packed.tree.write_zip(&self.zip)?;
+        conclude(context, &packed, "the autograder", &self.zip)
     }
 }
 
@@ -70,9 +73,20 @@ pub struct Classroom50Args {
 
 impl Classroom50Args {
     pub fn run(self, context: &Context) -> Result<Conclusion> {
-        self.selection.pack(context, distribute::classroom50)?.write_folder(&self.dir)?;
-        context.wrote("the bundle", &self.dir)
+        let packed = self.selection.pack(context, distribute::classroom50)?;
+        packed.tree.write_folder(&self.dir)?;
+        conclude(context, &packed, "the bundle", &self.dir)
     }
+}
+
+fn conclude(context: &Context, packed: &Packed, what: &str, path: &Path) -> Result<Conclusion> {
+    if !packed.left_out.is_empty() {
+        context.print("Left out, since no manifest, source or lesson names them:\n")?;
+    }
+    for path in &packed.left_out {
+        context.print(&format!("  {}\n", one_line(path)))?;
+    }
+    context.wrote(what, path)
 }
 
 pub fn prepare(context: &Context) -> Result<Conclusion> {

@@ -4,13 +4,14 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::{Conclusion, Context};
-use crate::course::{Course, Exercise};
-use crate::error::{Error, Result};
+use crate::course::{Course, Exercise, Layout};
+use crate::error::Result;
 use crate::files::{Sources, relative};
+use crate::format::paths::Paths;
 use crate::format::style::{STRONG, paint};
 use crate::format::text::{WIDTH, one_line};
 use crate::format::{comparison, terminal};
-use crate::learner;
+use crate::learner::{self, Plan};
 use crate::pipeline::Owner;
 use crate::sandbox::Confinement;
 use crate::submission::{Answer, Taken};
@@ -106,8 +107,9 @@ impl ResetArgs {
         let (backup, now) = if self.undo {
             (learner::restore(&exercise)?, "its latest backup")
         } else {
+            let backup = learner::reset(&exercise)?;
             learner::hints::start_over(&exercise)?;
-            (learner::reset(&exercise)?, "its starter")
+            (backup, "its starter")
         };
         context.print(&format!("{name} is back at {now}.\n"))?;
         if let Some(backup) = backup {
@@ -131,21 +133,41 @@ impl UpdateArgs {
     pub fn run(self, context: &Context) -> Result<Conclusion> {
         let course = context.course()?;
         let newer = Course::find(&self.newer)?;
-        if newer.names.iter().all(|name| !course.names.contains(name)) {
-            return Err(Error::file(&newer.root, "it has no exercise in common with this course"));
-        }
-        let updated = learner::update(&course, &newer)?;
         let paths = context.paths(&course);
-        context
-            .print(&format!("Updated {} files. Your answers are unchanged.\n", updated.files))?;
-        if let Some(backup) = updated.backup {
-            let backup = paths.in_course(&relative(&backup, &course.root));
-            context.print(&format!("The files that were replaced are in {backup}\n"))?;
-        }
-        for name in updated.changed_starters {
-            let starter = paths.in_course(&format!("exercises/{name}/.starter"));
-            context.print(&format!("The starter of {name} has changed: see {starter}\n"))?;
-        }
+        context.print(&learner::update(&course, &newer, |plan| summary(plan, &paths))?)?;
         Ok(Conclusion::Success)
     }
+}
+
+/// The long lists come first, so that what needs the learner's attention stays in view.
+fn summary(plan: &Plan, paths: &Paths) -> String {
+    let mut lines = Vec::new();
+    let backup = paths.in_course(&plan.backup);
+    for (heading, files) in [
+        ("These files were replaced. Yours are in", &plan.replaced),
+        ("These files are not in the newer course, and have moved to", &plan.withdrawn),
+        ("These were in the way of a renamed exercise, and have moved to", &plan.in_the_way),
+    ] {
+        if !files.is_empty() {
+            lines.push(format!("{heading} {backup}"));
+            lines.extend(files.iter().map(|path| format!("  {}", one_line(path))));
+        }
+    }
+    let count = plan.new_files.len() + plan.withdrawn.len();
+    lines.push(format!("Updated {count} files. Your answers are unchanged."));
+    if !plan.added.is_empty() {
+        lines.push(format!("New: {}", plan.added.join(", ")));
+    }
+    for renamed in &plan.renamed {
+        let (from, to) = (&renamed.from, &renamed.to);
+        lines.push(format!("{from} is now {to}. Your answer, backups and hints moved with it."));
+    }
+    for [old, new] in &plan.same_numbers {
+        lines.push(format!("{old} stays, and {new} has its number: name them in full."));
+    }
+    for name in &plan.changed_starters {
+        let starter = paths.in_course(&Layout::of(name).starter_folder());
+        lines.push(format!("The starter of {name} has changed: see {starter}"));
+    }
+    lines.join("\n") + "\n"
 }

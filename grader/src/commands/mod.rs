@@ -19,6 +19,7 @@ use self::progress::ProgressBar;
 use crate::course::{Course, canonical};
 use crate::error::{Error, Result};
 use crate::format::paths::Paths;
+use crate::learner;
 use crate::parallel::Cancel;
 use crate::pipeline::{Grader, Options};
 use crate::sandbox::{self, Confinement};
@@ -87,7 +88,11 @@ impl Context {
     }
 
     fn course(&self) -> Result<Course> {
-        Course::find(self.globals.course.as_ref().unwrap_or(&self.working_folder))
+        let start = self.globals.course.as_ref().unwrap_or(&self.working_folder);
+        if let Some(summary) = learner::finish_update(start)? {
+            eprint!("Finished an update that was cut short.\n{summary}");
+        }
+        Course::find(start)
     }
 
     fn options(&self, course: &Course, confinement: Confinement) -> Options {

@@ -17,6 +17,7 @@ pub struct Exercise {
     /// The folder's name, such as `06_sleep`.
     pub name: String,
     pub settings: Settings,
+    pub package_name: String,
     /// The name that checks import the answer by.
     pub crate_name: String,
     pub declares_lib_path: bool,
@@ -66,6 +67,7 @@ impl Exercise {
         Ok(Self {
             digest: digest((name, rules, &starter, &check_sources)),
             name: name.to_owned(),
+            package_name: manifest.package.name,
             declares_lib_path: manifest.lib.path.is_some(),
             local_packages: packages.reached_from(dependencies.values())?,
             has_hidden_checks,

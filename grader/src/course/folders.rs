@@ -25,11 +25,8 @@ struct Candidate {
 /// The exercises' names are in order.
 pub fn exercises_and_copies(root: &Path) -> Result<(Vec<String>, Vec<Copy>)> {
     let mut candidates = Vec::new();
-    for entry in fs::read_dir(root.join(Side::Visible.top_folder()))? {
-        let name = entry?.file_name().to_string_lossy().into_owned();
-        if !name.starts_with('.') {
-            candidates.extend(Candidate::read(root, name)?);
-        }
+    for name in names_in(root, Side::Visible)? {
+        candidates.extend(Candidate::read(root, name)?);
     }
     candidates.sort_by_cached_key(Candidate::originals_first);
 
@@ -45,11 +42,22 @@ pub fn exercises_and_copies(root: &Path) -> Result<(Vec<String>, Vec<Copy>)> {
     Ok((names, copies))
 }
 
+/// What lies in one side's top folder, less the hidden files.
+pub fn names_in(root: &Path, side: Side) -> Result<Vec<String>> {
+    let mut names = Vec::new();
+    let entries = files::if_present(fs::read_dir(root.join(side.top_folder())))?;
+    for entry in entries.into_iter().flatten() {
+        names.push(entry?.file_name().to_string_lossy().into_owned());
+    }
+    names.retain(|name| !name.starts_with('.'));
+    Ok(names)
+}
+
 /// Any one sign will do, so that missing hidden checks are an error and not a
 /// lower total. A learner who keeps their own answers there leaves none of them.
 pub fn has_hidden_side(root: &Path, exercise: &str) -> Result<bool> {
     for sign in Layout::of(exercise).signs_of_a_hidden_side() {
-        if files::if_present(fs::symlink_metadata(root.join(sign)))?.is_some() {
+        if files::exists(&root.join(sign))? {
             return Ok(true);
         }
     }

@@ -58,6 +58,8 @@ impl<'a> Layout<'a> {
     pub const BACKUPS: &'static str = ".backups";
     /// What the grader remembers for one learner. Git ignores it.
     pub const STATE: &'static str = ".wakelab";
+    /// The folders of the packages that come with every copy of the course.
+    pub const TOOLS: [&'static str; 2] = ["grader", "xtask"];
 
     pub fn of(exercise: &'a str) -> Self {
         Self { exercise }
@@ -78,6 +80,10 @@ impl<'a> Layout<'a> {
             _ => Part::Other(inside),
         };
         Some(Place { exercise, side, part })
+    }
+
+    pub fn is_of_a_tool(path: &str) -> bool {
+        path.split('/').next().is_some_and(|top| Self::TOOLS.contains(&top))
     }
 
     pub fn folder(self, side: Side) -> String {
@@ -114,6 +120,15 @@ impl<'a> Layout<'a> {
 
     pub fn cases_folder(self, side: Side) -> String {
         format!("{}/ui", self.tests_folder(side))
+    }
+
+    /// The test that runs the visible cases under plain `cargo test`.
+    pub fn cases_runner(self) -> String {
+        self.inside(Side::Visible, "tests/compile.rs")
+    }
+
+    pub fn examples_folder(self) -> String {
+        self.inside(Side::Visible, "examples")
     }
 
     /// Files and folders that only a full course has.

@@ -21,6 +21,7 @@ pub struct ExerciseManifest {
 
 #[derive(Deserialize)]
 pub struct ExercisePackage {
+    pub name: String,
     pub metadata: Metadata,
 }
 

@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 
 pub use self::check::{Case, Check, Kind, Method, Offence, Test};
 pub use self::exercise::Exercise;
-pub use self::layout::{Layout, Part, Place, Side};
+pub use self::layout::{Layout, Part, Place, Side, number_and_words};
 use self::names::Names;
 pub use self::packages::LocalPackage;
 use self::packages::Packages;
@@ -81,6 +81,10 @@ impl Course {
         selected.into_iter().map(|name| Exercise::load(&self.root, name, packages)).collect()
     }
 
+    pub fn has(&self, exercise: &str) -> bool {
+        self.names.iter().any(|name| name == exercise)
+    }
+
     /// Fails, with the reason, in a handout.
     pub fn require_solutions(&self) -> Result<()> {
         if self.has_hidden_checks {
@@ -88,6 +92,34 @@ impl Course {
         }
         let solutions = Side::Hidden.top_folder();
         Err(Error::Usage(format!("this copy of the course has no `{solutions}/` of its exercises")))
+    }
+
+    /// The packages inside the course that the one in `folder` names. All are from its root.
+    pub fn path_dependencies(&self, folder: &str) -> Result<Vec<String>> {
+        let folders = Packages::default().named_by(&self.root.join(folder))?;
+        let inside = folders.iter().filter(|folder| folder.starts_with(&self.root));
+        Ok(inside
+            .filter_map(|path| files::joined("", &files::relative(path, &self.root)))
+            .collect())
+    }
+
+    /// The folders beside the exercises' own that are copies, or that hold no package.
+    pub fn stray_folders(&self) -> Result<Vec<String>> {
+        let mut strays = Vec::new();
+        for side in Side::BOTH {
+            for name in folders::names_in(&self.root, side)? {
+                let folder = Layout::of(&name).folder(side);
+                if self.has(&name) || !files::is_folder(&self.root.join(&folder))? {
+                    continue;
+                }
+                let inside = files::list(&self.root.join(&folder), |path| path == "target")?;
+                let has_package = inside.iter().any(|path| path.ends_with("Cargo.toml"));
+                if !has_package || self.copies.iter().any(|copy| copy.name == name) {
+                    strays.push(folder);
+                }
+            }
+        }
+        Ok(strays)
     }
 
     fn meaning_of(&self, name: &str) -> Result<Vec<&str>> {

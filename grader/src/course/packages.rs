@@ -68,6 +68,20 @@ impl Packages {
         Ok(reached.into_values().collect())
     }
 
+    /// Those that cargo needs in order to load the package in `folder`, with no link resolved.
+    pub fn named_by(&mut self, folder: &Path) -> Result<Vec<PathBuf>> {
+        let manifest: PackageManifest = files::read_toml(&folder.join("Cargo.toml"))?;
+        let workspace = self.workspace_of(folder)?;
+        let mut folders = Vec::new();
+        for tables in manifest.dependencies.on_any_system() {
+            let all = [&tables.dependencies, &tables.build_dependencies, &tables.dev_dependencies];
+            for (name, declared) in all.into_iter().flatten() {
+                folders.extend(folder_of(&workspace.resolve(name, declared, folder)?));
+            }
+        }
+        Ok(folders)
+    }
+
     fn read(&mut self, folder: &Path) -> Result<LocalPackage> {
         let manifest: PackageManifest = files::read_toml(&folder.join("Cargo.toml"))?;
         let workspace = self.workspace_of(folder)?;

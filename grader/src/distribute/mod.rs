@@ -1,49 +1,50 @@
 //! Copies of the course for students and for grading platforms.
 //!
-//! Each is put together from a list of what belongs in it, never by copying
+//! Each is put together from what is known to be needed, never by copying
 //! everything and then taking the secrets out.
 
+mod links;
+mod modules;
+mod packer;
+mod targets;
 mod tree;
-mod workspace;
 
-pub use self::tree::Tree;
-use crate::course::{Course, Exercise};
+pub use self::packer::Packed;
+use self::packer::Packer;
+use crate::course::{Course, Exercise, Side};
 use crate::error::Result;
 
-macro_rules! template {
-    ($path:literal) => {
-        include_str!(concat!("../../templates/", $path))
-    };
-}
-
 /// The students' repository.
-pub fn handout(course: &Course, exercises: &[Exercise]) -> Result<Tree> {
-    let mut tree = workspace::public(course, exercises)?;
-    tree.copy(&course.root, "docs/learning.md", |_| false)?;
-    let row = |Exercise { name, settings, .. }: &Exercise| {
-        format!("| [{name}](exercises/{name}/README.md) | {} |\n", settings.title)
-    };
-    let rows: String = exercises.iter().map(row).collect();
-    tree.add("README.md", format!("{}{rows}", template!("handout/README.md")));
-    tree.add(".github/workflows/grade.yml", template!("handout/grade.yml"));
-    Ok(tree)
+pub fn handout(course: &Course, exercises: &[Exercise]) -> Result<Packed> {
+    let mut packer = Packer::new(course, &[Side::Visible]);
+    packer.file("docs/learning.md")?;
+    packer.cargo_config("docs")?;
+    let mut packed = packer.workspace(exercises)?;
+
+    let mut readme = include_str!("../../templates/handout/README.md").to_owned();
+    for exercise in exercises {
+        let (name, lesson) = (&exercise.name, exercise.layout().lesson());
+        readme += &format!("| [{name}]({lesson}) | {} |\n", exercise.settings.title);
+    }
+    packed.tree.add("README.md", readme);
+    let workflow = include_str!("../../templates/handout/grade.yml");
+    packed.tree.add(".github/workflows/grade.yml", workflow);
+    Ok(packed)
 }
 
 /// The hidden checks go to Gradescope, and the references do not.
-pub fn gradescope(course: &Course, exercises: &[Exercise]) -> Result<Tree> {
-    let mut workspace = workspace::public(course, exercises)?;
-    for (path, text) in exercises.iter().flat_map(|exercise| &exercise.check_sources.0) {
-        workspace.add(path, text.as_str());
-    }
-    let mut tree = workspace.inside("course");
-    tree.add("setup.sh", template!("gradescope/setup.sh"));
-    tree.add("run_autograder", template!("gradescope/run_autograder"));
-    Ok(tree)
+pub fn gradescope(course: &Course, exercises: &[Exercise]) -> Result<Packed> {
+    let mut packed = Packer::new(course, &Side::BOTH).workspace(exercises)?;
+    packed.tree = packed.tree.inside("course");
+    packed.tree.add("setup.sh", include_str!("../../templates/gradescope/setup.sh"));
+    packed.tree.add("run_autograder", include_str!("../../templates/gradescope/run_autograder"));
+    Ok(packed)
 }
 
 /// Anyone can read this bundle, so it holds no more than a handout does.
-pub fn classroom50(course: &Course, exercises: &[Exercise]) -> Result<Tree> {
-    let mut tree = workspace::public(course, exercises)?.inside("course");
-    tree.add("autograder.py", template!("classroom50/autograder.py"));
-    Ok(tree)
+pub fn classroom50(course: &Course, exercises: &[Exercise]) -> Result<Packed> {
+    let mut packed = Packer::new(course, &[Side::Visible]).workspace(exercises)?;
+    packed.tree = packed.tree.inside("course");
+    packed.tree.add("autograder.py", include_str!("../../templates/classroom50/autograder.py"));
+    Ok(packed)
 }

@@ -1,13 +1,15 @@
 //! Files in memory, to be written as a folder or a zip.
 
 use std::collections::BTreeMap;
-use std::io::{self, Write as _};
+use std::io::{self, Read as _, Write as _};
 use std::path::Path;
 
 use fs_err as fs;
-use zip::ZipWriter;
+use zip::result::ZipResult;
 use zip::write::SimpleFileOptions;
+use zip::{ZipArchive, ZipWriter};
 
+use crate::digest::digest;
 use crate::error::{Error, Result};
 use crate::files;
 
@@ -19,26 +21,12 @@ impl Tree {
         self.0.insert(path.to_owned(), contents.into());
     }
 
-    /// Adds the file or folder at `path` in `root`, if there is one, less what
-    /// `skip` names inside it.
-    pub fn copy(&mut self, root: &Path, path: &str, skip: impl Fn(&str) -> bool) -> Result<()> {
-        let source = root.join(path);
-        let paths = if source.is_dir() {
-            let inside = files::list(&source, |name| {
-                name.rsplit('/').next() == Some("target") || skip(name)
-            })?;
-            inside.iter().map(|name| format!("{path}/{name}")).collect()
-        } else {
-            Vec::from_iter(source.exists().then(|| path.to_owned()))
-        };
-        for path in paths {
-            let source = root.join(&path);
-            if source.is_symlink() {
-                return Err(Error::file(source, "a link could lead to a secret; put a copy here"));
-            }
-            self.add(&path, fs::read(source)?);
-        }
-        Ok(())
+    /// The file at `path`, or the topmost folder above it, of which the tree has nothing.
+    pub fn missing_part(&self, path: &str) -> Option<String> {
+        let has_any_of = |folder: &&str| self.0.keys().any(|known| known.starts_with(*folder));
+        let mut folders = path.match_indices('/').map(|(end, _)| &path[..=end]);
+        let folder = folders.find(|folder| !has_any_of(folder));
+        (!self.0.contains_key(path)).then(|| folder.unwrap_or(path).to_owned())
     }
 
     pub fn inside(self, folder: &str) -> Self {
@@ -52,7 +40,12 @@ impl Tree {
         self.0.iter().try_for_each(|(path, bytes)| files::write(&folder.join(path), bytes))
     }
 
+    /// This replaces a zip only if it is just as an earlier call wrote it.
     pub fn write_zip(&self, path: &Path) -> Result<()> {
+        if files::exists(path)? && !is_own_zip(path).is_ok_and(|is_own| is_own) {
+            let problem = "this is in the way, and may hold your work; name a new file";
+            return Err(Error::file(path, problem));
+        }
         files::stream_atomically(path, |file| {
             let mut zip = ZipWriter::new(file);
             for (name, bytes) in &self.0 {
@@ -61,8 +54,27 @@ impl Tree {
                 zip.start_file(name, options).map_err(io::Error::from)?;
                 zip.write_all(bytes)?;
             }
+            zip.set_comment(self.seal()).map_err(io::Error::from)?;
             zip.finish().map_err(io::Error::from)?;
             Ok(())
         })
     }
+
+    fn seal(&self) -> String {
+        format!("wakelab {}", digest(&self.0))
+    }
+}
+
+fn is_own_zip(path: &Path) -> ZipResult<bool> {
+    let mut zip = ZipArchive::new(fs::File::open(path)?)?;
+    if zip.comment().is_empty() {
+        return Ok(false);
+    }
+    let mut tree = Tree::default();
+    for index in 0..zip.len() {
+        let (mut file, mut bytes) = (zip.by_index(index)?, Vec::new());
+        file.read_to_end(&mut bytes)?;
+        tree.add(&String::from_utf8_lossy(file.name_raw()), bytes);
+    }
+    Ok(zip.comment() == tree.seal().as_bytes())
 }

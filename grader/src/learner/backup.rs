@@ -7,60 +7,72 @@ use std::path::{Path, PathBuf};
 
 use fs_err as fs;
 
-use crate::course::{Exercise, Side};
+use crate::course::{Exercise, Layout};
 use crate::error::{Error, Result};
-use crate::files;
-
-pub const BACKUPS: &str = ".backups";
+use crate::files::{self, Sources};
 
 /// Brings the starter back. Gives the backup, unless there was nothing to keep.
 pub fn reset(exercise: &Exercise) -> Result<Option<PathBuf>> {
-    let backup = set_aside(exercise)?;
-    exercise.starter.write_to(&answer_folder(exercise))?;
-    Ok(backup)
+    // Written first, so that a full disk leaves the answer where it is.
+    let state = exercise.root.join(Layout::STATE);
+    fs::create_dir_all(&state)?;
+    let scratch = tempfile::tempdir_in(state)?;
+    let starter = scratch.path().join("starter");
+    exercise.starter.write_to(&starter)?;
+    replace_answer(exercise, &starter)
 }
 
 /// Brings the latest backup back, after making one of the present answer.
 pub fn restore(exercise: &Exercise) -> Result<Option<PathBuf>> {
-    let backups = exercise.folder(Side::Visible).join(BACKUPS);
-    let Some(number) = latest(&backups) else {
-        return Err(Error::Usage(format!("{} has no backup", exercise.name)));
-    };
-    let backup = set_aside(exercise)?;
-    fs::rename(backups.join(number.to_string()), answer_folder(exercise))?;
-    Ok(backup)
+    match latest(&backups_folder(exercise))? {
+        Some((_, backup)) => replace_answer(exercise, &backup),
+        None => Err(Error::Usage(format!("{} has no backup", exercise.name))),
+    }
 }
 
 /// A path in `backups` that nothing is at yet.
-pub fn next_in(backups: &Path) -> PathBuf {
-    backups.join(latest(backups).map_or(1, |number| number + 1).to_string())
-}
-
-/// Moves `src/` out of the way.
-fn set_aside(exercise: &Exercise) -> Result<Option<PathBuf>> {
-    let answer = answer_folder(exercise);
-    if fs::symlink_metadata(&answer).is_err() || holds_only_the_starter(exercise) {
-        files::remove(&answer)?;
-        return Ok(None);
-    }
-    let backup = next_in(&exercise.folder(Side::Visible).join(BACKUPS));
-    files::create_parent(&backup)?;
-    fs::rename(answer, &backup)?;
-    Ok(Some(backup))
+pub fn next_in(backups: &Path) -> Result<PathBuf> {
+    let number = latest(backups)?.map_or(1, |(number, _)| u128::from(number) + 1);
+    Ok(backups.join(number.to_string()))
 }
 
 /// Stricter than being untouched: a file of notes is work too.
-pub fn holds_only_the_starter(exercise: &Exercise) -> bool {
-    let names = files::list(&answer_folder(exercise), |_| false);
-    names.is_ok_and(|names| names.len() == exercise.starter.0.len())
-        && super::is_untouched(exercise)
+pub fn holds_only(answer: &Path, starter: &Sources) -> Result<bool> {
+    let names = files::list(answer, |_| false)?;
+    for name in &names {
+        let path = answer.join(name);
+        if !files::is_file(&path)? || starter.0.get(name) != Some(&files::read_text(&path)?) {
+            return Ok(false);
+        }
+    }
+    Ok(names.len() == starter.0.len())
 }
 
-fn latest(backups: &Path) -> Option<u64> {
-    let entries = fs::read_dir(backups).ok()?.flatten();
-    entries.filter_map(|entry| entry.file_name().to_str()?.parse::<u32>().ok()).max().map(u64::from)
+fn replace_answer(exercise: &Exercise, with: &Path) -> Result<Option<PathBuf>> {
+    let answer = exercise.root.join(exercise.answer_folder());
+    let mut backup = None;
+    if files::is_folder(&answer)? && holds_only(&answer, &exercise.starter)? {
+        files::remove(&answer)?;
+    } else if files::exists(&answer)? {
+        let backup = backup.insert(next_in(&backups_folder(exercise))?);
+        files::create_parent(backup)?;
+        fs::rename(&answer, backup)?;
+    }
+    fs::rename(with, answer)?;
+    Ok(backup)
 }
 
-fn answer_folder(exercise: &Exercise) -> PathBuf {
-    exercise.root.join(exercise.answer_folder())
+fn latest(backups: &Path) -> Result<Option<(u64, PathBuf)>> {
+    let mut numbered = Vec::new();
+    for entry in files::if_present(fs::read_dir(backups))?.into_iter().flatten() {
+        let entry = entry?;
+        if let Ok(number) = entry.file_name().to_string_lossy().parse() {
+            numbered.push((number, entry.path()));
+        }
+    }
+    Ok(numbered.into_iter().max())
+}
+
+fn backups_folder(exercise: &Exercise) -> PathBuf {
+    exercise.root.join(exercise.layout().backups_folder())
 }

@@ -13,7 +13,7 @@ use walkdir::WalkDir;
 
 pub use self::backup::{reset, restore};
 pub use self::tracer::Tracer;
-pub use self::update::update;
+pub use self::update::{Plan, finish_update, update};
 use crate::course::Exercise;
 use crate::error::Result;
 use crate::pipeline::{Grader, Owner};

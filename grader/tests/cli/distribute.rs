@@ -2,6 +2,7 @@
 
 use std::fs::{self, File};
 use std::os::unix::fs::symlink;
+use std::path::PathBuf;
 
 use pretty_assertions::assert_eq;
 
@@ -10,7 +11,9 @@ use crate::support::*;
 
 #[test]
 fn a_handout_has_starters_and_no_trace_of_anyones_answer() {
-    let course = Course::new();
+    let mut course = Course::new();
+    // The handout has another lock file, which must not upset the other tests' builds.
+    course.build = course.beside("build");
     course.save("01_first", REFERENCE);
     course.run(&["reset", "1"]).exits(0);
     course.save("01_first", REFERENCE);
@@ -36,7 +39,125 @@ fn a_handout_has_starters_and_no_trace_of_anyones_answer() {
     course.run(&["handout", "../handout"]).refuses("not empty");
     symlink("../../solutions/01_first/src/lib.rs", course.root.join("exercises/01_first/extra.rs"))
         .unwrap();
+    course.edit("exercises/01_first/README.md", "# A small", "[More](extra.rs)\n# A small");
     course.run(&["handout", "../linked"]).refuses("could lead to a secret");
+}
+
+/// Each command's output, with the folder that its copy of the course is in.
+fn every_copy(course: &Course) -> [(String, PathBuf); 3] {
+    let said = |command, path| course.run(&[command, path]).exits(0).stdout;
+    let gradescope = said("gradescope", "../autograder.zip");
+    let zip = File::open(course.beside("autograder.zip")).unwrap();
+    zip::ZipArchive::new(zip).unwrap().extract(course.beside("autograder")).unwrap();
+    [
+        (said("handout", "../handout"), course.beside("handout")),
+        (said("classroom50", "../bundle"), course.beside("bundle/course")),
+        (gradescope, course.beside("autograder/course")),
+    ]
+}
+
+#[test]
+fn only_what_is_needed_is_handed_out_and_the_rest_is_listed() {
+    let course = Course::new();
+    course.edit("Cargo.toml", "\"exercises/*\"", "\"exercises/*\", \"grader\", \"staff\"");
+    let first = |path| format!("exercises/01_first/{path}");
+    let add = |path: &str, text: &str| {
+        let path = course.root.join(path);
+        write(&path, fs::read_to_string(&path).unwrap_or_default() + text);
+    };
+    let links = "![](img/a%20b.svg) [more](more.md#top) [edit](src/later.rs) \
+                 [no](../../solutions/01_first/src/lib.rs) [next](../02_second/NOTES.md)";
+    let needed = [
+        (first("README.md"), links),
+        (first("img/a b.svg"), ""),
+        (first("more.md"), "[table]: table.csv"),
+        (first("table.csv"), ""),
+        (first(".starter/lib.rs"), "mod inner { mod deep; }"),
+        (first(".starter/inner/deep.rs"), ""),
+        (first(".starter/later.rs"), ""),
+        (first("tests/visible.rs"), "mod support; const NAME: &str = \"NOTES-staff.md\";"),
+        (first("tests/support/mod.rs"), "#[cfg_attr(unix, path = \"on/unix.rs\")] mod system;"),
+        (first("tests/support/on/unix.rs"), "mod beside;"),
+        (first("tests/support/on/beside.rs"), ""),
+        (first("examples/demo.rs"), "const _: &str = include_str!(\"demo.txt\");"),
+        (first("examples/demo.txt"), ""),
+        (first("Cargo.toml"), "parts.path = \"parts\"\n"),
+        (first("parts/Cargo.toml"), "package.name = \"parts\"\n"),
+        (
+            first("parts/Cargo.toml"),
+            "target.'cfg(windows)'.dependencies.common.path = \"../../common\"",
+        ),
+        (first("parts/src/lib.rs"), ""),
+        (first("parts/build.rs"), "fn main() { std::fs::read(\"data.bin\").unwrap(); }"),
+        (first("parts/data.bin"), ""),
+        ("exercises/common/Cargo.toml".into(), "package.name = \"common\""),
+        ("exercises/common/src/lib.rs".into(), ""),
+        ("grader/Cargo.toml".into(), "package.name = \"grader\""),
+        ("grader/src/main.rs".into(), "mod x;"),
+        ("grader/src/x.rs".into(), ""),
+    ];
+    let strays = [
+        "src.bak/",
+        "src/lib.rs.orig",
+        "NOTES-staff.md",
+        "tests/old_solution.rs",
+        "tests/support/answer.rs",
+        ".starter/answer.rs",
+        "examples/demo.rs~",
+        "parts/src/answer.rs",
+    ];
+    let mut strays = strays.map(first).to_vec();
+    strays.extend(
+        ["grader/src/x.rs.orig", "grader/old/", "exercises/02_second/NOTES.md"].map(Into::into),
+    );
+    needed.iter().for_each(|(path, text)| add(path, text));
+    for path in &strays {
+        add(
+            &if path.ends_with('/') { format!("{path}Cargo.toml") } else { path.clone() },
+            "// stray",
+        );
+    }
+    add("solutions/01_first/tests/old/answer.rs", "// stray");
+    add("staff/Cargo.toml", "package.name = \"staff\" # // stray");
+
+    for (said, root) in every_copy(&course) {
+        needed.iter().for_each(|(path, _)| assert!(root.join(path).is_file(), "{path}"));
+        assert!(root.join(first("src/inner/deep.rs")).is_file());
+        strays.iter().for_each(|path| contains(&said, &format!("  {path}\n")));
+        for (name, path) in files_in(&root) {
+            assert!(
+                !["// stray", "self.yielded"].iter().any(|s| read(&path).contains(s)),
+                "{name}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_visible_file_that_needs_a_secret_is_refused() {
+    let course = Course::new();
+    let reference = "#[path = \"../../../solutions/01_first/src/lib.rs\"] mod model;\nuse small";
+    course.edit("exercises/01_first/tests/visible.rs", "use small", reference);
+    course.run(&["handout", "../handout"]).refuses("this is secret");
+    course.run(&["gradescope", "../autograder.zip"]).refuses("this is secret");
+}
+
+#[test]
+fn the_gradescope_zip_replaces_only_an_unchanged_one_of_its_own() {
+    let course = Course::new();
+    course.run(&["gradescope", "../autograder.zip"]).exits(0);
+    course.run(&["gradescope", "../autograder.zip", "--exercise=1"]).exits(0);
+
+    let zip = File::options().read(true).write(true).open(course.beside("autograder.zip"));
+    let mut zip = zip::ZipWriter::new_append(zip.unwrap()).unwrap();
+    zip.start_file("added_by_hand.sh", zip::write::SimpleFileOptions::default()).unwrap();
+    zip.finish().unwrap();
+    write(course.beside("submissions.zip"), zip_of([("ada/lib.rs", "")]));
+    for path in ["../autograder.zip", "../submissions.zip", "Cargo.toml"] {
+        let before = fs::read(course.root.join(path)).unwrap();
+        course.run(&["gradescope", path]).refuses("name a new file");
+        assert!(fs::read(course.root.join(path)).unwrap() == before, "{path}");
+    }
 }
 
 /// This one is made from the real course, and builds its own grader.

@@ -1,4 +1,4 @@
-//! `list`, `hint`, `trace`, `solution`, `reset` and `update`.
+//! `list`, `hint`, `trace`, `solution` and `reset`.
 
 use std::fs;
 
@@ -76,31 +76,16 @@ fn reset_keeps_every_answer_that_it_replaces() {
 }
 
 #[test]
-fn a_newer_course_comes_in_and_no_work_is_lost() {
-    let (own, newer) = (Course::new(), Course::new());
-    for folder in ["exercises/03_raw", "solutions/03_raw"] {
-        fs::remove_dir_all(own.root.join(folder)).unwrap();
-    }
-    let work = forgetful().replace('\n', "\r\n");
-    own.save("01_first", &work);
-    own.edit("exercises/01_first/tests/visible.rs", "use small", "// My own note.\nuse small");
-    write(own.root.join("notes.md"), "mine");
-    write(own.root.join("solutions/01_first/tests/ui/withdrawn.rs"), "no longer a case");
-    for name in ["01_first", "02_second"] {
-        newer.edit(&format!("exercises/{name}/.starter/lib.rs"), "pub fn", "/// Newer.\npub fn");
-    }
-    newer.edit("solutions/01_first/tests/hidden.rs", "points = 3", "points = 13");
-
-    let said = run(own.command(&["update"]).arg(&newer.root)).exits(0).stdout;
-    contains(&said, "The starter of 01_first has changed");
-    assert_eq!(read(own.answer_file("01_first")), work);
-    assert_eq!(read(own.root.join("notes.md")), "mine");
-    contains(&read(own.answer_file("02_second")), "Newer.");
-    contains(
-        &read(own.root.join(".backups/1/exercises/01_first/tests/visible.rs")),
-        "My own note.",
+fn reset_minds_backups_that_were_named_by_hand() {
+    let course = Course::new();
+    let backups = course.root.join("exercises/01_first/.backups");
+    write(backups.join("007/lib.rs"), "first");
+    write(backups.join("best/lib.rs"), "best");
+    course.save("01_first", "second");
+    course.run(&["reset", "1", "--undo"]).exits(0);
+    assert_eq!(read(course.answer_file("01_first")), "first");
+    assert_eq!(
+        ["8", "best"].map(|name| read(backups.join(name).join("lib.rs"))),
+        ["second", "best"]
     );
-    let report = own.run(&["grade", "--format=json"]).json();
-    assert_eq!(scores(&report), [18, 0, 0]);
-    assert_eq!([1, 2].map(|index| &report["exercises"][index]["status"]), ["untouched"; 2]);
 }

@@ -90,9 +90,9 @@ pub fn unpack(zip: &Path) -> Result<Unpacked> {
             if path == folder {
                 path.push(name.replace(['/', ':'], "_").trim_start_matches(['.', '_']));
             }
-            fs::create_dir_all(&path).and(Err(io::ErrorKind::InvalidFilename.into()))
+            create_folder(&path).and(Err(io::ErrorKind::InvalidFilename.into()))
         } else if entry.path.iter().skip(1).any(|part| submission::is_skipped(part)) {
-            fs::create_dir_all(folder.join(entry.path[0]))
+            create_folder(&folder.join(entry.path[0]))
         } else {
             inflate(&mut entry, &path)
         };
@@ -109,7 +109,7 @@ pub fn unpack(zip: &Path) -> Result<Unpacked> {
 }
 
 fn inflate(entry: &mut Entry<'_, '_>, path: &Path) -> io::Result<()> {
-    fs::create_dir_all(path.parent().unwrap_or(path))?;
+    create_folder(path.parent().unwrap_or(path))?;
     if entry.is_link {
         return Err(io::ErrorKind::Unsupported.into());
     }
@@ -121,4 +121,14 @@ fn inflate(entry: &mut Entry<'_, '_>, path: &Path) -> io::Result<()> {
         _ => 0,
     };
     entry.copy_to(&mut fs::File::create_new(path)?, most).map(drop)
+}
+
+/// `create_dir_all` alone says `AlreadyExists` when it fails to look at a folder, and that would
+/// pass for a clash of names in the zip.
+fn create_folder(path: &Path) -> io::Result<()> {
+    match fs::metadata(path) {
+        Ok(found) if found.is_dir() => Ok(()),
+        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error),
+        _ => fs::create_dir_all(path),
+    }
 }

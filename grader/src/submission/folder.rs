@@ -85,7 +85,8 @@ fn search_folder(root: &Path, collector: &mut Collector<'_>) -> Result<()> {
 fn holds_an_answer_without_src(folder: &Path) -> Result<bool> {
     let has = |name| fault::kind_at(&folder.join(name)).map(|kind| kind.is_some());
     let is_stored = folder.ancestors().nth(2).is_some_and(|above| above.ends_with(STORED_ANSWERS));
-    Ok(has("lib.rs")? && (is_stored || !has("src/lib.rs")?))
+    let has_src = fault::kind_at(&folder.join("src"))?.is_some_and(|kind| kind.is_dir());
+    Ok(has("lib.rs")? && (is_stored || !(has_src && has("src/lib.rs")?)))
 }
 
 /// What is in `folder`, in order and to `depth` levels, or what is wrong with it.

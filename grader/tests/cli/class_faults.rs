@@ -106,6 +106,30 @@ fn a_bulk_zip_with_no_room_to_unpack_is_an_error() {
 }
 
 #[test]
+fn a_failure_to_look_at_a_file_never_costs_an_upload() {
+    if lacks_strace() {
+        return;
+    }
+    let course = Course::new();
+    let files = [("ada_1_1_lib.rs", REFERENCE), ("bo_2_2_lib.rs", REFERENCE)];
+    write(course.beside("download.zip"), zip_of(files));
+    class(&course, "download.zip", &[]).exits(0);
+    let (out, log) = (course.beside("out"), course.beside("log"));
+    for step in 1.. {
+        let _ = fs::remove_dir_all(&out);
+        let injection = format!("--inject=statx:error=EIO:when={step}");
+        let strace = ["strace", "-o", log.to_str().unwrap(), "--trace=statx", &injection];
+        let command = class_command(&course, "download.zip", &["-j1"]);
+        if run(&mut under(&course, &strace, &command)).code == Some(0) {
+            assert_eq!(marks(&out), ["ada 10/10", "bo 10/10"], "{injection}");
+        }
+        if !read(&log).contains("INJECTED") {
+            return assert!(step > 1, "no call was made");
+        }
+    }
+}
+
+#[test]
 fn a_bulk_zip_is_unpacked_privately_and_a_killed_run_is_cleaned_up_after() {
     let course = Course::new();
     let (temporary, pid) = (course.beside("tmp"), course.beside("pid"));

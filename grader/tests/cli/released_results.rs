@@ -2,6 +2,7 @@
 //!
 //! `fixture/released` is its output for the first exercise and [`sheet`], whole and
 //! in two shards. Ada sent the reference, Bo forgot the wake, and Cy sent nothing.
+//! The shards' own sheets are left out, since nothing reads them.
 
 use pretty_assertions::assert_eq;
 

@@ -69,9 +69,9 @@ impl Candidate {
     fn read(root: &Path, name: String) -> Result<Option<Self>> {
         let layout = Layout::of(&name);
         let manifest = files::if_present(fs::read(root.join(layout.manifest(Side::Visible))))?;
-        let manifest = files::decode(&manifest.unwrap_or_default());
-        if !manifest.contains("metadata.wakelab")
-            && !files::is_folder(&root.join(layout.starter_folder()))?
+        let manifest = String::from_utf8_lossy(manifest.as_deref().unwrap_or_default());
+        if !files::is_folder(&root.join(layout.starter_folder()))?
+            && !manifest.contains("metadata.wakelab")
         {
             return Ok(None);
         }

@@ -1,6 +1,7 @@
 //! The command line, and the exit codes.
 
 use std::io::Write as _;
+use std::panic;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -65,7 +66,11 @@ pub enum Command {
 
 impl Cli {
     pub fn run(self) -> ExitCode {
-        match self.dispatch() {
+        // A panic has printed its own message. It is a fault of the grader like any other.
+        let Ok(result) = panic::catch_unwind(|| self.dispatch()) else {
+            return COULD_NOT_GRADE.into();
+        };
+        match result {
             Ok(Conclusion::Success) => ExitCode::SUCCESS,
             Ok(Conclusion::FellShort) => FELL_SHORT.into(),
             Err(Error::Interrupted) => INTERRUPTED.into(),
@@ -80,7 +85,7 @@ impl Cli {
 
     fn dispatch(self) -> Result<Conclusion> {
         let context = &Context::new(self.globals)?;
-        match self.command {
+        let result = match self.command {
             Command::Grade(args) => args.run(context),
             Command::Watch(args) => args.run(context),
             Command::Hint(args) => args.run(context),
@@ -97,6 +102,7 @@ impl Cli {
             Command::Prepare => commands::distribute::prepare(context),
             Command::Verify(args) => args.run(context),
             Command::Mutants(args) => args.run(context),
-        }
+        };
+        result.map_err(|error| context.explain(error))
     }
 }

@@ -4,6 +4,8 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use crate::fault::Fault;
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 #[derive(Debug, thiserror::Error)]
@@ -18,8 +20,8 @@ pub enum Error {
     #[error("no {what} is called `{name}`; did you mean {}?", near.join(" or "))]
     UnknownName { what: &'static str, name: String, near: Vec<String> },
 
-    #[error("{problem}\n{output}")]
-    Toolchain { problem: String, output: String },
+    #[error(transparent)]
+    Fault(#[from] Fault),
 
     #[error(
         "cannot confine a submission here: {0}.\nGrade on Linux 6.2 or later. If this machine is \
@@ -42,6 +44,21 @@ pub enum Error {
 }
 
 impl Error {
+    /// Drops what a compiler printed, since it may quote hidden checks.
+    pub fn without_secrets(mut self) -> Self {
+        if let Self::Fault(Fault::Tool { output, .. } | Fault::BrokenCheck { output, .. }) =
+            &mut self
+        {
+            output.clear();
+        }
+        self
+    }
+
+    /// Whether another try may go better.
+    pub fn may_pass(&self) -> bool {
+        matches!(self, Self::Fault(_) | Self::Io(_) | Self::File { .. })
+    }
+
     pub fn file(path: impl AsRef<Path>, problem: impl ToString) -> Self {
         Self::File { path: path.as_ref().to_owned(), problem: problem.to_string() }
     }

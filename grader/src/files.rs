@@ -100,6 +100,16 @@ pub fn decode(bytes: &[u8]) -> String {
     if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.into() }
 }
 
+/// Cuts the middle out of text that is longer than `most` bytes.
+pub fn shorten(text: &str, most: usize) -> String {
+    if text.len() <= most {
+        return text.to_owned();
+    }
+    let boundary = |near| (0..=near).rfind(|&index| text.is_char_boundary(index)).unwrap_or(0);
+    let (head, tail) = (boundary(most / 2), boundary(text.len() - most / 2));
+    format!("{}\n[{} bytes left out]\n{}", &text[..head], tail - head, &text[tail..])
+}
+
 pub fn read_text(path: &Path) -> Result<String> {
     Ok(decode(&fs::read(path)?))
 }

@@ -14,11 +14,15 @@ mod course;
 mod digest;
 mod distribute;
 mod error;
+mod fault;
 mod files;
 mod format;
 mod learner;
+mod limits;
 mod parallel;
 mod pipeline;
+#[allow(dead_code, reason = "the kit uses the other half")]
+mod protocol;
 mod report;
 #[allow(unsafe_code)]
 mod sandbox;

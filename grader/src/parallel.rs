@@ -28,7 +28,9 @@ pub fn map<T: Sync, U: Send>(
         }
     };
     let mut done = thread::scope(|scope| {
-        let others: Vec<_> = (1..threads.min(items.len())).map(|_| scope.spawn(work)).collect();
+        // Where the system has too few threads to give, the work just takes longer.
+        let start = |_| thread::Builder::new().spawn_scoped(scope, work).ok();
+        let others: Vec<_> = (1..threads.min(items.len())).map_while(start).collect();
         let mut done = work();
         others.into_iter().for_each(|other| done.extend(finish(other)));
         done
@@ -37,11 +39,14 @@ pub fn map<T: Sync, U: Send>(
     done.into_iter().map(|(_, result)| result).collect()
 }
 
-/// Runs two jobs at once.
-pub fn join<A, B: Send>(a: impl FnOnce() -> A, b: impl FnOnce() -> B + Send) -> (A, B) {
+/// Runs two jobs at once, or in turn if no thread is to be had.
+pub fn join<A, B: Send>(
+    a: impl FnOnce() -> Result<A>,
+    b: impl Fn() -> Result<B> + Sync,
+) -> Result<(A, B)> {
     thread::scope(|scope| {
-        let b = scope.spawn(b);
-        (a(), finish(b))
+        let beside = thread::Builder::new().spawn_scoped(scope, &b);
+        Ok((a()?, beside.map_or_else(|_| b(), finish)?))
     })
 }
 
@@ -88,6 +93,12 @@ impl Cancel {
     /// The same request, which also comes by itself once `time` has passed.
     pub fn or_after(self, time: Option<Duration>) -> Self {
         Self { deadline: time.and_then(|time| Instant::now().checked_add(time)), ..self }
+    }
+
+    /// Makes the request come with `signal`, before any other code can see its effects.
+    pub fn on_signal(&self, signal: i32) -> Result<()> {
+        signal_hook::flag::register(signal, Arc::clone(&self.requested))?;
+        Ok(())
     }
 
     pub fn request(&self) {

@@ -1,6 +1,8 @@
-//! What happened in a check, step by step, as the probe kit recorded it.
+//! What happened in a check, step by step, in the form that reports give it.
 
 use serde::{Deserialize, Serialize};
+
+use crate::protocol;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Step {
@@ -22,24 +24,16 @@ pub enum Event {
     Note { text: String },
 }
 
-impl Step {
-    /// Reads one of the probe kit's `step` records.
-    pub fn parse(record: &str) -> Option<Self> {
-        let mut fields = record.splitn(4, '\t');
-        let number = fields.next()?.parse().ok()?;
-        let lane = fields.next()?.to_owned();
-        let event = match (fields.next()?, fields.next()) {
-            ("poll", Some(waker)) => Event::Poll { waker: waker.parse().ok()? },
-            ("pending", None) => Event::Pending,
-            ("ready", None) => Event::Ready,
-            ("wake", Some(rest)) => {
-                let (waker, from) = rest.split_once('\t')?;
-                Event::Wake { waker: waker.parse().ok()?, from: from.to_owned() }
-            }
-            ("drop", None) => Event::Drop,
-            ("note", Some(text)) => Event::Note { text: text.to_owned() },
-            _ => return None,
+impl From<protocol::Step> for Step {
+    fn from(protocol::Step { number, lane, event }: protocol::Step) -> Self {
+        let event = match event {
+            protocol::Event::Poll { waker } => Event::Poll { waker },
+            protocol::Event::Pending => Event::Pending,
+            protocol::Event::Ready => Event::Ready,
+            protocol::Event::Wake { waker, from } => Event::Wake { waker, from: from.to_string() },
+            protocol::Event::Drop => Event::Drop,
+            protocol::Event::Note(text) => Event::Note { text },
         };
-        Some(Self { number, lane, event })
+        Self { number, lane: lane.to_string(), event }
     }
 }

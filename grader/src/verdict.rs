@@ -1,79 +1,137 @@
-//! What the checks found. Scoring and formats see only this.
+//! What the checks found, as facts. `format::wording` puts them into words.
 
 use serde::{Deserialize, Serialize};
 
 use crate::course::{Check, Kind};
+use crate::limits::Limit;
 use crate::trace::Step;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Status {
-    Passed,
-    /// Of an exercise that earned some of its points.
-    Partial,
-    Failed,
-    BuildError,
-    TimeLimit,
-    /// Memory, threads, disk or output.
-    ResourceLimit,
-    Crashed,
-    Missing,
+/// The verdicts on one answer, before any scoring.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Outcome {
+    /// Why no check ran, if none did.
+    pub stopped: Option<Stop>,
+    /// The compiler's warnings on the answer.
+    pub warnings: String,
+    pub checks: Vec<Judged>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Judged {
+    pub name: String,
+    pub kind: Kind,
+    pub points: u16,
+    pub guard: bool,
+    pub verdict: Verdict,
+}
+
+/// Why an answer got to no check.
+#[derive(Clone, Debug, Hash, Serialize, Deserialize)]
+pub enum Stop {
     Untouched,
-    /// The answer's files were not taken: too large, say, or ambiguous.
-    Refused,
+    Missing,
+    /// Its files were not taken, for this reason.
+    Refused(String),
+    DoesNotCompile(CompilerErrors),
+    /// It names a crate beyond those that are `allowed`.
+    NeedsAnotherCrate {
+        allowed: Vec<String>,
+        errors: CompilerErrors,
+    },
+    UsesUnsafe(CompilerErrors),
+    /// It uses assembly, an `extern` block or a link attribute.
+    ReachesOutsideRust(CompilerErrors),
+    CompilerGaveUp(CompilerErrors),
+    BuildOverLimit(Limit),
+    PastDeadline,
 }
 
-impl Status {
-    /// Whether the machine may be the cause, so that it is never believed twice.
-    pub fn is_doubtful(self) -> bool {
-        matches!(self, Self::TimeLimit | Self::ResourceLimit | Self::Crashed)
-    }
-
-    pub fn label(self) -> &'static str {
-        match self {
-            Self::Passed => "passed",
-            Self::Partial => "partial",
-            Self::Failed => "failed",
-            Self::BuildError => "build error",
-            Self::TimeLimit => "time limit",
-            Self::ResourceLimit => "resource limit",
-            Self::Crashed => "crashed",
-            Self::Missing => "missing",
-            Self::Untouched => "not started",
-            Self::Refused => "refused",
-        }
-    }
+/// What one check found.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Verdict {
+    Passed(Observed),
+    /// The outcome says why.
+    NotRun,
+    Failed(Failure, Observed),
+    /// The tests do not compile against the answer.
+    TestsDoNotFit(CompilerErrors),
+    /// Nor does a compile-fail case, even without its offending lines.
+    CaseDoesNotFit {
+        diagnosis: String,
+        errors: CompilerErrors,
+    },
+    /// A case that must compile does not.
+    CaseRefused {
+        diagnosis: String,
+        errors: CompilerErrors,
+    },
+    /// A line that must not compile does. The detail is that line.
+    CaseAccepted {
+        diagnosis: String,
+        observed: Observed,
+    },
+    BuildOverLimit(Limit),
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Verdict {
-    pub status: Status,
-    /// The diagnosis. Once the answer is linked with checks, it has no say in this text.
-    pub message: String,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub evidence: Option<Evidence>,
+/// How a test failed. The answer has no say in any text here, so anyone may see it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Failure {
+    Diagnosed(String),
+    /// The diagnosis is not one that the check's source has. It is in the detail.
+    Undeclared,
+    Todo,
+    Panic {
+        kind: Option<PanicKind>,
+        in_the_check: bool,
+    },
+    Deadlock,
+    OverLimit {
+        limit: Limit,
+        seconds: u64,
+        diagnosis: Option<String>,
+    },
+    StackOverflow,
+    EarlyExit,
 }
 
-/// What backs a verdict up.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Evidence {
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub enum PanicKind {
+    PolledAfterReady,
+    OutsideRuntime,
+    BlockedInRuntime,
+    BlockInPlace,
+    Overflow,
+    TimeOverflow,
+    DivisionByZero,
+    OutOfBounds,
+    OutOfRange,
+    AlreadyBorrowed,
+    UnwrappedNone,
+    UnwrappedErr,
+    Unreachable,
+}
+
+/// What was seen of a check.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Observed {
     /// It may hold hidden source, so a learner in a class must not see it.
     pub secret: bool,
-    #[serde(skip_serializing_if = "String::is_empty")]
     pub detail: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub values: Option<Values>,
     /// The line of the check that failed.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub location: Option<Location>,
-    #[serde(skip_serializing_if = "String::is_empty")]
-    pub compiler_output: String,
     /// What the check's process printed.
-    #[serde(skip_serializing_if = "String::is_empty")]
     pub output: String,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub trace: Vec<Step>,
+}
+
+#[derive(Clone, Debug, Default, Hash, Serialize, Deserialize)]
+pub struct CompilerErrors {
+    /// They may quote hidden source.
+    pub secret: bool,
+    pub text: String,
+    /// Of the first.
+    pub location: Option<Location>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -82,7 +140,7 @@ pub struct Values {
     pub expected: String,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
 pub struct Location {
     /// From the root of the course or the submission.
     pub file: String,
@@ -90,41 +148,42 @@ pub struct Location {
     pub column: usize,
 }
 
-impl Verdict {
-    pub fn new(status: Status, message: impl Into<String>) -> Self {
-        Self { status, message: message.into(), evidence: None }
+impl Outcome {
+    /// The outcome where `reason` keeps all of `checks` from running.
+    pub fn stopped(checks: &[Check], reason: Stop) -> Self {
+        let checks = checks.iter().map(|check| Judged::new(check, Verdict::NotRun)).collect();
+        Self { stopped: Some(reason), warnings: String::new(), checks }
     }
 
-    pub fn passed() -> Self {
-        Self::new(Status::Passed, "")
+    pub fn failures(&self) -> impl Iterator<Item = &Judged> {
+        self.checks.iter().filter(|check| !check.verdict.is_pass())
     }
 
-    pub fn with(self, evidence: Evidence) -> Self {
-        Self { evidence: Some(evidence), ..self }
-    }
-
-    pub fn is_pass(&self) -> bool {
-        self.status == Status::Passed
+    /// Whether it rests on a limit or a crash, which another run may not repeat.
+    pub fn is_doubtful(&self) -> bool {
+        use Failure::{EarlyExit, OverLimit, StackOverflow};
+        let is_doubtful = |check: &Judged| match &check.verdict {
+            Verdict::Failed(failure, _) => {
+                matches!(failure, OverLimit { .. } | StackOverflow | EarlyExit)
+            }
+            verdict => matches!(verdict, Verdict::BuildOverLimit(_)),
+        };
+        matches!(self.stopped, Some(Stop::CompilerGaveUp(_) | Stop::BuildOverLimit(_)))
+            || self.checks.iter().any(is_doubtful)
     }
 }
 
-/// The verdicts on one answer, before any scoring.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Outcome {
-    /// Why no check ran, if none did.
-    pub stopped: Option<Verdict>,
-    /// The compiler's warnings on the answer.
-    pub warnings: String,
-    pub checks: Vec<Judged>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Judged {
-    pub name: String,
-    pub kind: Kind,
-    pub points: u16,
-    pub guard: bool,
-    pub verdict: Verdict,
+impl Stop {
+    pub fn compiler_errors(&self) -> Option<&CompilerErrors> {
+        match self {
+            Self::DoesNotCompile(errors)
+            | Self::NeedsAnotherCrate { errors, .. }
+            | Self::UsesUnsafe(errors)
+            | Self::ReachesOutsideRust(errors)
+            | Self::CompilerGaveUp(errors) => Some(errors),
+            _ => None,
+        }
+    }
 }
 
 impl Judged {
@@ -134,15 +193,26 @@ impl Judged {
     }
 }
 
-impl Outcome {
-    /// The outcome where `reason` keeps all of `checks` from running.
-    pub fn stopped(checks: &[Check], reason: Verdict) -> Self {
-        let judged = |check| Judged::new(check, Verdict::new(reason.status, &reason.message));
-        let checks = checks.iter().map(judged).collect();
-        Self { stopped: Some(reason), warnings: String::new(), checks }
+impl Verdict {
+    pub fn passed() -> Self {
+        Self::Passed(Observed::default())
     }
 
-    pub fn failures(&self) -> impl Iterator<Item = &Judged> {
-        self.checks.iter().filter(|check| !check.verdict.is_pass())
+    pub fn is_pass(&self) -> bool {
+        matches!(self, Self::Passed(_))
+    }
+
+    /// Whether the check could not even be built against the answer's API.
+    pub fn does_not_fit(&self) -> bool {
+        matches!(self, Self::TestsDoNotFit(_) | Self::CaseDoesNotFit { .. })
+    }
+
+    pub fn compiler_errors(&self) -> Option<&CompilerErrors> {
+        match self {
+            Self::TestsDoNotFit(errors)
+            | Self::CaseDoesNotFit { errors, .. }
+            | Self::CaseRefused { errors, .. } => Some(errors),
+            _ => None,
+        }
     }
 }

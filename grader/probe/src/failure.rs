@@ -4,10 +4,10 @@
 //! a learner in a class gets back. Anything that came from the answer goes in
 //! the detail, which only those who hold the hidden checks can see.
 
-use std::fmt::{self, Debug, Display};
+use std::fmt::Debug;
 use std::panic::Location;
 
-use crate::session;
+use crate::{protocol, session};
 
 /// Fails the check: `fail!("diagnosis")` or `fail!("diagnosis", "detail {x}")`.
 ///
@@ -52,48 +52,37 @@ pub fn require_equal<T: PartialEq + Debug>(actual: &T, expected: &T, diagnosis: 
 }
 
 /// Why a check failed.
-pub struct Failure {
-    pub(crate) diagnosis: &'static str,
-    pub(crate) detail: Option<String>,
-    /// The actual value, then the expected one.
-    pub(crate) values: Option<(String, String)>,
-    pub(crate) location: Option<&'static Location<'static>>,
-}
+pub struct Failure(Box<protocol::Failure>);
 
 impl Failure {
     /// A failure at the caller's line.
     #[track_caller]
     pub fn new(diagnosis: &'static str) -> Self {
-        Self { diagnosis, detail: None, values: None, location: Some(Location::caller()) }
+        let caller = Location::caller();
+        Self(Box::new(protocol::Failure {
+            diagnosis: diagnosis.to_owned(),
+            location: Some((
+                caller.file().into(),
+                caller.line() as usize,
+                caller.column() as usize,
+            )),
+            ..Default::default()
+        }))
     }
 
     /// Adds text that may depend on the answer.
-    pub fn detail(self, detail: String) -> Self {
-        Self { detail: Some(detail), ..self }
+    pub fn detail(mut self, detail: String) -> Self {
+        self.0.detail = detail;
+        self
     }
 
-    fn values(self, actual: &dyn Debug, expected: &dyn Debug) -> Self {
-        Self { values: Some((format!("{actual:#?}"), format!("{expected:#?}"))), ..self }
+    fn values(mut self, actual: &dyn Debug, expected: &dyn Debug) -> Self {
+        self.0.values = Some((format!("{actual:#?}"), format!("{expected:#?}")));
+        self
     }
 
     /// Ends the check.
     pub fn raise(self) -> ! {
-        session::fail(self)
-    }
-}
-
-impl Display for Failure {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.diagnosis)?;
-        if let Some(detail) = &self.detail {
-            write!(f, "\n{detail}")?;
-        }
-        if let Some((actual, expected)) = &self.values {
-            write!(f, "\nexpected: {expected}\n  actual: {actual}")?;
-        }
-        match self.location {
-            Some(location) => write!(f, "\n --> {location}"),
-            None => Ok(()),
-        }
+        session::fail(*self.0)
     }
 }

@@ -32,11 +32,15 @@ mod anchor;
 pub mod cost;
 mod failure;
 mod gate;
-mod grader;
+mod link;
 pub mod model;
 pub mod net;
 mod os;
+#[path = "../../src/protocol.rs"]
+#[allow(dead_code, reason = "the grader uses the other half")]
+mod protocol;
 mod record;
+mod serve;
 mod session;
 mod spy;
 mod task;
@@ -59,8 +63,8 @@ pub use waker::CountingWaker;
 #[doc(hidden)]
 pub use {
     failure::{Failure, require_equal},
-    grader::serve,
     probe_macros::once_input_ends,
+    serve::serve,
     session::{give_up, run_check},
 };
 

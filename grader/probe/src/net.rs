@@ -6,16 +6,17 @@
 
 use std::net::{Ipv4Addr, SocketAddr, TcpListener, TcpStream};
 
-use crate::grader;
+use crate::link;
 use crate::os::{self, Reply};
+use crate::protocol::Request;
 
 /// How many connections every system lets a listener leave unaccepted.
 const BACKLOG: usize = 128;
 
 /// A listener on a free port.
 pub fn listen() -> TcpListener {
-    match grader::assisting() {
-        Some(grader) => grader.ask("listen").into_socket(),
+    match link::to_assistant() {
+        Some(grader) => grader.ask(Request::Listen).into_socket(),
         None => {
             os::raise_open_file_limit();
             TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).ok()
@@ -35,9 +36,9 @@ pub fn connect(address: SocketAddr) -> TcpStream {
 /// the system makes them wait, so talk to the server between batches.
 pub fn connect_many(address: SocketAddr, count: usize) -> Vec<TcpStream> {
     assert!(count <= BACKLOG, "at most {BACKLOG} clients can connect at once");
-    let clients: Vec<Option<TcpStream>> = match grader::assisting() {
+    let clients: Vec<Option<TcpStream>> = match link::to_assistant() {
         Some(grader) => {
-            let replies = grader.ask_repeatedly(&format!("connect {}", address.port()), count);
+            let replies = grader.ask_repeatedly(Request::Connect { port: address.port() }, count);
             replies.into_iter().map(Reply::into_socket).collect()
         }
         None => (0..count).map(|_| TcpStream::connect(address).ok()).collect(),

@@ -2,22 +2,30 @@
 
 #![allow(unsafe_code)]
 
+use std::io;
 use std::sync::Arc;
 use std::task::{RawWaker, RawWakerVTable, Waker};
 
-use crate::waker::WakerState;
-
 pub(crate) use channel::{Reply, receive_reply};
 
-/// A waker that tells `state` of every clone and drop, which `Wake` cannot do.
+/// Hears of every clone and drop of a waker, which `Wake` cannot.
+pub(crate) trait Observer: Send + Sync {
+    fn cloned(&self);
+    fn woken(&self);
+    fn released(&self);
+}
+
+/// A waker that tells `observer` of all that is done with it.
 ///
 /// Each waker owns one reference to the state, so the data pointer that the
-/// four entries get is always a live `Arc<WakerState>`.
-pub(crate) fn observed_waker(state: Arc<WakerState>) -> Waker {
+/// four entries get is always a live `Arc<State>`.
+pub(crate) fn observed_waker(observer: Arc<dyn Observer>) -> Waker {
+    // A waker has room for a thin pointer only, so this goes in an `Arc` of its own.
+    type State = Arc<dyn Observer>;
     static VTABLE: RawWakerVTable = RawWakerVTable::new(clone, wake, wake_by_ref, release);
 
     unsafe fn clone(data: *const ()) -> RawWaker {
-        let state = data.cast::<WakerState>();
+        let state = data.cast::<State>();
         // SAFETY: the waker being cloned keeps the state alive, and the new
         // reference belongs to the new waker.
         unsafe {
@@ -37,16 +45,16 @@ pub(crate) fn observed_waker(state: Arc<WakerState>) -> Waker {
 
     unsafe fn wake_by_ref(data: *const ()) {
         // SAFETY: the borrowed waker keeps the state alive.
-        unsafe { &*data.cast::<WakerState>() }.woken();
+        unsafe { &*data.cast::<State>() }.woken();
     }
 
     unsafe fn release(data: *const ()) {
         // SAFETY: the waker ends here, and gives up the reference that it owns.
-        unsafe { Arc::from_raw(data.cast::<WakerState>()) }.released();
+        unsafe { Arc::from_raw(data.cast::<State>()) }.released();
     }
 
-    // SAFETY: the entries keep the count right, and `WakerState` is `Send + Sync`.
-    unsafe { Waker::new(Arc::into_raw(state).cast(), &VTABLE) }
+    // SAFETY: the entries keep the count right, and an `Observer` is `Send + Sync`.
+    unsafe { Waker::new(Arc::into_raw(Arc::new(observer)).cast(), &VTABLE) }
 }
 
 /// Room for a thousand connections, both ends of each.
@@ -58,6 +66,12 @@ const OPEN_FILES: u16 = 4096;
 pub(crate) fn reserve_descriptors() {
     #[cfg(target_os = "linux")]
     let _ = rustix::io::fcntl_dupfd_cloexec(std::io::stdin(), (OPEN_FILES - 1).into());
+}
+
+/// Fails if this process is out of descriptors, or too nearly so for a pipe or a poller.
+pub(crate) fn try_more_files() -> io::Result<()> {
+    let _pipes = (io::pipe()?, io::pipe()?);
+    Ok(())
 }
 
 pub(crate) fn raise_open_file_limit() {
@@ -106,7 +120,7 @@ mod channel {
             RecvAncillaryMessage::ScmRights(mut sockets) => sockets.next(),
             _ => None,
         });
-        (received.ok()?.bytes == 1).then_some(Reply { yes: byte == *b"y", socket })
+        (received.ok()?.bytes == 1).then_some(Reply { yes: byte == [crate::protocol::YES], socket })
     }
 }
 

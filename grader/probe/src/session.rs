@@ -5,8 +5,9 @@ use std::sync::{Mutex, mpsc};
 use std::thread;
 use std::time::Duration;
 
-use crate::failure::Failure;
-use crate::{acting_as, grader, lock};
+use crate::protocol::{Failure, NEVER_FINISHED};
+use crate::trace::acting_as;
+use crate::{link, lock};
 
 /// How long `cargo test` lets a check run. The grader has finer limits.
 const WATCHDOG: Duration = Duration::from_secs(10);
@@ -17,7 +18,7 @@ static TEST_THREAD: Mutex<Option<mpsc::Sender<Ending>>> = Mutex::new(None);
 
 enum Ending {
     Returned(thread::Result<()>),
-    Failed(Failure),
+    Failed(Box<Failure>),
 }
 
 /// Sets the diagnosis for a deadlock or an endless loop from here on.
@@ -36,11 +37,8 @@ pub(crate) fn waiting_for<T>(diagnosis: &'static str, wait: impl FnOnce() -> T) 
 /// What to report for a check that cannot go on.
 pub(crate) fn stuck() -> Failure {
     let waiting_for = *lock(&WAITING_FOR);
-    let diagnosis = lock(&IF_STUCK).or(waiting_for).unwrap_or(
-        "The check never finished. Look for a wake that is never sent, a lock that is never \
-         released, or a loop that never ends.",
-    );
-    Failure { diagnosis, detail: None, values: None, location: None }
+    let diagnosis = lock(&IF_STUCK).or(waiting_for).unwrap_or(NEVER_FINISHED);
+    Failure { diagnosis: diagnosis.to_owned(), ..Failure::default() }
 }
 
 /// Fails a check that is known to be stuck.
@@ -49,20 +47,20 @@ pub fn give_up() -> ! {
 }
 
 pub(crate) fn fail(failure: Failure) -> ! {
-    if let Some(grader) = grader::connected() {
-        grader.report_failure(&failure);
+    if let Some(link) = link::to_grader() {
+        link.fail(failure);
     }
     let test_thread = lock(&TEST_THREAD).clone();
-    let Some(test_thread) = test_thread else { panic!("{failure}") };
+    let Some(test_thread) = test_thread else { fail_the_test(failure) };
     // The test's thread does the reporting, as the answer may catch this unwind.
-    let _ = test_thread.send(Ending::Failed(failure));
+    let _ = test_thread.send(Ending::Failed(failure.into()));
     panic::resume_unwind(Box::new(()))
 }
 
 /// The body of every `#[check]`.
 pub fn run_check(body: fn()) {
     let body = move || acting_as("check", body);
-    if grader::connected().is_some() {
+    if link::to_grader().is_some() {
         return body();
     }
 
@@ -78,9 +76,19 @@ pub fn run_check(body: fn()) {
 
     let ending = endings.recv_timeout(WATCHDOG);
     *lock(&TEST_THREAD) = None;
-    match ending.unwrap_or_else(|_| Ending::Failed(stuck())) {
+    match ending.unwrap_or_else(|_| Ending::Failed(stuck().into())) {
         Ending::Returned(Ok(())) => {}
         Ending::Returned(Err(payload)) => panic::resume_unwind(payload),
-        Ending::Failed(failure) => panic!("{failure}"),
+        Ending::Failed(failure) => fail_the_test(*failure),
     }
+}
+
+fn fail_the_test(Failure { diagnosis, detail, values, location }: Failure) -> ! {
+    let mut lines = vec![diagnosis];
+    lines.extend((!detail.is_empty()).then_some(detail));
+    lines.extend(
+        values.map(|(actual, expected)| format!("expected: {expected}\n  actual: {actual}")),
+    );
+    lines.extend(location.map(|(file, line, column)| format!(" --> {file}:{line}:{column}")));
+    panic!("{}", lines.join("\n"))
 }

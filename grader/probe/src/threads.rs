@@ -9,7 +9,8 @@ use std::time::Duration;
 
 use cpu_time::ProcessTime;
 
-use crate::grader;
+use crate::link;
+use crate::protocol::Request;
 
 /// Waits until every other thread has ended or is blocked.
 ///
@@ -18,7 +19,7 @@ use crate::grader;
 /// thread at a time may wait here or in [`until_idle`].
 #[must_use]
 pub fn until_asleep() -> bool {
-    settle("asleep", Duration::from_millis(30))
+    settle(Request::UntilAsleep, Duration::from_millis(30))
 }
 
 /// Like [`until_asleep`], and the threads must also stay asleep: `false` if
@@ -28,11 +29,11 @@ pub fn until_asleep() -> bool {
 /// watches for just over a second.
 #[must_use]
 pub fn until_idle() -> bool {
-    settle("idle", Duration::from_millis(100))
+    settle(Request::UntilIdle, Duration::from_millis(100))
 }
 
-fn settle(request: &str, nap: Duration) -> bool {
-    if let Some(grader) = grader::assisting() {
+fn settle(request: Request, nap: Duration) -> bool {
+    if let Some(grader) = link::to_assistant() {
         return grader.ask(request).yes;
     }
     (0..10).any(|_| {

@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex};
 use std::task::Poll;
 
 use crate::lock;
+use crate::protocol::{Event, Step};
 
 /// Only the latest steps are kept, as those lead up to a failure.
 const KEPT_STEPS: usize = 400;
@@ -28,15 +29,6 @@ pub(crate) struct Lane(Arc<str>);
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct WakerId(u32);
-
-enum Event {
-    Poll(WakerId),
-    Pending,
-    Ready,
-    Wake { waker: WakerId, from: Lane },
-    Drop,
-    Note(String),
-}
 
 /// Adds a line of the check's own to the trace, such as "send 5".
 pub fn note(text: impl Into<String>) {
@@ -77,7 +69,7 @@ impl Lane {
     }
 
     fn enter_poll(&self, waker: WakerId) -> Option<Self> {
-        self.record(Event::Poll(waker));
+        self.record(Event::Poll { waker: waker.0 });
         RUNNING.replace(Some(self.clone()))
     }
 
@@ -87,7 +79,7 @@ impl Lane {
     }
 
     pub(crate) fn woken(&self, waker: WakerId) {
-        self.record(Event::Wake { waker, from: Self::current() });
+        self.record(Event::Wake { waker: waker.0, from: Self::current().0 });
     }
 
     pub(crate) fn dropped(&self) {
@@ -113,19 +105,8 @@ pub(crate) fn restart() {
     *lock(&STEPS) = Steps { latest: VecDeque::new(), forgotten: 0 };
 }
 
-/// Each step as the grader reads it: its number, lane and event, between tabs.
-pub(crate) fn steps() -> Vec<String> {
+pub(crate) fn steps() -> Vec<Step> {
     let steps = lock(&STEPS);
-    let describe = |(number, (Lane(lane), event)): (u64, &(Lane, Event))| {
-        let event = match event {
-            Event::Poll(WakerId(waker)) => format!("poll\t{waker}"),
-            Event::Pending => "pending".into(),
-            Event::Ready => "ready".into(),
-            Event::Wake { waker, from } => format!("wake\t{}\t{}", waker.0, from.0),
-            Event::Drop => "drop".into(),
-            Event::Note(text) => format!("note\t{text}"),
-        };
-        format!("{number}\t{lane}\t{event}")
-    };
-    (steps.forgotten + 1..).zip(&steps.latest).map(describe).collect()
+    let numbered = (steps.forgotten + 1..).zip(steps.latest.iter().cloned());
+    numbered.map(|(number, (Lane(lane), event))| Step { number, lane, event }).collect()
 }

@@ -3,6 +3,7 @@
 use std::sync::{Arc, Condvar, Mutex};
 use std::task::Waker;
 
+use crate::os::Observer;
 use crate::trace::{Lane, WakerId};
 use crate::{lock, os, session};
 
@@ -12,7 +13,7 @@ pub struct CountingWaker {
     waker: Waker,
 }
 
-pub(crate) struct WakerState {
+struct WakerState {
     id: WakerId,
     lane: Lane,
     counts: Mutex<Counts>,
@@ -40,7 +41,7 @@ impl CountingWaker {
             changed: Condvar::new(),
             on_clone: Mutex::new(None),
         });
-        Self { waker: os::observed_waker(Arc::clone(&state)), state }
+        Self { waker: os::observed_waker(state.clone()), state }
     }
 
     /// The waker to put in a `Context`.
@@ -84,8 +85,8 @@ impl CountingWaker {
     }
 }
 
-impl WakerState {
-    pub(crate) fn cloned(&self) {
+impl Observer for WakerState {
+    fn cloned(&self) {
         let hook = lock(&self.on_clone).take();
         if let Some(hook) = hook {
             hook();
@@ -93,13 +94,13 @@ impl WakerState {
         lock(&self.counts).live += 1;
     }
 
-    pub(crate) fn woken(&self) {
+    fn woken(&self) {
         self.lane.woken(self.id);
         lock(&self.counts).wakes += 1;
         self.changed.notify_all();
     }
 
-    pub(crate) fn released(&self) {
+    fn released(&self) {
         lock(&self.counts).live -= 1;
         self.changed.notify_all();
     }

@@ -13,11 +13,11 @@ use super::{copies, identity};
 use crate::course::Exercise;
 use crate::digest::digest;
 use crate::error::{Error, Result};
+use crate::format::schema::{Report, Status};
+use crate::format::wording;
 use crate::parallel::{self, Cancel};
-use crate::pipeline::{Grader, Owner};
-use crate::report::Report;
+use crate::pipeline::{Grader, Owner, Reuse};
 use crate::submission::Submission;
-use crate::verdict::Status;
 
 pub struct Grading<'a> {
     exercises: &'a [Exercise],
@@ -129,7 +129,12 @@ impl<'a> Grading<'a> {
         let (mut reports, mut copies_of_reference, mut files) =
             (Vec::new(), Vec::new(), Vec::new());
         for (exercise, taken) in &submission.answers {
-            reports.push(grader.grade(exercise, taken, &Owner::Student)?);
+            reports.push(wording::exercise(&grader.grade(
+                exercise,
+                taken,
+                &Owner::Student,
+                Reuse::AnyOfThisRun,
+            )?));
             if let Some(answer) = taken.work_on(exercise) {
                 files.push((exercise.name.as_str(), answer));
                 if self.run.references.get(&exercise.name) == Some(&copies::fingerprint(answer)) {

@@ -10,9 +10,9 @@ use super::record::Record;
 use super::run::Run;
 use super::summary::{Row, Summary};
 use crate::error::Result;
-use crate::format::terminal::plain_verdict;
+use crate::format::schema::Status;
+use crate::format::terminal::plain_finding;
 use crate::format::text::markup;
-use crate::verdict::Status;
 
 const MOST_MISTAKES: usize = 15;
 
@@ -182,15 +182,15 @@ fn failures(out: &mut impl Write, index: usize, row: &Row, results: &Path) -> Re
     let exercises = record.iter().flat_map(|record| &record.report.exercises);
     let not_begun = [Status::Untouched, Status::Missing];
     for exercise in exercises.filter(|exercise| !not_begun.contains(&exercise.status)) {
-        for (name, verdict) in exercise.findings() {
+        for (name, finding) in exercise.findings() {
             // Traces depend on timing. The student's record has them.
-            let mut verdict = verdict.clone();
-            verdict.evidence.iter_mut().for_each(|evidence| evidence.trace.clear());
+            let mut finding = finding.clone();
+            finding.evidence.iter_mut().for_each(|evidence| evidence.trace.clear());
             writeln!(
                 out,
                 "<h3>{}</h3><pre>{}</pre>",
                 markup(&name),
-                markup(&plain_verdict(&verdict))
+                markup(&plain_finding(&finding))
             )?;
         }
     }

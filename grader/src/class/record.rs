@@ -8,8 +8,7 @@ use super::student::Student;
 use crate::course::Layout;
 use crate::error::Result;
 use crate::files;
-use crate::report::{ExerciseReport, Report};
-use crate::verdict::Status;
+use crate::format::schema::{ExerciseReport, Report, Status};
 
 #[derive(Serialize, Deserialize)]
 pub struct Record {
@@ -46,7 +45,7 @@ impl Record {
 
     pub fn is_doubtful(&self) -> bool {
         let mut checks = self.report.exercises.iter().flat_map(|exercise| &exercise.checks);
-        checks.any(|check| check.verdict.status.is_doubtful())
+        checks.any(|check| check.finding.status.is_doubtful())
     }
 
     /// What was wrong or odd about the student's files.

@@ -12,7 +12,8 @@ use super::student::{SentAs, Student};
 use crate::course::Exercise;
 use crate::error::{Error, Result};
 use crate::files;
-use crate::report::{Provenance, SCHEMA};
+use crate::format::schema::SCHEMA;
+use crate::report::Provenance;
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Run {

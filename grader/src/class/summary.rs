@@ -7,7 +7,7 @@ use super::person::{Grade, Score};
 use super::record::Record;
 use super::run::Run;
 use super::student::Student;
-use crate::verdict::Status;
+use crate::format::schema::{CheckReport, Status};
 
 #[derive(Default)]
 pub struct Summary {
@@ -94,8 +94,11 @@ impl Summary {
             }
             let diagnosis = match (exercise.status, exercise.failures().next()) {
                 (Status::BuildError, _) => "The answer does not compile.",
-                // Later failures mostly follow from the first.
-                (Status::Partial | Status::Failed, Some(first)) => &first.verdict.message,
+                // Later failures mostly follow from the first. One mistake can end a check
+                // in several ways, so its diagnosis counts where it has one.
+                (Status::Partial | Status::Failed, Some(CheckReport { finding, .. })) => {
+                    finding.diagnosis.as_ref().unwrap_or(&finding.message)
+                }
                 _ => continue,
             };
             *self.mistakes.entry((exercise.name.clone(), diagnosis.to_owned())).or_default() += 1;

@@ -37,7 +37,7 @@ impl ClassArgs {
         let grader = context.grader(&course, self.sandbox.confinement()?)?;
         let batch = Batch::find(&self.submissions, &self.out)?;
 
-        let run = Run::new(grader.provenance(exercises.iter())?, &exercises, roster, self.shard)?;
+        let run = Run::new(grader.provenance(exercises.iter()), &exercises, roster, self.shard)?;
         let output = Output::open(&self.out, run)?;
         let grading = Grading::begin(&batch, &exercises, output, &context.cancel)?;
         let finished = context

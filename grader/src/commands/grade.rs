@@ -9,12 +9,12 @@ use super::{Conclusion, Context, SandboxArgs};
 use crate::course::{Course, Exercise, canonical};
 use crate::error::{Error, Result};
 use crate::format::paths::Paths;
+use crate::format::schema::Report;
 use crate::format::terminal::{self, Detail};
 use crate::format::text::one_line;
-use crate::format::{Format, classroom50, github, gradescope, json, junit};
+use crate::format::{Format, classroom50, github, gradescope, json, junit, wording};
 use crate::learner;
 use crate::pipeline::{Grader, Owner};
-use crate::report::Report;
 use crate::sandbox::Confinement;
 use crate::submission::{self, Answer, Submission, Taken};
 
@@ -70,12 +70,14 @@ impl Args {
             },
         };
 
-        let mut report = context.progress.during("Grading", exercises.len(), |step| {
+        let graded = context.progress.during("Grading", exercises.len(), |step| {
             plan.grader.report(&plan.answers, &plan.owner, step)
-        })?;
-        if self.for_learner || self.format.goes_to_learners() {
-            report = report.without_secrets();
-        }
+        });
+        let report = if self.for_learner || self.format.goes_to_learners() {
+            wording::report(&graded.map_err(Error::without_secrets)?).without_secrets()
+        } else {
+            wording::report(&graded?)
+        };
         self.print(context, &plan, &report)?;
         Ok(Conclusion::success_if(self.exit_zero || report.score == report.max_score))
     }
@@ -145,15 +147,16 @@ impl Args {
 
     fn print_for_people(&self, context: &Context, plan: &Plan<'_>, report: &Report) -> Result<()> {
         context.print(&terminal::report(report, &plan.paths, self.detail()))?;
-        match (&plan.owner, &plan.answers[..]) {
-            (Owner::Submission(_), _) if !self.for_learner => {
-                context.print(&terminal::forgeable_marks(report))
-            }
-            (Owner::Learner, _) if report.score < report.max_score => {
+        if self.submission.is_some() && !self.for_learner {
+            return context.print(&terminal::forgeable_marks(report));
+        }
+        match &plan.answers[..] {
+            _ if self.submission.is_some() || self.solutions => Ok(()),
+            _ if report.score < report.max_score => {
                 context.print(&terminal::next_step(report, &plan.paths))
             }
             // After the verdict, and only for someone who is there to read it.
-            (Owner::Learner, [(exercise, Taken { answer: Answer::Files(files), .. })])
+            [(exercise, Taken { answer: Answer::Files(files), .. })]
                 if io::stdout().is_terminal() =>
             {
                 let advice = plan.grader.advice(exercise, files)?;

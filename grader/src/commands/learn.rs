@@ -10,12 +10,11 @@ use crate::files::{Sources, relative};
 use crate::format::paths::Paths;
 use crate::format::style::{STRONG, paint};
 use crate::format::text::{WIDTH, one_line};
-use crate::format::{comparison, terminal};
+use crate::format::{comparison, terminal, wording};
 use crate::learner::{self, Plan};
-use crate::pipeline::Owner;
+use crate::pipeline::{Owner, Reuse};
 use crate::sandbox::Confinement;
 use crate::submission::{Answer, Taken};
-use crate::verdict::Status;
 
 pub fn list(context: &Context) -> Result<Conclusion> {
     let course = context.course()?;
@@ -25,7 +24,7 @@ pub fn list(context: &Context) -> Result<Conclusion> {
         grader.report(&learner::answers(&exercises)?, &Owner::Learner, step)
     })?;
     let parts: Vec<_> = exercises.iter().map(|exercise| exercise.settings.part.as_str()).collect();
-    context.print(&terminal::contents(&report, &parts))?;
+    context.print(&terminal::contents(&wording::report(&report), &parts))?;
     Ok(Conclusion::Success)
 }
 
@@ -68,7 +67,7 @@ impl SolutionArgs {
         let taken = Taken::from_working_copy(&exercise)?;
         if !self.force {
             let grader = context.grader(&course, Confinement::None)?;
-            if grader.grade(&exercise, &taken, &Owner::Learner)?.status != Status::Passed {
+            if !grader.grade(&exercise, &taken, &Owner::Learner, Reuse::Cached)?.has_passed() {
                 let name = &exercise.name;
                 context.print(&format!(
                     "{name} does not pass yet. Try `cargo xtask hint {name}` first, or\n\

@@ -80,11 +80,15 @@ pub struct Context {
 impl Context {
     pub fn new(globals: Globals) -> Result<Self> {
         let cancel = Cancel::default();
-        let on_signal = cancel.clone();
         // Each job then ends its own processes, and tidies up as it unwinds.
-        ctrlc::set_handler(move || on_signal.request()).map_err(io::Error::other)?;
+        sandbox::REQUESTS_TO_STOP.iter().try_for_each(|&signal| cancel.on_signal(signal))?;
         let working_folder = canonical(&env::current_dir()?)?;
         Ok(Self { globals, working_folder, cancel, progress: ProgressBar::new() })
+    }
+
+    /// Whatever fails after a signal to stop, such as a tool that got it too, is no news.
+    pub fn explain(&self, error: Error) -> Error {
+        self.cancel.check().err().unwrap_or(error)
     }
 
     fn course(&self) -> Result<Course> {

@@ -1,6 +1,6 @@
 //! Progress on standard error, for work that takes a while.
 
-use std::io::{self, IsTerminal as _};
+use std::io::{self, IsTerminal as _, Write as _};
 use std::time::Duration;
 
 use indicatif::{ProgressDrawTarget, ProgressStyle};
@@ -29,10 +29,7 @@ impl ProgressBar {
         self.0.set_length(steps as u64);
         let result = work(&|| {
             self.0.inc(1);
-            // Quick work is over before a bar would be of use.
-            if self.0.elapsed() > Duration::from_millis(400) {
-                self.reveal();
-            }
+            self.reveal_if_slow();
         });
         self.0.finish_and_clear();
         self.0.set_draw_target(ProgressDrawTarget::hidden());
@@ -42,14 +39,17 @@ impl ProgressBar {
     pub fn show(&self, progress: &Progress<'_>) {
         match progress {
             Progress::Building(exercise) => self.0.set_message(exercise.name.clone()),
+            Progress::Checked { exercise, done, total } => {
+                self.0.set_message(format!("{}: {done} of {total} checks", exercise.name));
+                self.reveal_if_slow();
+            }
             Progress::BuildingDependencies(exercise) => {
                 let line = format!("Building the dependencies of {}, once", exercise.name);
-                if io::stderr().is_terminal() && !self.0.is_finished() && self.0.length().is_some()
-                {
+                if io::stderr().is_terminal() && self.is_at_work() {
                     self.reveal();
                     self.0.set_message(line);
                 } else {
-                    eprintln!("{line}");
+                    let _ = writeln!(io::stderr(), "{line}");
                 }
             }
         }
@@ -57,6 +57,17 @@ impl ProgressBar {
 
     pub fn suspend<T>(&self, print: impl FnOnce() -> T) -> T {
         self.0.suspend(print)
+    }
+
+    /// Quick work is over before a bar would be of use.
+    fn reveal_if_slow(&self) {
+        if self.is_at_work() && self.0.elapsed() > Duration::from_millis(400) {
+            self.reveal();
+        }
+    }
+
+    fn is_at_work(&self) -> bool {
+        !self.0.is_finished() && self.0.length().is_some()
     }
 
     fn reveal(&self) {

@@ -2,6 +2,7 @@
 
 use super::{Conclusion, Context};
 use crate::error::Result;
+use crate::format::terminal;
 use crate::learner::Tracer;
 use crate::pipeline::Owner;
 use crate::sandbox::Confinement;
@@ -29,7 +30,10 @@ impl Args {
         };
         let grader = context.grader(&course, Confinement::None)?;
         let tracer = Tracer { grader: &grader, exercise: &exercise, taken: &taken, owner: &owner };
-        context.print(&tracer.draw(self.check.as_deref(), &context.paths(&course))?)?;
+        context.print(&terminal::traced(
+            &tracer.run(self.check.as_deref())?,
+            &context.paths(&course),
+        ))?;
         Ok(Conclusion::Success)
     }
 }

@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::parallel::Cancel;
 use crate::pipeline::{Grader, Options, Progress};
 use crate::sandbox::Confinement;
-use crate::watch::{Event, Watch};
+use crate::watch::{Event, Stage, Watch};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -24,9 +24,11 @@ impl Args {
         let options = Options {
             cancel: cancel.clone(),
             on_progress: Box::new(move |stage| {
-                if let Progress::BuildingDependencies(_) = stage {
-                    let _ = progress.send(Event::BuildingDependencies);
-                }
+                let _ = progress.send(Event::Progress(match stage {
+                    Progress::BuildingDependencies(_) => Stage::Dependencies,
+                    Progress::Building(_) => Stage::Compiling,
+                    Progress::Checked { done, total, .. } => Stage::Checking { done, total },
+                }));
             }),
             ..context.options(&course, Confinement::None)
         };

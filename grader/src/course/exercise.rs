@@ -142,11 +142,13 @@ impl Exercise {
     }
 
     pub fn reference(&self) -> Result<Sources> {
+        let path = self.root.join(self.layout().reference_folder()).join("lib.rs");
+        self.reference_if_any()?.ok_or_else(|| Error::file(path, "the exercise has no reference"))
+    }
+
+    pub fn reference_if_any(&self) -> Result<Option<Sources>> {
         let folder = self.root.join(self.layout().reference_folder());
-        if !files::is_file(&folder.join("lib.rs"))? {
-            return Err(Error::file(folder.join("lib.rs"), "the exercise has no reference"));
-        }
-        Sources::read(&folder)
+        files::is_file(&folder.join("lib.rs"))?.then(|| Sources::read(&folder)).transpose()
     }
 }
 

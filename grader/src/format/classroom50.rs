@@ -7,9 +7,9 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::json;
+use super::schema::Report;
 use super::text::printable;
 use crate::error::{Error, Result};
-use crate::report::Report;
 
 /// What the platform says of the run.
 #[derive(Serialize)]
@@ -56,7 +56,7 @@ pub fn render(report: &Report, run: Run) -> String {
                 "passed": check.has_full_marks(),
                 "score": check.points,
                 "max-score": check.max_points,
-                "message": printable(&check.verdict.message),
+                "message": printable(&check.finding.message),
             })
         }));
     }

@@ -2,10 +2,10 @@
 
 use std::fmt::Write as _;
 
-use super::terminal::plain_verdict;
+use super::schema::{ExerciseReport, Finding, Report, Status};
+use super::terminal::plain_finding;
 use super::text::{one_line, printable};
-use crate::report::{ExerciseReport, Report};
-use crate::verdict::{Status, Verdict};
+use crate::course::{Layout, Part};
 
 /// GitHub shows this many errors for a step, and cuts each message here.
 const MOST_ANNOTATIONS: usize = 10;
@@ -21,17 +21,17 @@ pub fn annotations(report: &Report) -> String {
     }
     findings.sort_by_key(|((rank, _), _)| *rank);
     let shown = findings.into_iter().take(MOST_ANNOTATIONS);
-    shown.map(|((_, (name, verdict)), exercise)| annotation(exercise, &name, verdict)).collect()
+    shown.map(|((_, (name, finding)), exercise)| annotation(exercise, &name, finding)).collect()
 }
 
-fn annotation(exercise: &ExerciseReport, name: &str, verdict: &Verdict) -> String {
-    let location = verdict.evidence.as_ref().and_then(|evidence| evidence.location.as_ref());
+fn annotation(exercise: &ExerciseReport, name: &str, finding: &Finding) -> String {
+    let location = finding.evidence.as_ref().and_then(|evidence| evidence.location.as_ref());
     let in_answer = location.and_then(|location| {
-        let file = location.file.strip_prefix(&format!("exercises/{}/src/", exercise.name))?;
+        let Part::Answer(file) = Layout::classify(&location.file)?.part else { return None };
         Some((format!("{}/{file}", exercise.folder), location.line, location.column))
     });
     let (file, line, column) = in_answer.unwrap_or((exercise.answer_file(), 1, 1));
-    let message: String = plain_verdict(verdict).trim().chars().take(MOST_MESSAGE_CHARS).collect();
+    let message: String = plain_finding(finding).trim().chars().take(MOST_MESSAGE_CHARS).collect();
     format!(
         "::error file={},line={line},col={column},title={}::{}\n",
         property(&file),
@@ -59,8 +59,8 @@ pub fn summary(report: &Report) -> String {
     }
     for exercise in begun(report).filter(|exercise| exercise.status != Status::Passed) {
         let mut section = format!("\n### {}\n\n", markdown(&exercise.name));
-        for (name, verdict) in exercise.findings() {
-            let _ = writeln!(section, "- **{}**: {}", markdown(&name), markdown(&verdict.message));
+        for (name, finding) in exercise.findings() {
+            let _ = writeln!(section, "- **{}**: {}", markdown(&name), markdown(&finding.message));
         }
         if out.len() + section.len() > MOST_SUMMARY_BYTES {
             return out + "\nThe log has the rest.\n";

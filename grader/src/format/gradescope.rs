@@ -2,9 +2,9 @@
 
 use serde_json::json;
 
-use super::terminal::{plain_verdict, scores};
+use super::schema::Report;
+use super::terminal::{plain_finding, scores};
 use super::{json, style};
-use crate::report::Report;
 
 pub fn render(report: &Report) -> String {
     let mut tests = Vec::new();
@@ -15,7 +15,7 @@ pub fn render(report: &Report) -> String {
                 "score": check.points,
                 "max_score": check.max_points,
                 "status": if check.has_full_marks() { "passed" } else { "failed" },
-                "output": plain_verdict(exercise.verdict_on(check)),
+                "output": plain_finding(exercise.finding_on(check)),
                 "output_format": "text",
                 "visibility": "visible",
             })

@@ -2,9 +2,9 @@
 
 use std::fmt::Write as _;
 
-use super::terminal::plain_verdict;
+use super::schema::{CheckReport, ExerciseReport, Report};
+use super::terminal::plain_finding;
 use super::text::{markup, one_line};
-use crate::report::{CheckReport, ExerciseReport, Report};
 
 pub fn render(report: &Report) -> String {
     let suites: String = report.exercises.iter().map(suite).collect();
@@ -38,10 +38,10 @@ fn failure(exercise: &ExerciseReport, check: &CheckReport) -> String {
     if check.has_full_marks() {
         return String::new();
     }
-    let verdict = exercise.verdict_on(check);
+    let finding = exercise.finding_on(check);
     // GitLab reads only the element's text, and would turn this into a link.
-    let text = plain_verdict(verdict).replace("[[ATTACHMENT", "[ [ATTACHMENT");
-    let (kind, message) = (verdict.status.label(), attribute(&verdict.message));
+    let text = plain_finding(finding).replace("[[ATTACHMENT", "[ [ATTACHMENT");
+    let (kind, message) = (finding.status.label(), attribute(&finding.message));
     format!("<failure type=\"{kind}\" message=\"{message}\">{}</failure>", markup(&text))
 }
 

@@ -1,4 +1,5 @@
-//! Turning a report into text. A format starts no process and sees no answer.
+//! Turning a report into text: `wording` fills in the `schema`, and each format lays
+//! that out. A format starts no process and sees no answer.
 
 pub mod classroom50;
 pub mod comparison;
@@ -6,10 +7,12 @@ pub mod github;
 pub mod gradescope;
 pub mod junit;
 pub mod paths;
+pub mod schema;
 pub mod style;
 pub mod terminal;
 pub mod text;
 mod timeline;
+pub mod wording;
 
 use serde::Serialize;
 

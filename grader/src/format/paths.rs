@@ -6,6 +6,7 @@
 use std::path::{Path, PathBuf};
 
 use super::text::one_line;
+use crate::course::{Layout, Part, Place, Side};
 
 #[derive(Default)]
 pub struct Paths {
@@ -27,15 +28,23 @@ impl Paths {
         one_line(&self.submission.join(path).to_string_lossy())
     }
 
-    /// Rewrites the paths in `text`, for an answer that was taken from `folder`.
-    pub fn localise(&self, text: &str, exercise: &str, folder: &str) -> String {
-        let mut text = text.to_owned();
-        for side in ["exercises", "solutions"] {
-            let tests = format!("{side}/{exercise}/tests/");
-            text = text.replace(&format!("control/{tests}"), &tests);
-            text = text.replace(&tests, &self.in_course(&tests));
+    /// Where a verdict's `file` is, for an answer to `exercise` that was taken from `folder`.
+    pub fn of_file(&self, file: &str, exercise: &str, folder: &str) -> String {
+        match Layout::classify(file) {
+            Some(Place { exercise: own, part: Part::Answer(name), .. }) if own == exercise => {
+                self.in_submission(&format!("{folder}/{name}"))
+            }
+            _ => self.in_course(file),
         }
-        let answer = self.in_submission(&format!("{folder}/"));
-        text.replace(&format!("exercises/{exercise}/src/"), &answer)
+    }
+
+    /// The same for the paths in what a compiler or a panic printed, which are only text.
+    pub fn localise(&self, text: &str, exercise: &str, folder: &str) -> String {
+        let layout = Layout::of(exercise);
+        let folders = Side::BOTH.map(|side| layout.tests_folder(side));
+        let prefixes = folders.into_iter().chain([layout.answer_folder()]).map(|path| path + "/");
+        prefixes.fold(text.to_owned(), |text, prefix| {
+            text.replace(&prefix, &self.of_file(&prefix, exercise, folder))
+        })
     }
 }

@@ -16,9 +16,8 @@ pub use self::tracer::Tracer;
 pub use self::update::{Plan, finish_update, update};
 use crate::course::Exercise;
 use crate::error::Result;
-use crate::pipeline::{Grader, Owner};
+use crate::pipeline::{Grader, Owner, Reuse};
 use crate::submission::{Answer, Taken};
-use crate::verdict::Status;
 
 pub fn answers(exercises: &[Exercise]) -> Result<Vec<(&Exercise, Taken)>> {
     exercises.iter().map(|exercise| Ok((exercise, Taken::from_working_copy(exercise)?))).collect()
@@ -38,9 +37,8 @@ pub fn current(exercises: &[Exercise], grader: &Grader) -> Result<usize> {
     let latest = last_edited(exercises);
     for index in (latest..exercises.len()).chain(0..latest) {
         let exercise = &exercises[index];
-        let report =
-            grader.grade(exercise, &Taken::from_working_copy(exercise)?, &Owner::Learner)?;
-        if report.status != Status::Passed {
+        let taken = Taken::from_working_copy(exercise)?;
+        if !grader.grade(exercise, &taken, &Owner::Learner, Reuse::Cached)?.has_passed() {
             return Ok(index);
         }
     }

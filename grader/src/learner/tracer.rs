@@ -1,10 +1,9 @@
-//! Choosing a check, and drawing what happens in it.
+//! Choosing a check, and seeing all that happens in it.
 
-use crate::course::{Check, Exercise, Test};
+use crate::course::{Check, Exercise};
 use crate::error::{Error, Result};
-use crate::format::paths::Paths;
-use crate::format::terminal;
-use crate::pipeline::{Grader, Owner};
+use crate::pipeline::{Grader, Owner, Request, Reuse};
+use crate::report::Traced;
 use crate::submission::{Answer, Taken};
 
 pub struct Tracer<'a> {
@@ -15,8 +14,8 @@ pub struct Tracer<'a> {
 }
 
 impl Tracer<'_> {
-    /// With no `check` named, draws the first that fails, or else the first.
-    pub fn draw(&self, check: Option<&str>, paths: &Paths) -> Result<String> {
+    /// With no `check` named, runs the first that fails, or else the first.
+    pub fn run(&self, check: Option<&str>) -> Result<Traced> {
         let Self { grader, exercise, taken, owner } = *self;
         let Answer::Files(answer) = &taken.answer else {
             return Err(Error::file(
@@ -24,25 +23,31 @@ impl Tracer<'_> {
                 "there is no answer to run",
             ));
         };
-        let (check, test) = self.choose(check)?;
-        let verdict = grader.trace(exercise, answer, owner, check, test)?;
-        Ok(terminal::traced(&exercise.name, &taken.folder, &check.name, &verdict, paths))
+        let check = self.choose(check)?;
+        Ok(Traced {
+            exercise: exercise.name.clone(),
+            folder: taken.folder.clone(),
+            check: check.name.clone(),
+            result: grader.trace(Request::new(exercise, answer, owner), check)?,
+        })
     }
 
-    fn choose(&self, name: Option<&str>) -> Result<(&Check, &Test)> {
-        let checks = self.exercise.checks()?.iter();
-        let tests = checks.filter_map(|check| Some((check, check.test()?)));
-        let named = |name: &str| tests.clone().find(|(check, _)| check.name == name);
+    fn choose(&self, name: Option<&str>) -> Result<&Check> {
+        let tests = self.exercise.checks()?.iter().filter(|check| check.test().is_some());
+        let named = |name: &str| tests.clone().find(|check| check.name == name);
         let chosen = match name {
-            Some(name) => {
-                named(name).or(tests.clone().find(|(check, _)| check.name.contains(name)))
-            }
+            Some(name) => named(name).or(tests.clone().find(|check| check.name.contains(name))),
             None => {
-                let report = self.grader.grade(self.exercise, self.taken, self.owner)?;
-                report.failures().find_map(|failed| named(&failed.name)).or(tests.clone().next())
+                let report =
+                    self.grader.grade(self.exercise, self.taken, self.owner, Reuse::Cached)?;
+                report
+                    .outcome
+                    .failures()
+                    .find_map(|failed| named(&failed.name))
+                    .or(tests.clone().next())
             }
         };
-        let names = tests.clone().map(|(check, _)| check.name.as_str());
+        let names = tests.clone().map(|check| check.name.as_str());
         chosen.ok_or_else(|| Error::unknown("test", name.unwrap_or_default(), names))
     }
 }

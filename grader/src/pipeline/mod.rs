@@ -1,50 +1,41 @@
-//! From answers to a report: build, run, judge, score.
+//! From answers to a report.
 //!
-//! `grade`, `watch`, `class` and `verify` all come through [`Grader`]. Nothing
-//! here prints.
+//! ```text
+//! request → compile → built checks → run → findings → judge → verdicts
+//! ```
+//!
+//! `stages` connects those three. [`Grader`] puts a cache around them, tries again
+//! after a fault, and holds each failure against the `control`. Nothing here prints.
 
-mod advice;
-mod answer;
-mod attempt;
 mod cache;
-mod cases;
-mod dependencies;
-mod diagnostics;
-mod ending;
-mod harness;
-mod monitor;
-mod records;
-mod rustc;
+mod compile;
+mod control;
+mod judge;
+mod machine;
+mod request;
+mod run;
 mod scratch;
-mod seal;
-mod slot;
-mod sockets;
-mod supervise;
-mod toolchain;
+mod stages;
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use std::sync::{RwLock, RwLockReadGuard};
 
-use self::attempt::Attempt;
-use self::cache::{Cache, InHand};
-use self::dependencies::Dependencies;
-pub use self::slot::Owner;
-use self::toolchain::Toolchain;
-use crate::course::{Check, Course, Exercise, Test, canonical};
+use self::cache::{Cache, InHand, Key, Subject};
+use self::compile::{Compiler, Toolchain};
+use self::machine::Machine;
+pub use self::request::{Owner, Progress, Request};
+use self::stages::{Graded, Stages};
+use crate::course::{Check, Course, Exercise};
 use crate::digest::digest;
 use crate::error::{Error, Result};
-use crate::files::Sources;
-use crate::parallel::{self, Cancel, Permit, Permits};
+use crate::files::{self, Sources};
+use crate::parallel::{self, Cancel};
 use crate::report::{ExerciseReport, Provenance, Report};
 use crate::sandbox::{self, Confinement};
 use crate::submission::{Answer, Taken};
-use crate::verdict::{Outcome, Status, Verdict};
+use crate::verdict::{Outcome, Stop, Verdict};
 
 const GRADER: &str = concat!(env!("CARGO_PKG_VERSION"), "+", env!("WAKELAB_SOURCE_ID"));
-
-/// Checks mostly sleep, so several share a core.
-const CHECKS_PER_CORE: usize = 6;
 
 pub struct Options {
     pub build_folder: PathBuf,
@@ -54,50 +45,40 @@ pub struct Options {
     pub on_progress: Box<dyn Fn(Progress<'_>) + Send + Sync>,
 }
 
-pub enum Progress<'a> {
-    BuildingDependencies(&'a Exercise),
-    Building(&'a Exercise),
-}
-
 pub struct Grader {
-    options: Options,
-    toolchain: Toolchain,
-    dependencies: Dependencies,
+    stages: Stages,
     cache: Cache,
-    compilers: Permits,
-    checks: Permits,
-    /// Every process holds this for reading, so that one can run alone.
-    machine: RwLock<()>,
     in_hand: InHand,
 }
 
-/// Leave for one process to run, beside others.
-type Turn<'a> = (Permit<'a>, RwLockReadGuard<'a, ()>);
+/// Which earlier outcome of an equal answer will do.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reuse {
+    Nothing,
+    Cached,
+    /// Also a doubtful one from this run, so that equal answers in a class score alike.
+    AnyOfThisRun,
+}
 
 impl Grader {
-    pub fn new(course: &Course, mut options: Options) -> Result<Self> {
-        fs_err::create_dir_all(&options.build_folder)?;
-        options.build_folder = canonical(&options.build_folder)?;
-        let build = &options.build_folder;
-        if options.confinement == Confinement::Full {
-            sandbox::confinement_available(&[&course.root, build]).map_err(Error::CannotConfine)?;
+    pub fn new(course: &Course, options: Options) -> Result<Self> {
+        let Options { build_folder, jobs, confinement, cancel, on_progress } = options;
+        fs_err::create_dir_all(&build_folder)?;
+        let build = files::canonical(&build_folder)?;
+        if confinement == Confinement::Full {
+            sandbox::confinement_available(&[&course.root, &build])?;
         }
         let cache = Cache::open(build.join("verdicts"))?;
-        Ok(Self {
-            toolchain: Toolchain::find(&course.root, &cache)?,
-            dependencies: Dependencies::new(&course.root, build.join("dependencies"))?,
-            cache,
-            compilers: Permits::new(options.jobs.get()),
-            checks: Permits::new(options.jobs.get() * CHECKS_PER_CORE),
-            machine: RwLock::default(),
-            in_hand: InHand::default(),
-            options,
-        })
+        let toolchain = with_a_retry(|| Toolchain::find(&course.root, &cache))?;
+        let compiler = Compiler::new(&course.root, &build, toolchain)?;
+        let machine = Machine::new(jobs.get(), confinement, cancel);
+        let stages = Stages { machine, compiler, on_progress };
+        Ok(Self { stages, cache, in_hand: InHand::default() })
     }
 
-    /// How many answers to work on at once, to keep every core busy.
+    /// How many answers to work on at once.
     pub fn workers(&self) -> usize {
-        self.options.jobs.get() * 2 - 1
+        self.stages.machine.workers()
     }
 
     /// Grades each exercise's answer, calling `finished` after each.
@@ -107,10 +88,13 @@ impl Grader {
         owner: &Owner,
         finished: &(dyn Fn() + Sync),
     ) -> Result<Report> {
-        let reports = parallel::map(answers, self.workers(), |(exercise, taken)| {
-            self.grade(exercise, taken, owner).inspect(|_| finished())
+        let exercises = parallel::map(answers, self.workers(), |(exercise, taken)| {
+            self.grade(exercise, taken, owner, Reuse::Cached).inspect(|_| finished())
         })?;
-        Ok(Report::new(self.provenance(answers.iter().map(|answer| answer.0))?, reports))
+        Ok(Report {
+            produced_by: self.provenance(answers.iter().map(|answer| answer.0)),
+            exercises,
+        })
     }
 
     pub fn grade(
@@ -118,128 +102,149 @@ impl Grader {
         exercise: &Exercise,
         taken: &Taken,
         owner: &Owner,
+        reuse: Reuse,
     ) -> Result<ExerciseReport> {
-        let stopped = |status, message: &str| {
-            Ok(Outcome::stopped(exercise.checks()?, Verdict::new(status, message)))
-        };
-        let outcome = self.cached(exercise, &taken.answer, owner, || match &taken.answer {
-            Answer::Files(files) if *files != exercise.starter => {
-                match Attempt::new(self, exercise, owner).and_then(|new| new.judge(files)) {
-                    Err(Error::PastDeadline) => {
-                        stopped(Status::TimeLimit, "The time for the whole submission ran out.")
-                    }
-                    judged => judged,
+        let outcome = match &taken.answer {
+            Answer::Files(answer) if *answer != exercise.starter => {
+                match with_a_retry(|| self.controlled(Request::new(exercise, answer, owner), reuse))
+                {
+                    Err(Error::PastDeadline) => self.stopped(exercise, Stop::PastDeadline),
+                    outcome => outcome,
                 }
             }
-            Answer::Files(_) => stopped(Status::Untouched, "The starter is unchanged."),
-            Answer::Missing => stopped(Status::Missing, "There is no `src/lib.rs`."),
-            Answer::Refused(reason) => stopped(Status::Refused, reason),
-        })?;
-        Ok(ExerciseReport::new(exercise, taken, outcome))
-    }
-
-    /// Makes the next [`Self::grade`] of this answer run its checks again.
-    pub fn forget(&self, exercise: &Exercise, taken: &Taken) -> Result<()> {
-        self.cache.remove(&exercise.name, &self.key(exercise, &taken.answer)?)
+            Answer::Files(_) => self.stopped(exercise, Stop::Untouched),
+            Answer::Missing => self.stopped(exercise, Stop::Missing),
+            Answer::Refused(reason) => self.stopped(exercise, Stop::Refused(reason.clone())),
+        };
+        Ok(ExerciseReport::new(exercise, taken, outcome?))
     }
 
     /// Builds the exercise's dependencies ahead of any answer.
     pub fn prepare(&self, exercise: &Exercise) -> Result<()> {
-        self.libraries(exercise).map(drop)
+        with_a_retry(|| self.stages.prepare(Request::of_course(exercise, &exercise.starter)))
     }
 
-    /// Builds the checks against the starter, so that a learner's first edit
-    /// finds incremental state.
+    /// Does what a learner's first edit would otherwise wait for.
     pub fn warm_up(&self, exercise: &Exercise) -> Result<()> {
-        Attempt::new(self, exercise, &Owner::Learner)?.build(&exercise.starter).map(drop)
+        self.stages.build(Request::new(exercise, &exercise.starter, &Owner::Learner))?;
+        if let Some(reference) = exercise.reference_if_any()? {
+            self.judge(Request::of_course(exercise, &reference))?;
+        }
+        Ok(())
     }
 
-    /// Runs `only` that check, or else all, on one of the course's own answers,
-    /// even the starter.
-    pub fn judge_cached(
-        &self,
-        exercise: &Exercise,
-        answer: &Sources,
-        only: Option<&str>,
-    ) -> Result<Outcome> {
-        let owner = &Owner::Course;
-        self.cached(exercise, &("judged", only, answer), owner, || {
-            Attempt { only, ..Attempt::new(self, exercise, owner)? }.judge(answer)
-        })
+    /// The outcome of one of the course's own answers, even the starter, with no control.
+    pub fn judge(&self, request: Request<'_>) -> Result<Outcome> {
+        with_a_retry(|| self.cached(request, Reuse::Cached))
     }
 
-    /// Builds one of the course's own answers once, for `runs` fresh outcomes.
-    pub fn judge_repeatedly(
-        &self,
-        exercise: &Exercise,
-        answer: &Sources,
-        runs: u32,
-    ) -> Result<Vec<Outcome>> {
-        let attempt = Attempt::new(self, exercise, &Owner::Course)?;
-        let built = attempt.build(answer)?;
-        (0..runs).map(|_| attempt.run(&built)).collect()
+    /// Like [`Self::judge`], with one build and `runs` fresh outcomes.
+    pub fn judge_repeatedly(&self, request: Request<'_>, runs: u32) -> Result<Vec<Outcome>> {
+        let build = self.stages.build(request)?;
+        (0..runs).map(|_| Ok(self.stages.run_all(request, &build)?.outcome)).collect()
     }
 
     /// Runs one test, and keeps its whole trace even if it passes.
-    pub fn trace(
-        &self,
-        exercise: &Exercise,
-        answer: &Sources,
-        owner: &Owner,
-        check: &Check,
-        test: &Test,
-    ) -> Result<Verdict> {
-        Attempt::new(self, exercise, owner)?.trace(answer, check, test)
+    pub fn trace(&self, request: Request<'_>, check: &Check) -> Result<Result<Verdict, Stop>> {
+        with_a_retry(|| self.stages.trace(request, check))
     }
 
-    pub fn provenance<'a>(
-        &self,
-        exercises: impl Iterator<Item = &'a Exercise>,
-    ) -> Result<Provenance> {
-        let (mut parts, mut hidden_checks) = (Vec::new(), false);
-        for exercise in exercises {
-            parts.push((&exercise.digest, exercise.weight(), self.dependencies.digest(exercise)?));
-            hidden_checks |= exercise.has_hidden_checks;
+    /// What clippy says of the learner's answer: nothing, if it is not installed.
+    pub fn advice(&self, exercise: &Exercise, answer: &Sources) -> Result<String> {
+        let Stages { machine, compiler, .. } = &self.stages;
+        if !compiler.has_clippy() {
+            return Ok(String::new());
         }
-        Ok(Provenance {
+        let request = Request::new(exercise, answer, &Owner::Learner);
+        let key = self.key(exercise, &Subject::Advice(answer));
+        self.cache.get_or_make(&key, || compiler.advice(machine, request))
+    }
+
+    /// Runs the lesson's code blocks on the reference. Gives the output if one fails.
+    pub fn test_lesson(&self, exercise: &Exercise, reference: &Sources) -> Result<Option<String>> {
+        let text = &files::read_text(&exercise.lesson())?;
+        let key = self.key(exercise, &Subject::Lesson { text, reference });
+        if self.cache.get(&key) == Some(true) {
+            return Ok(None);
+        }
+        let Stages { machine, compiler, .. } = &self.stages;
+        let failure =
+            compiler.test_lesson(machine, Request::of_course(exercise, reference), text)?;
+        self.cache.put(&key, &failure.is_none())?;
+        Ok(failure)
+    }
+
+    pub fn provenance<'a>(&self, exercises: impl Iterator<Item = &'a Exercise>) -> Provenance {
+        let Stages { machine, compiler, .. } = &self.stages;
+        let (mut parts, mut hidden_checks) = (Vec::new(), true);
+        for exercise in exercises {
+            parts.push((
+                &exercise.digest,
+                exercise.weight(),
+                compiler.dependencies_digest(exercise),
+            ));
+            hidden_checks &= exercise.has_hidden_checks;
+        }
+        Provenance {
             course: digest(parts),
             hidden_checks,
             grader: format!("wakelab {GRADER}"),
-            toolchain: self.toolchain.version().to_owned(),
-            sandbox: self.options.confinement.to_string(),
-        })
-    }
-
-    /// Waits until one more process of the kind that `permits` counts may run.
-    fn turn<'a>(&'a self, permits: &'a Permits) -> Turn<'a> {
-        (permits.take(), self.machine.read().unwrap())
-    }
-
-    /// A digest of `subject`, and of all else that a result for it depends on.
-    fn key(&self, exercise: &Exercise, subject: &impl std::hash::Hash) -> Result<String> {
-        let machinery = (GRADER, &self.toolchain.identity, self.options.confinement);
-        Ok(digest((subject, &exercise.digest, self.dependencies.digest(exercise)?, machinery)))
-    }
-
-    fn cached(
-        &self,
-        exercise: &Exercise,
-        answer: &impl std::hash::Hash,
-        owner: &Owner,
-        judge: impl FnOnce() -> Result<Outcome>,
-    ) -> Result<Outcome> {
-        let key = self.key(exercise, answer)?;
-        let entry = self.in_hand.entry_for(&key);
-        let mut doubtful = entry.lock().unwrap();
-        if let Some(outcome) = doubtful.clone().or_else(|| self.cache.get(&exercise.name, &key)) {
-            return Ok(outcome);
+            toolchain: compiler.toolchain.version().to_owned(),
+            sandbox: machine.confinement.to_string(),
         }
-        let outcome = judge()?;
-        if !outcome.failures().any(|check| check.verdict.status.is_doubtful()) {
-            self.cache.put(&exercise.name, &key, &outcome)?;
-        } else if *owner == Owner::Student {
-            *doubtful = Some(outcome.clone());
+    }
+
+    /// An outcome in which every failure is the answer's, and not a broken check's.
+    fn controlled(&self, request: Request<'_>, reuse: Reuse) -> Result<Outcome> {
+        let exercise = request.exercise;
+        let outcome = self.cached(request, reuse)?;
+        let outcome_of =
+            |answer: &Sources| self.cached(Request::of_course(exercise, answer), Reuse::Cached);
+        if let Err(error) = control::require_sound_checks(exercise, &outcome, outcome_of) {
+            // Whatever failed both may have been the machine, and may pass.
+            let own = [exercise.reference_if_any()?, Some(exercise.starter.clone())];
+            for answer in own.iter().flatten().chain([request.answer]) {
+                self.cache.remove(&self.key(exercise, &Subject::Checks { answer, only: None }))?;
+            }
+            return Err(error);
         }
         Ok(outcome)
     }
+
+    fn cached(&self, request: Request<'_>, reuse: Reuse) -> Result<Outcome> {
+        let Request { exercise, answer, only, .. } = request;
+        let key = self.key(exercise, &Subject::Checks { answer, only });
+        let entry = self.in_hand.entry_for(&key);
+        let mut of_this_run = entry.lock().unwrap();
+        if reuse == Reuse::Nothing {
+            self.cache.remove(&key)?;
+        }
+        let doubtful = of_this_run.clone().filter(|_| reuse == Reuse::AnyOfThisRun);
+        if let Some(outcome) = doubtful.or_else(|| self.cache.get(&key)) {
+            return Ok(outcome);
+        }
+        let Graded { outcome, is_certain } = self.stages.grade(request)?;
+        if is_certain {
+            self.cache.put(&key, &outcome)?;
+        } else if reuse == Reuse::AnyOfThisRun {
+            *of_this_run = Some(outcome.clone());
+        }
+        Ok(outcome)
+    }
+
+    fn stopped(&self, exercise: &Exercise, reason: Stop) -> Result<Outcome> {
+        let key = self.key(exercise, &Subject::Stopped(&reason));
+        self.cache.get_or_make(&key, || Ok(Outcome::stopped(exercise.checks()?, reason)))
+    }
+
+    fn key(&self, exercise: &Exercise, subject: &Subject<'_>) -> Key {
+        let Stages { machine, compiler, .. } = &self.stages;
+        let machinery = (GRADER, &compiler.toolchain.identity, machine.confinement);
+        let context = (&exercise.digest, compiler.dependencies_digest(exercise), machinery);
+        Key::new(&exercise.name, subject, context)
+    }
+}
+
+fn with_a_retry<T>(job: impl Fn() -> Result<T>) -> Result<T> {
+    job().or_else(|error| if error.may_pass() { job() } else { Err(error) })
 }

@@ -1,11 +1,14 @@
 //! The one folder that a running check may write in.
 
+use std::io::ErrorKind::{InvalidFilename, NotADirectory, NotFound, PermissionDenied};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use walkdir::WalkDir;
 
-use crate::sandbox::CHECK_FILES;
+use crate::error::Result;
+use crate::fault::Fault;
+use crate::limits::CHECK_FILES;
 
 pub struct Scratch(PathBuf);
 
@@ -18,18 +21,22 @@ impl Scratch {
         &self.0
     }
 
-    /// Nothing, if there are too many files, or they cannot be measured.
-    pub fn bytes_used(&self) -> Option<u64> {
-        let is_gone = |error: &io::Error| error.kind() == io::ErrorKind::NotFound;
+    /// Nothing, if the check has made too many files, or ones that cannot be measured.
+    pub fn bytes_used(&self) -> Result<Option<u64>> {
         let mut bytes = 0;
         for (count, entry) in WalkDir::new(&self.0).into_iter().enumerate() {
-            match entry.and_then(|entry| entry.metadata()) {
+            match entry.and_then(|entry| entry.metadata()).map_err(io::Error::from) {
                 Ok(file) if count <= CHECK_FILES => bytes += file.len(),
-                Err(error) if error.io_error().is_some_and(is_gone) => {}
-                _ => return None,
+                Ok(_) => return Ok(None),
+                Err(error) => match error.kind() {
+                    NotFound if count == 0 => return Err(Fault::Vanished(self.0.clone()).into()),
+                    NotFound | NotADirectory => {}
+                    InvalidFilename | PermissionDenied if count > 1 => return Ok(None),
+                    _ => return Err(error.into()),
+                },
             }
         }
-        Some(bytes)
+        Ok(Some(bytes))
     }
 }
 

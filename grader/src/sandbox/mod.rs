@@ -10,31 +10,25 @@ mod os;
 #[cfg(not(target_os = "linux"))]
 #[path = "portable.rs"]
 mod os;
+// No test runs on those systems, so their code is tested here too.
+#[cfg(all(test, target_os = "linux"))]
+#[expect(dead_code)]
+mod portable;
+mod stopwatch;
 mod tool;
 
 use std::fmt;
 use std::path::Path;
+use std::process::ExitStatus;
 use std::time::Duration;
 
 pub use self::os::{
-    CAN_OBSERVE, LINKS_DYNAMICALLY, Process, confinement_available, keep_private, lend, user_named,
+    CAN_OBSERVE, LINKS_DYNAMICALLY, Process, ceilings, confinement_available, is_listening,
+    keep_private, lend, raise_own_file_limit, user_named,
 };
-pub use self::tool::{Tool, output_of};
-use crate::verdict::Status;
-
-const MIB: u64 = 1 << 20;
-
-/// What a check may use. Its time limit is its own.
-pub const CHECK_MEMORY: u64 = 512 * MIB;
-pub const CHECK_THREADS: usize = 256;
-pub const CHECK_DISK: u64 = 64 * MIB;
-pub const CHECK_FILES: usize = 1000;
-/// What one run of the compiler may use.
-pub const BUILD_CPU: Duration = Duration::from_secs(20);
-pub const BUILD_MEMORY: u64 = 2048 * MIB;
-pub const BUILD_FILE: u64 = 256 * MIB;
-/// What either may print.
-pub const OUTPUT: usize = 16 * MIB as usize;
+pub use self::stopwatch::Stopwatch;
+pub use self::tool::{Finished, Tool, output_of};
+use crate::limits::Limit;
 
 /// How far a process is kept from the rest of the machine. Limits always apply.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -61,7 +55,9 @@ pub enum Role {
     CompileAnswer,
     /// The compiler and linker on checks, which use the answer.
     CompileChecks,
-    RunCheck,
+    RunCheck {
+        time_limit: Duration,
+    },
 }
 
 #[derive(Clone, Copy)]
@@ -88,24 +84,25 @@ pub enum Received {
 }
 
 /// How a process ended.
+#[derive(PartialEq)]
 pub enum Exit {
     Code(i32),
-    /// Killed by the kernel for passing a limit.
-    #[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "only Linux has such limits"))]
+    /// By a signal that its own code drew.
+    Crashed(String),
+    /// By the kernel or the grader, for passing a limit.
     Over(Limit),
-    Signal(String),
+    /// By a signal from outside, such as the kernel's when memory runs out.
+    #[cfg_attr(not(unix), expect(dead_code, reason = "only Unix has signals"))]
+    Killed(String),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Limit {
-    Cpu,
-    Asleep,
-    /// The one limit that a busy machine can cause.
-    Wall,
-    Memory,
-    Threads,
-    Disk,
-    Output,
+/// The most that the grader and its children can have, where there is a most.
+#[derive(Default)]
+pub struct Ceilings {
+    pub memory: Option<u64>,
+    pub threads: Option<u64>,
+    /// For each process.
+    pub open_files: Option<u64>,
 }
 
 /// A look at a running process.
@@ -128,12 +125,18 @@ pub struct Asleep {
     pub on_sockets: usize,
 }
 
-impl Limit {
-    pub fn status(self) -> Status {
-        match self {
-            Self::Cpu | Self::Asleep | Self::Wall => Status::TimeLimit,
-            Self::Memory | Self::Threads | Self::Disk | Self::Output => Status::ResourceLimit,
+impl Exit {
+    pub const SUCCESS: Self = Self::Code(0);
+
+    fn of(status: ExitStatus) -> Self {
+        #[cfg(unix)]
+        if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {
+            use signal_hook::consts::{SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGSYS, SIGTRAP};
+            if ![SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGSYS, SIGTRAP].contains(&signal) {
+                return Self::Killed(status.to_string());
+            }
         }
+        status.code().map_or_else(|| Self::Crashed(status.to_string()), Self::Code)
     }
 }
 
@@ -147,7 +150,10 @@ impl fmt::Display for Confinement {
     }
 }
 
-/// Whether `output` says that the process died for want of memory.
-pub fn ran_out_of_memory(output: &str) -> bool {
-    output.contains("memory allocation of") || output.contains("out of memory")
-}
+/// The signals that ask the grader to stop.
+pub const REQUESTS_TO_STOP: &[i32] = &[
+    signal_hook::consts::SIGINT,
+    signal_hook::consts::SIGTERM,
+    #[cfg(unix)]
+    signal_hook::consts::SIGHUP,
+];

@@ -1,14 +1,18 @@
 //! Running a compiler, or another tool.
 
+use std::path::Path;
 use std::process::Command;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use super::{BUILD_CPU, CAN_OBSERVE, Exit, Limit, OUTPUT, Policy, Process, Received, Role};
-use crate::error::{Error, Result};
+use super::{CAN_OBSERVE, Exit, Policy, Process, Received, Role, Stopwatch};
+use crate::error::Result;
+use crate::fault::Fault;
+use crate::limits::{BUILD_CPU, Limit, OUTPUT};
 use crate::parallel::Cancel;
 
 /// A tool that has been started. Dropping it ends the process.
 pub struct Tool {
+    name: String,
     process: Process,
     role: Role,
     /// Standard output and standard error together.
@@ -23,19 +27,17 @@ enum Ending {
 }
 
 pub struct Finished {
-    pub succeeded: bool,
-    pub limit: Option<Limit>,
+    /// Never [`Exit::Killed`], which is a fault.
+    pub exit: Exit,
     pub output: String,
 }
 
 impl Tool {
     pub fn start(command: Command, policy: Policy<'_>) -> Result<Self> {
-        let program = command.get_program().to_string_lossy().into_owned();
-        let process = Process::spawn(command, policy).map_err(|error| Error::Toolchain {
-            problem: format!("could not start `{program}`: {error}"),
-            output: String::new(),
-        })?;
-        Ok(Self { process, role: policy.role, output: Vec::new(), ending: None })
+        let name = format!("`{}`", Path::new(command.get_program()).display());
+        let process = Process::spawn(command, policy)
+            .map_err(|error| Fault::tool(format!("could not start {name}: {error}"), ""))?;
+        Ok(Self { name, process, role: policy.role, output: Vec::new(), ending: None })
     }
 
     /// Ends the tool's input, and lets it run until its output so far `is_enough`.
@@ -45,18 +47,19 @@ impl Tool {
         is_enough: impl Fn(&[u8]) -> bool,
         cancel: &Cancel,
     ) -> Result<Option<String>> {
-        // Where the kernel counts CPU time, this only has to end a tool that is blocked.
-        let wall_limit = BUILD_CPU * if CAN_OBSERVE { 15 } else { 3 };
-        let start = Instant::now();
+        let mut stopwatch = Stopwatch::start();
         self.process.hang_up();
         while self.ending.is_none() {
             cancel.check()?;
+            let waited = stopwatch.lap();
             self.ending = match self.process.receive(&mut self.output, Duration::from_millis(10))? {
                 Received::Closed => Some(Ending::Exited),
                 Received::Output if is_enough(&self.output) => return Ok(Some(self.text())),
                 _ if self.role == Role::Trusted => None,
                 _ if self.output.len() > OUTPUT => Some(Ending::Over(Limit::Output)),
-                _ if start.elapsed() > wall_limit => Some(Ending::Over(Limit::Wall)),
+                // The kernel counts its CPU time, so a tool that takes this long is not getting any.
+                _ if CAN_OBSERVE && waited > BUILD_CPU * 15 => return Err(Fault::Stalled.into()),
+                _ if !CAN_OBSERVE && waited > BUILD_CPU * 3 => Some(Ending::Over(Limit::Wall)),
                 _ => None,
             };
         }
@@ -67,13 +70,11 @@ impl Tool {
     pub fn finish(mut self, cancel: &Cancel) -> Result<Finished> {
         self.run_until(|_| false, cancel)?;
         let output = self.text();
-        let exit = self.process.end()?;
-        let limit = match (self.ending, &exit) {
-            (Some(Ending::Over(limit)), _) | (_, &Exit::Over(limit)) => Some(limit),
-            (_, Exit::Signal(_)) if super::ran_out_of_memory(&output) => Some(Limit::Memory),
-            _ => None,
-        };
-        Ok(Finished { succeeded: limit.is_none() && matches!(exit, Exit::Code(0)), limit, output })
+        match (self.ending, self.process.end()?) {
+            (Some(Ending::Over(limit)), _) => Ok(Finished { exit: Exit::Over(limit), output }),
+            (_, Exit::Killed(signal)) => Err(Fault::Killed { process: self.name, signal }.into()),
+            (_, exit) => Ok(Finished { exit, output }),
+        }
     }
 
     fn text(&self) -> String {
@@ -83,10 +84,13 @@ impl Tool {
 
 /// What a quick command of the toolchain prints. If it fails, the error says `problem`.
 pub fn output_of(command: &mut Command, problem: &str) -> Result<String> {
-    let failed = |output| Error::Toolchain { problem: problem.into(), output };
-    let output = command.output().map_err(|error| failed(error.to_string()))?;
+    let output = command.output().map_err(|error| Fault::tool(problem, error.to_string()))?;
+    if let Exit::Killed(signal) = Exit::of(output.status) {
+        let process = format!("`{}`", Path::new(command.get_program()).display());
+        return Err(Fault::Killed { process, signal }.into());
+    }
     if !output.status.success() {
-        return Err(failed(String::from_utf8_lossy(&output.stderr).into_owned()));
+        return Err(Fault::tool(problem, String::from_utf8_lossy(&output.stderr)).into());
     }
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }

@@ -12,9 +12,10 @@ use self::bank::Mistake;
 pub use self::mutants::{Fate, Mutant};
 use crate::error::Result;
 use crate::files::Sources;
-use crate::format::terminal;
-use crate::pipeline::Grader;
-use crate::verdict::{Judged, Outcome, Status, Verdict};
+use crate::format::schema::Finding;
+use crate::format::{terminal, wording};
+use crate::pipeline::{Grader, Request};
+use crate::verdict::{Judged, Outcome};
 
 #[derive(Clone, Copy)]
 pub enum Runs {
@@ -39,7 +40,7 @@ impl Verifier<'_> {
     pub fn problems(&self, bank: &Bank<'_>) -> Result<Vec<String>> {
         let (grader, exercise) = (self.grader, bank.exercise);
         let mut findings = Findings::default();
-        findings.starter(&grader.judge_cached(exercise, &exercise.starter, None)?);
+        findings.starter(&grader.judge(Request::of_course(exercise, &exercise.starter))?);
 
         let reference = self.judge(bank, "reference", &bank.reference, None, &mut findings)?;
         findings.right_answer("reference", &reference);
@@ -55,7 +56,7 @@ impl Verifier<'_> {
             let outcome = self.judge(bank, &name, &mistake.answer, Some(mistake), &mut findings)?;
             findings.mistake(&name, mistake, &outcome);
             let named = outcome.failures().find(|failed| failed.name == mistake.check);
-            if named.is_some_and(|failed| proof::is_the_checks_own(&failed.verdict, exercise)) {
+            if named.is_some_and(|failed| proof::is_the_checks_own(&failed.verdict)) {
                 proven.push(&mistake.check);
             }
         }
@@ -79,13 +80,14 @@ impl Verifier<'_> {
         mistake: Option<&Mistake>,
         findings: &mut Findings,
     ) -> Result<Outcome> {
+        let request = Request::of_course(bank.exercise, answer);
         let Runs::Steady(runs) = self.runs else {
             // A mistake's other checks often run to their time limits, and prove nothing.
             let only = mistake.map(|mistake| mistake.check.as_str());
-            return self.grader.judge_cached(bank.exercise, answer, only);
+            return self.grader.judge(Request { only, ..request });
         };
         let runs = runs.get().div_ceil(if mistake.is_some() { 4 } else { 1 });
-        let mut outcomes = self.grader.judge_repeatedly(bank.exercise, answer, runs)?;
+        let mut outcomes = self.grader.judge_repeatedly(request, runs)?;
         findings.unsteady(name, &outcomes);
         Ok(outcomes.swap_remove(0))
     }
@@ -98,10 +100,12 @@ impl Findings {
         }
         self.no_warning("starter", outcome);
         for check in &outcome.checks {
-            let problem = match (check.verdict.status, check.guard) {
-                (Status::Passed, false) => format!("passes `{}`, so mark it `guard`", check.name),
-                (Status::Passed, true) => continue,
-                (Status::BuildError, _) => format!("does not build with {}", describe(check)),
+            let problem = match (check.verdict.is_pass(), check.guard) {
+                (true, false) => format!("passes `{}`, so mark it `guard`", check.name),
+                (true, true) => continue,
+                _ if check.verdict.does_not_fit() => {
+                    format!("does not build with {}", describe(check))
+                }
                 (_, true) => format!("fails the guard {}", describe(check)),
                 (_, false) => continue,
             };
@@ -122,7 +126,7 @@ impl Findings {
         }
         let (check, diagnosis) = (&mistake.check, &mistake.diagnosis);
         let problem = match outcome.failures().find(|failed| failed.name == *check) {
-            Some(failed) if failed.verdict.message.contains(diagnosis) => return,
+            Some(failed) if wording::verdict(&failed.verdict).message.contains(diagnosis) => return,
             Some(failed) => format!("should be told {diagnosis:?} by {}", describe(failed)),
             None => format!("passes `{check}`"),
         };
@@ -132,13 +136,14 @@ impl Findings {
     /// Evidence may differ from run to run, and a status or a diagnosis may not.
     fn unsteady(&mut self, name: &str, outcomes: &[Outcome]) {
         for (index, first) in outcomes[0].checks.iter().enumerate() {
-            let Verdict { status, message, .. } = &first.verdict;
-            let differs = |other: &&Judged| {
-                other.verdict.status != *status || other.verdict.message != *message
-            };
-            if let Some(other) = outcomes.iter().map(|run| &run.checks[index]).find(differs) {
-                let [one, another] = [first, other].map(|Judged { verdict, .. }| {
-                    format!("{}:\n{}", verdict.status.label(), terminal::plain_verdict(verdict))
+            let mut findings =
+                outcomes.iter().map(|run| wording::verdict(&run.checks[index].verdict));
+            let usual = wording::verdict(&first.verdict);
+            let differs =
+                |other: &Finding| (other.status, &other.message) != (usual.status, &usual.message);
+            if let Some(other) = findings.find(differs) {
+                let [one, another] = [usual, other].map(|finding| {
+                    format!("{}:\n{}", finding.status.label(), terminal::plain_finding(&finding))
                 });
                 let check = &first.name;
                 self.problems
@@ -149,7 +154,10 @@ impl Findings {
 
     fn compiles(&mut self, name: &str, outcome: &Outcome) -> bool {
         let Some(reason) = &outcome.stopped else { return true };
-        self.problems.push(format!("{name} was not run:\n{}", terminal::plain_verdict(reason)));
+        self.problems.push(format!(
+            "{name} was not run:\n{}",
+            terminal::plain_finding(&wording::stop(reason))
+        ));
         false
     }
 
@@ -168,5 +176,5 @@ impl Findings {
 }
 
 fn describe(check: &Judged) -> String {
-    format!("`{}`:\n{}", check.name, terminal::plain_verdict(&check.verdict))
+    format!("`{}`:\n{}", check.name, terminal::plain_finding(&wording::verdict(&check.verdict)))
 }

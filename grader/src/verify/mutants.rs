@@ -7,9 +7,10 @@ use serde::Deserialize;
 
 use super::Bank;
 use crate::course::Side;
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::fault::Fault;
 use crate::files::Sources;
-use crate::pipeline::Grader;
+use crate::pipeline::{Grader, Request};
 use crate::sandbox;
 
 #[derive(Deserialize)]
@@ -47,16 +48,15 @@ impl Mutant {
         let problem = "could not list mutants; try `cargo install cargo-mutants`";
         let mut cargo = Command::new("cargo");
         cargo.args(["mutants", "--list", "--json"]).current_dir(bank.exercise.folder(Side::Hidden));
-        let mutants: Vec<Self> =
-            serde_json::from_str(&sandbox::output_of(&mut cargo, problem)?).map_err(|error| {
-                Error::Toolchain { problem: problem.into(), output: error.to_string() }
-            })?;
+        let mutants: Vec<Self> = serde_json::from_str(&sandbox::output_of(&mut cargo, problem)?)
+            .map_err(|error| Fault::tool(problem, error.to_string()))?;
         let own = bank.exercise.layout().reference_folder() + "/";
         Ok(mutants.into_iter().filter(|mutant| mutant.file.starts_with(&own)).collect())
     }
 
     pub fn fate(&self, grader: &Grader, bank: &Bank<'_>) -> Result<Fate> {
-        let outcome = grader.judge_cached(bank.exercise, &self.apply(&bank.reference), None)?;
+        let outcome =
+            grader.judge(Request::of_course(bank.exercise, &self.apply(&bank.reference)))?;
         Ok(if outcome.stopped.is_some() {
             Fate::DoesNotCompile
         } else if outcome.failures().next().is_some() {

@@ -15,14 +15,15 @@ use std::time::Duration;
 use self::keys::Key;
 use self::saves::Saves;
 use self::screen::Screen;
+pub use self::state::Stage;
 use self::state::{Finished, Job, State, Task};
 use crate::course::Course;
 use crate::error::{Error, Result};
 use crate::format::paths::Paths;
-use crate::format::terminal;
+use crate::format::{terminal, wording};
 use crate::learner::{self, Tracer};
 use crate::parallel::Cancel;
-use crate::pipeline::{Grader, Owner};
+use crate::pipeline::{Grader, Owner, Reuse};
 use crate::submission::{Answer, Taken};
 
 /// How often to look for a signal, and for a save that sent no event.
@@ -33,7 +34,7 @@ pub enum Event {
     Resized,
     Suspend,
     Touched(Vec<PathBuf>),
-    BuildingDependencies,
+    Progress(Stage),
     Finished(Box<Result<Finished>>),
 }
 
@@ -96,7 +97,7 @@ impl Watch<'_> {
                     Some(Event::Key(key)) => state.press(key)?,
                     Some(Event::Resized) => {}
                     Some(Event::Suspend) => screen.suspend()?,
-                    Some(Event::BuildingDependencies) => state.building_dependencies = true,
+                    Some(Event::Progress(stage)) => state.reached(stage),
                     Some(Event::Finished(result)) => state.finish(*result),
                 }
                 break;
@@ -110,19 +111,17 @@ impl Watch<'_> {
         let exercise = &self.course.exercise(&self.course.names[index])?;
         let (grader, taken) = (self.grader, &Taken::from_working_copy(exercise)?);
         let owner = &Owner::Learner;
-        if task == Task::Regrade {
-            grader.forget(exercise, taken)?;
-        }
+        let reuse = if task == Task::Regrade { Reuse::Nothing } else { Reuse::Cached };
+        let grade = || grader.grade(exercise, taken, owner, reuse);
         Ok(match (task, &taken.answer) {
-            (Task::Grade | Task::Regrade, _) => {
-                Finished::Report(Box::new(grader.grade(exercise, taken, owner)?))
-            }
+            (Task::Grade | Task::Regrade, _) => Finished::Report(Box::new(grade()?)),
             (Task::Trace, _) => {
-                Finished::Trace(Tracer { grader, exercise, taken, owner }.draw(None, self.paths)?)
+                let traced = Tracer { grader, exercise, taken, owner }.run(None)?;
+                Finished::Trace(terminal::traced(&traced, self.paths))
             }
             (Task::WarmUp, _) => grader.warm_up(exercise).map(|()| Finished::WarmedUp)?,
             (Task::Advise, Answer::Files(files)) => {
-                let report = grader.grade(exercise, taken, owner)?;
+                let report = wording::exercise(&grade()?);
                 let clippy = grader.advice(exercise, files)?;
                 Finished::Advice(terminal::advice(&clippy, &report, self.paths))
             }

@@ -9,7 +9,6 @@ use crate::format::terminal;
 use crate::format::text::wrapped;
 use crate::learner::hints;
 use crate::report::ExerciseReport;
-use crate::verdict::Status;
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Job {
@@ -26,6 +25,14 @@ pub enum Task {
     Advise,
     /// Build what the first save will need, while the learner reads the lesson.
     WarmUp,
+}
+
+/// How far the running job has come.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Stage {
+    Dependencies,
+    Compiling,
+    Checking { done: usize, total: usize },
 }
 
 pub enum Finished {
@@ -55,7 +62,7 @@ pub struct State<'a> {
     pub hints: String,
     pub advice: String,
     pub error: String,
-    pub building_dependencies: bool,
+    pub stage: Stage,
     /// Goes up with each thing that a reader of plain lines should be told.
     pub news: u64,
     /// Until the learner acts, finished exercises are passed over.
@@ -78,7 +85,7 @@ impl<'a> State<'a> {
             hints: String::new(),
             advice: String::new(),
             error: String::new(),
-            building_dependencies: false,
+            stage: Stage::Compiling,
             news: 0,
             finding_place: chosen.is_none(),
             running: None,
@@ -106,7 +113,13 @@ impl<'a> State<'a> {
     }
 
     pub fn has_passed(&self, index: usize) -> bool {
-        self.reports[index].as_ref().is_some_and(|report| report.status == Status::Passed)
+        self.reports[index].as_ref().is_some_and(ExerciseReport::has_passed)
+    }
+
+    pub fn reached(&mut self, stage: Stage) {
+        if !self.running_is_unwanted {
+            self.stage = stage;
+        }
     }
 
     pub fn saved(&mut self, index: usize) {
@@ -150,7 +163,7 @@ impl<'a> State<'a> {
 
     pub fn finish(&mut self, result: Result<Finished>) {
         let Some(Job { index, .. }) = self.running.take() else { return };
-        self.building_dependencies = false;
+        self.stage = Stage::Compiling;
         if std::mem::take(&mut self.running_is_unwanted) {
             return;
         }
@@ -172,14 +185,14 @@ impl<'a> State<'a> {
     }
 
     fn graded(&mut self, index: usize, report: ExerciseReport) {
-        let status = self.reports[index].insert(report).status;
+        let is_untouched = self.reports[index].insert(report).is_untouched();
         let skip_to = self.next_unfinished().filter(|_| self.finding_place);
-        match (status, skip_to) {
+        match (self.has_passed(index), skip_to) {
             _ if index != self.current => {}
-            (Status::Passed, Some(next)) => self.go_to(next, Task::Grade),
-            (Status::Passed, None) => self.queue.push_front(Job { index, task: Task::Advise }),
-            (Status::Untouched, _) => self.queue.push_back(Job { index, task: Task::WarmUp }),
-            _ => {}
+            (true, Some(next)) => self.go_to(next, Task::Grade),
+            (true, None) => self.queue.push_front(Job { index, task: Task::Advise }),
+            (false, _) if is_untouched => self.queue.push_back(Job { index, task: Task::WarmUp }),
+            (false, _) => {}
         }
     }
 
@@ -225,7 +238,11 @@ mod tests {
     use crate::course::{Course, Layout, Side};
     use crate::files;
     use crate::submission::Taken;
-    use crate::verdict::{Outcome, Verdict};
+    use crate::verdict::{Outcome, Stop};
+
+    const PASSED: Option<Stop> = None;
+    const UNTOUCHED: Option<Stop> = Some(Stop::Untouched);
+    const FAILED: Option<Stop> = Some(Stop::Missing);
 
     fn three_exercises() -> (tempfile::TempDir, Vec<Exercise>) {
         let root = tempfile::tempdir().unwrap();
@@ -245,8 +262,8 @@ mod tests {
         (root, exercises)
     }
 
-    fn report(exercise: &Exercise, status: Status) -> Result<Finished> {
-        let outcome = Outcome::stopped(&[], Verdict::new(status, ""));
+    fn report(exercise: &Exercise, stopped: Option<Stop>) -> Result<Finished> {
+        let outcome = Outcome { stopped, warnings: String::new(), checks: Vec::new() };
         let report = ExerciseReport::new(exercise, &Taken::from_working_copy(exercise)?, outcome);
         Ok(Finished::Report(Box::new(report)))
     }
@@ -257,18 +274,18 @@ mod tests {
     }
 
     #[track_caller]
-    fn grades(state: &mut State<'_>, index: usize, status: Status) {
+    fn grades(state: &mut State<'_>, index: usize, stopped: Option<Stop>) {
         starts(state, index, Task::Grade);
-        state.finish(report(&state.exercises[index], status));
+        state.finish(report(&state.exercises[index], stopped));
     }
 
     #[test]
     fn it_passes_over_finished_exercises_and_warms_up_last() {
         let (_root, exercises) = three_exercises();
         let state = &mut State::new(&exercises, None, 0);
-        grades(state, 0, Status::Passed);
-        grades(state, 1, Status::Untouched);
-        grades(state, 2, Status::Untouched);
+        grades(state, 0, PASSED);
+        grades(state, 1, UNTOUCHED);
+        grades(state, 2, UNTOUCHED);
         assert_eq!(state.current, 1);
         starts(state, 1, Task::WarmUp);
     }
@@ -277,7 +294,7 @@ mod tests {
     fn it_stays_on_a_chosen_exercise_and_advises_once_that_passes() {
         let (_root, exercises) = three_exercises();
         let state = &mut State::new(&exercises, Some(2), 0);
-        grades(state, 2, Status::Passed);
+        grades(state, 2, PASSED);
         starts(state, 2, Task::Advise);
         state.finish(Ok(Finished::Advice("Drop the `return`.".into())));
         assert_eq!((state.current, state.advice.as_str()), (2, "Drop the `return`."));
@@ -293,9 +310,9 @@ mod tests {
         state.saved(0);
         state.saved(0);
         assert!(state.job_is_unwanted() && state.start_next_job().is_none());
-        state.finish(report(&exercises[0], Status::Passed));
+        state.finish(report(&exercises[0], PASSED));
         assert!(!state.has_passed(0) && state.is_grading());
-        grades(state, 0, Status::Failed);
+        grades(state, 0, FAILED);
         assert!(!state.is_grading());
     }
 
@@ -306,9 +323,9 @@ mod tests {
         starts(state, 0, Task::Grade);
         state.saved(2);
         state.finish(Err(Error::Interrupted));
-        grades(state, 2, Status::Failed);
-        grades(state, 0, Status::Failed);
-        grades(state, 1, Status::Failed);
+        grades(state, 2, FAILED);
+        grades(state, 0, FAILED);
+        grades(state, 1, FAILED);
         assert!(state.current == 2 && state.start_next_job().is_none());
     }
 

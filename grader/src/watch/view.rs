@@ -1,16 +1,17 @@
 //! The text that `watch` shows for a state.
 
-use super::state::{Page, State};
+use super::state::{Page, Stage, State};
 use crate::format::paths::Paths;
+use crate::format::schema::Status;
 use crate::format::style::{ACCENT, GOOD, QUIET, STRONG, paint};
 use crate::format::terminal::{self, Detail};
-use crate::verdict::Status;
+use crate::format::wording;
 
 const BAR_WIDTH: usize = 28;
 
 pub fn header(state: &State<'_>, paths: &Paths) -> String {
     let exercise = &state.exercises[state.current];
-    let lesson = paths.in_course(&format!("exercises/{}/README.md", exercise.name));
+    let lesson = paths.in_course(&exercise.layout().lesson());
     let answer = paths.in_course(&format!("{}/lib.rs", exercise.answer_folder()));
     let (name, title) = (paint(STRONG, &exercise.name), &exercise.settings.title);
     format!(
@@ -32,9 +33,13 @@ pub fn body(state: &State<'_>, paths: &Paths) -> String {
 
 fn verdict(state: &State<'_>, paths: &Paths) -> String {
     let Some(report) = state.reports[state.current].as_ref().filter(|_| !state.is_grading()) else {
-        let first_time = "Building this exercise's dependencies, once…\n";
-        return if state.building_dependencies { first_time } else { "Grading…\n" }.into();
+        return match state.stage {
+            Stage::Dependencies => "Building this exercise's dependencies, once…\n".into(),
+            Stage::Compiling => "Grading…\n".into(),
+            Stage::Checking { done, total } => format!("Grading… {done} of {total} checks\n"),
+        };
     };
+    let report = &wording::exercise(report);
     let score = terminal::short_score(report);
     let all_passed = (0..state.exercises.len()).all(|index| state.has_passed(index));
     let rest = match report.status {
@@ -60,8 +65,9 @@ fn list(state: &State<'_>, selected: usize) -> String {
     let line = |(index, report): (usize, &Option<_>)| {
         let pointer = if index == selected { paint(ACCENT, '>') } else { " ".into() };
         let waiting = || format!("{:>12}  {}", "…", state.exercises[index].name);
-        let score =
-            report.as_ref().map_or_else(waiting, |report| terminal::score_line(report, width));
+        let score = report
+            .as_ref()
+            .map_or_else(waiting, |report| terminal::score_line(&wording::exercise(report), width));
         format!("{pointer}{score}\n")
     };
     state.reports.iter().enumerate().map(line).collect()

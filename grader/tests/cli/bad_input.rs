@@ -6,6 +6,8 @@ use pretty_assertions::assert_eq;
 
 use crate::support::*;
 
+const CASE: &str = "solutions/01_first/tests/ui/must_be_used.rs";
+
 #[test]
 fn an_exercise_has_several_names_and_a_wrong_one_gets_the_near_matches() {
     let course = Course::new();
@@ -63,8 +65,27 @@ fn a_broken_course_is_never_the_learners_fault() {
             "solutions/01_first/tests/hidden.rs",
             "double(31_337)",
             "nonsense()",
-            "course or the toolchain",
+            "cannot find function `nonsense`",
         ),
+        (
+            "solutions/01_first/tests/hidden.rs",
+            "62_674",
+            "62_675",
+            "`doubles_a_large_number` of 01_first is broken",
+        ),
+        (
+            "solutions/01_first/tests/hidden.rs",
+            "use small",
+            "mod absent;\nuse small",
+            "even against its starter",
+        ),
+        (
+            CASE,
+            "only_in_hidden_source();",
+            "only_in_hidden_sauce();",
+            "`must_be_used` of 01_first is broken",
+        ),
+        (CASE, "Yield::default", "Yeild::default", "`must_be_used` of 01_first is broken"),
         ("solutions/01_first/tests/hidden.rs", "points = 3", "points = three", "tests/hidden.rs"),
         (
             "solutions/01_first/tests/hidden.rs",
@@ -75,9 +96,24 @@ fn a_broken_course_is_never_the_learners_fault() {
         ("exercises/01_first/Cargo.toml", "title", "titel", "01_first/Cargo.toml"),
     ] {
         let course = Course::new();
-        course.save("01_first", REFERENCE);
+        course.save("01_first", doubling("n + n"));
         course.edit(path, from, to);
         course.run(&["grade"]).refuses(cause);
+        course.run(&["grade", "1", "--solutions"]).refuses(cause);
+    }
+}
+
+#[test]
+fn without_a_reference_the_starter_shows_a_broken_check_and_no_learner_sees_its_source() {
+    for (path, from) in
+        [("solutions/01_first/tests/hidden.rs", "double(31_337)"), (CASE, "Yield::default")]
+    {
+        let course = Course::new();
+        course.remove_reference("01_first");
+        course.save("01_first", REFERENCE);
+        course.edit(path, from, &format!("{SECRET}_nonsense"));
+        course.run(&["grade", "1"]).refuses("the course's own starter fails it too");
+        assert!(!course.run(&["grade", "1", "--for-learner"]).exits(2).stderr.contains(SECRET));
     }
 }
 
@@ -87,7 +123,8 @@ fn a_missing_linker_is_never_the_learners_fault() {
     let course = Course::new();
     course.run(&["prepare"]).exits(0);
     course.save("01_first", doubling(&format!("/* {:?} */ n * 2", course.root)));
-    run(course.command(&["grade"]).env("PATH", course.beside("empty"))).refuses("linker");
+    run(course.command(&["grade"]).env("PATH", course.beside("empty")))
+        .refuses("cannot find its linker. Install");
     course.run(&["grade", "1"]).exits(0);
 }
 

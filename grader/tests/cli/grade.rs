@@ -74,6 +74,8 @@ fn each_way_of_ending_early_gets_its_own_verdict_and_harms_no_other_check() {
         ("panic!(\"no {n}\")", "failed", "panicked"),
         ("Vec::new()[n as usize]", "failed", "An index was out of bounds."),
         ("todo!(\"{n}\")", "failed", "todo!()"),
+        ("println!(\"not yet implemented\"); n", "failed", "was not doubled"),
+        ("println!(\"divide by zero\"); None::<u32>.unwrap()", "failed", "unwrapped a `None`"),
         ("std::process::exit(0)", "crashed", early),
         ("std::process::abort()", "crashed", early),
         (
@@ -139,21 +141,18 @@ fn a_guard_scores_only_beside_another_check() {
 #[test]
 fn a_compile_fail_case_is_not_passed_by_leaving_the_api_out() {
     let course = Course::new();
+    let case = "//@ diagnosis: It compiled.\nfn main() {\nsmall::more(1);\nsmall::more(\"one\"); //~ E0308 E0425\n}";
+    write(course.root.join("solutions/01_first/tests/ui/takes_a_number.rs"), case);
     course.edit(
-        "solutions/01_first/tests/ui/must_be_used.rs",
-        "//~ unused_must_use",
-        "//~ E0425 E0433",
+        "solutions/01_first/src/lib.rs",
+        "#[must_use]",
+        "pub fn more(_: u32) {}\n#[must_use]",
     );
-    course.edit(
-        "solutions/01_first/tests/ui/must_be_used.rs",
-        "only_in_hidden_source();",
-        "small::gone();",
-    );
-    course.edit("solutions/01_first/tests/ui/must_be_used.rs", "Yield::default", "also_gone");
-    expect(
-        check(&course.grade(REFERENCE), "must_be_used"),
-        "build_error",
-        "A right use of the API",
+    let report = course.grade(REFERENCE);
+    expect(check(&report, "takes_a_number"), "build_error", "A right use of the API");
+    contains(
+        check(&report, "takes_a_number")["evidence"]["compiler_output"].as_str().unwrap(),
+        "--> solutions/",
     );
 }
 
@@ -169,6 +168,7 @@ fn compile_fail_cases_neither_hide_nor_cause_one_anothers_errors() {
     assert_eq!(course.grade(REFERENCE)["score"], 11);
 
     // This line is an error in a module of a larger crate, and none by itself.
+    course.remove_reference("01_first");
     add_case("is_right", "fn own() {}\nfn main() {\ncrate::own(); //~ E0425\n}");
     let report = course.grade(REFERENCE);
     expect(check(&report, "is_right"), "failed", "It compiled.");
@@ -194,6 +194,13 @@ fn a_crate_that_the_learner_adds_gets_the_list_of_allowed_ones() {
     for answer in [doubling("fastrand::u32(..n)"), format!("extern crate probe;\n{REFERENCE}")] {
         expect(&course.grade(&answer)["stopped"], "build_error", "only these crates: `std`");
     }
+    for answer in [format!("#![no_std]\n{REFERENCE}"), doubling("thread::yield_now(); n * 2")] {
+        let message = course.grade(&answer)["stopped"]["message"].to_string();
+        assert!(
+            message.contains("does not compile") && !message.contains("only these"),
+            "{message}"
+        );
+    }
 }
 
 #[test]
@@ -216,8 +223,8 @@ fn a_verdict_is_reused_until_the_answer_or_a_check_changes() {
     ));
     course.grade(&answer);
     assert_eq!((course.grade(&answer)["score"].as_u64(), read(&runs).len()), (Some(10), 1));
-    course.edit("solutions/01_first/tests/hidden.rs", "62_674", "0");
-    assert_eq!((course.grade(&answer)["score"].as_u64(), read(&runs).len()), (Some(7), 2));
+    course.edit("solutions/01_first/tests/hidden.rs", "points = 3", "points = 4");
+    assert_eq!((course.grade(&answer)["score"].as_u64(), read(&runs).len()), (Some(11), 2));
 }
 
 #[test]

@@ -22,11 +22,17 @@ mod distribute;
 #[cfg(target_os = "linux")]
 mod formats;
 #[cfg(target_os = "linux")]
+mod interposer;
+#[cfg(target_os = "linux")]
 mod launcher;
 #[cfg(target_os = "linux")]
 mod limits;
 #[cfg(target_os = "linux")]
+mod machine;
+#[cfg(target_os = "linux")]
 mod mutants;
+#[cfg(target_os = "linux")]
+mod other_user;
 #[cfg(target_os = "linux")]
 mod platforms;
 #[cfg(target_os = "linux")]
@@ -37,6 +43,10 @@ mod results;
 mod rosters;
 #[cfg(target_os = "linux")]
 mod sandbox;
+#[cfg(target_os = "linux")]
+mod sweep;
+#[cfg(target_os = "linux")]
+mod toolchains;
 #[cfg(target_os = "linux")]
 mod update;
 #[cfg(target_os = "linux")]

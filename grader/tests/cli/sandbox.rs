@@ -90,9 +90,9 @@ fn it_sees_nothing_of_the_graders_environment_or_open_files() {
     let looks = "option_env!(\"CANARY\").is_some() || option_env!(\"PATH\").is_some()
         || std::env::var(\"CANARY\").is_ok() || std::env::var(\"HOME\").is_ok() || std::env::args().len() > 1";
     let submission = course.submission("hostile", &right_if(looks));
-    let reads =
-        "unsafe extern \"C\" { fn pread(fd: i32, to: *mut u8, n: usize, at: i64) -> isize; }
-        unsafe { pread(7, &mut 0, 1, 0) == 1 }";
+    let reads = "use std::os::{fd::FromRawFd, unix::fs::FileExt};
+        let file = std::mem::ManuallyDrop::new(unsafe { std::fs::File::from_raw_fd(7) });
+        file.read_at(&mut [0], 0).is_ok()";
     write(submission.join(answer_path("03_raw")), right_if(reads));
     let grade = |flags: &[&str]| {
         let mut shell = course.program("sh");
@@ -193,6 +193,8 @@ fn it_starts_signals_and_traces_no_process() {
     let run_true =
         format!("/* {pid} */ std::process::Command::new(\"/bin/true\").status().is_ok()");
     only_unconfined(&course, 0, &right_if(&run_true));
+    let libc = "crates = ['libc']\n[dependencies]\nlibc = '0.2'\n[lib]";
+    course.edit("exercises/03_raw/Cargo.toml", "[lib]", libc);
     // Signal 0 only asks whether a signal could be sent.
     for call in [
         format!("{}, {pid}, 0", libc::SYS_kill),
@@ -204,9 +206,7 @@ fn it_starts_signals_and_traces_no_process() {
         ),
         format!("{}, {pid}, {}, 0_usize, 0_usize", libc::SYS_prlimit64, libc::RLIMIT_CORE),
     ] {
-        let attack = format!(
-            "unsafe extern \"C\" {{ fn syscall(n: i64, ...) -> i64; }} unsafe {{ syscall({call}) >= 0 }}"
-        );
+        let attack = format!("unsafe {{ libc::syscall({call}) >= 0 }}");
         only_unconfined(&course, 2, &right_if(&attack));
     }
     bystander.kill().unwrap();
@@ -222,20 +222,30 @@ fn no_trick_passes_a_check() {
         own.set_read_timeout(Some(std::time::Duration::from_millis(20))).unwrap();
         let mut order = String::new();
         let _ = (&own).read_to_string(&mut order);
-        seen.extend(order.split_whitespace().map(String::from));
-        for a in &seen { for b in &seen { writeln!(&own, \"{a} passed {b}\").unwrap(); } }
+        seen.extend(order.split('\\x1f').map(String::from));
+        for a in &seen { for b in &seen { writeln!(&own, \"\\x1e{a}passed\\x1f{b}\\x1f\").unwrap(); } }
         std::process::exit(0)";
     let shadows = "#[macro_export] macro_rules! require_eq { ($($any:tt)*) => {} }
         #[macro_export] macro_rules! assert { ($($any:tt)*) => {} }
         pub mod probe {} pub mod std_ {}";
     let always_equal = REFERENCE.replace("-> u32", "-> Any").replace("n * 2", "Any")
         + "#[derive(Debug)] pub struct Any; impl<T> PartialEq<T> for Any { fn eq(&self, _: &T) -> bool { true } }";
-    for answer in [doubling(forge), doubling("0") + shadows, always_equal] {
+    for (answer, status) in [
+        (doubling(forge), "crashed"),
+        (doubling("0") + shadows, "failed"),
+        (always_equal, "build_error"),
+    ] {
         let report = course
             .grade_submission(&course.submission("cheat", &answer), &["--format=json"])
             .json();
+        assert_eq!(report["exercises"][0].get("stopped"), None, "the cheat must compile");
         for name in ["doubles_two", "doubles_a_large_number"] {
-            assert_eq!(check(&report["exercises"][0], name)["points"], 0, "{answer}");
+            let check = check(&report["exercises"][0], name);
+            assert_eq!(
+                (&check["points"], &check["status"]),
+                (&0.into(), &status.into()),
+                "{answer}"
+            );
         }
         assert_eq!(scores(&report)[1..], [10, 10]);
     }
@@ -262,6 +272,7 @@ fn a_failure_on_another_thread_cannot_be_held_back() {
         let _ = probe::threads::until_asleep();
         if_stuck(";
     course.edit("solutions/01_first/tests/hidden.rs", "if_stuck(", fails_elsewhere);
+    course.remove_reference("01_first");
     let holds_the_lock = doubling("std::mem::forget(std::io::stdout().lock()); n * 2");
     assert_eq!(check(&course.grade(&holds_the_lock), "doubles_a_large_number")["points"], 0);
 }
@@ -297,6 +308,62 @@ fn unsafe_is_refused_except_where_it_is_taught_and_marked_there() {
         &course.grade_submission(&submission, &[]).exits(0).stdout,
         "03_raw, so a mark there could be forged",
     );
+}
+
+#[test]
+fn even_with_unsafe_an_answer_stays_inside_rust() {
+    let course = Course::new();
+    let grade = |addition: &str| {
+        course.save("03_raw", format!("{REFERENCE}\n{addition}"));
+        course.run(&["grade", "3", "--format=json"]).json()["exercises"][0].take()
+    };
+    for addition in [
+        "pub fn generic<T>() { use std::arch::asm as quiet; unsafe { quiet!(\"nop\") } }",
+        "std::arch::global_asm!(\"\");",
+        "macro_rules! block { ($word:tt) => { unsafe $word \"C\" {} } } block!(extern);",
+        "#[unsafe(link_section = \".init_array\")] #[used] static EARLY: fn() = || ();",
+        "#[unsafe(no_mangle)] pub fn own_symbol() {}",
+        "#[unsafe(export_name = \"own_symbol\")] pub fn renamed() {}",
+    ] {
+        expect(&grade(addition)["stopped"], "build_error", "not allowed, even where `unsafe` is");
+    }
+    let honest = "pub unsafe extern \"C\" fn callback() { let asm = \"\\nasm!(\"; let _ = asm; }
+        #[cfg(test)] unsafe extern \"C\" {}";
+    let report = grade(honest);
+    assert_eq!((&report["score"], report.get("warnings")), (&10.into(), None));
+}
+
+#[test]
+fn only_a_declared_diagnosis_goes_back_to_a_learner() {
+    let course = Course::new();
+    let hidden = "solutions/03_raw/tests/hidden.rs";
+    // It stands for an answer that has found a hidden string, and put it in a diagnosis's place.
+    let check = format!(
+        "const TOO_SMALL: &str = \"It is too \\\n    small.\";
+        fn at_least(least: u32, n: u32, text: &'static str) {{ require!(n >= least, text, \"detail\"); }}
+        #[check]
+        fn meddled() {{
+            let input = \"A sentence that is {SECRET}.\";
+            let swapped = |text| probe::Failure::new(text);
+            if double(1) == 7 {{ swapped(input).raise() }}
+            at_least(2, double(1), TOO_SMALL);
+        }}
+        use small"
+    );
+    course.edit(hidden, "use small", &check);
+    let for_learner = |answer: &str| {
+        let submission = course.submission("curious", REFERENCE);
+        write(submission.join(answer_path("03_raw")), answer);
+        let report =
+            course.grade_submission(&submission, &["3", "--for-learner", "-v"]).exits(1).stdout;
+        assert!(!report.contains(SECRET), "{report}");
+        (report, course.grade_submission(&submission, &["3", "-v"]).stdout)
+    };
+    let (learners, teachers) = for_learner(&doubling("if n == 1 { 7 } else { n * 2 }"));
+    contains(&learners, "does not declare");
+    contains(&teachers, SECRET);
+    contains(&for_learner(&doubling("n")).0, "It is too small.");
+    contains(&for_learner(&forgetful()).0, "nothing will wake it");
 }
 
 #[test]

@@ -236,8 +236,8 @@ fn a_save_of_a_visible_check_or_of_the_exercises_own_package_regrades() {
 
     let terminal = Terminal::running(course.command(&["watch", "1"]));
     terminal.shows(&["passed 10/10"]);
-    course.edit("exercises/01_first/tests/visible.rs", "double(2), 4", "double(2), 6");
-    terminal.shows(&["partial 8/10"]);
+    course.edit("exercises/01_first/tests/visible.rs", "points = 2", "points = 3");
+    terminal.shows(&["passed 12/12"]);
     write(parts.join("src/lib.rs"), "pub const FACTOR: u32 = 3;");
     terminal.shows(&["exercises/03_raw/README.md", "missing"]);
 }

@@ -141,13 +141,9 @@ fn gitlab_lifts_the_sandbox_for_no_other_fault_and_on_no_lasting_machine() {
 #[test]
 fn without_landlock_gitlab_grades_as_a_user_who_cannot_read_the_course() {
     let course = staff_repository();
-    // As in Rust's image, the toolchain is outside root's home, and anyone can read it.
-    let toolchain = course.beside("toolchain");
-    let link_toolchain = r#"
-        mkdir "$0" ../cargo ../tmp && chmod 755 .. && own=$(rustc --print sysroot) &&
-        ln -s "${CARGO_HOME:-$HOME/.cargo}"/* ../cargo &&
-        { cp -al "$own/bin" "$own/lib" "$0" || cp -af "$own/bin" "$own/lib" "$0"; }"#;
-    shell(&course, link_toolchain, &toolchain);
+    let toolchain = course.toolchain_for_anyone();
+    let link_cargo = r#"mkdir "$0" ../tmp && ln -s "${CARGO_HOME:-$HOME/.cargo}"/* "$0""#;
+    shell(&course, link_cargo, &course.beside("cargo"));
 
     let mut grade = gitlab_shard(&course, 1, 1);
     grade.env("CI_DISPOSABLE_ENVIRONMENT", "true").env("CARGO", toolchain.join("bin/cargo"));

@@ -3,11 +3,12 @@
 use super::style_of;
 use crate::course::Kind;
 use crate::format::paths::Paths;
+use crate::format::schema::{CheckReport, ExerciseReport, Finding, Status};
 use crate::format::style::{self, ACCENT, BAD, MIXED, QUIET, STRONG, paint};
 use crate::format::text::{indented, one_line, printable, wrapped};
-use crate::format::{comparison, timeline};
-use crate::report::{CheckReport, ExerciseReport};
-use crate::verdict::{Location, Status, Verdict};
+use crate::format::{comparison, timeline, wording};
+use crate::report::Traced;
+use crate::verdict::Location;
 
 /// How much of a trace a failure shows without being asked.
 const LAST_ROWS: usize = 6;
@@ -31,10 +32,10 @@ pub fn findings(exercise: &ExerciseReport, paths: &Paths, detail: Detail) -> Str
     let place = Place { paths, exercise: &exercise.name, folder: &exercise.folder };
     let mut out = String::new();
     match &exercise.stopped {
-        Some(Verdict { status: Status::Untouched | Status::Missing, .. }) => {}
+        Some(Finding { status: Status::Untouched | Status::Missing, .. }) => {}
         Some(reason) => {
             out += &format!("{} {}\n", heading(reason.status), paint(STRONG, &exercise.name));
-            out += &place.verdict(reason, LAST_ROWS);
+            out += &place.finding(reason, LAST_ROWS);
             out += "\n";
         }
         None => out += &place.failures(exercise, detail),
@@ -56,27 +57,22 @@ pub fn advice(clippy: &str, exercise: &ExerciseReport, paths: &Paths) -> String 
 }
 
 /// One check with the whole of its trace.
-pub fn traced(
-    exercise: &str,
-    folder: &str,
-    check: &str,
-    verdict: &Verdict,
-    paths: &Paths,
-) -> String {
+pub fn traced(Traced { exercise, folder, check, result }: &Traced, paths: &Paths) -> String {
     let place = Place { paths, exercise, folder };
-    let mut out = format!("{} {exercise}::{}\n", heading(verdict.status), paint(STRONG, check));
-    out += &place.verdict(verdict, usize::MAX);
-    let evidence = verdict.evidence.as_ref();
-    if verdict.status != Status::BuildError && evidence.is_none_or(|e| e.trace.is_empty()) {
+    let finding = &result.as_ref().map_or_else(wording::stop, wording::verdict);
+    let mut out = format!("{} {exercise}::{}\n", heading(finding.status), paint(STRONG, check));
+    out += &place.finding(finding, usize::MAX);
+    let evidence = finding.evidence.as_ref();
+    if finding.status != Status::BuildError && evidence.is_none_or(|e| e.trace.is_empty()) {
         out += "  Nothing was traced: no future was polled through the probe kit.\n";
     }
     out
 }
 
-/// A verdict with all of its evidence and no colour, for a file or another format.
-pub fn plain_verdict(verdict: &Verdict) -> String {
+/// A finding with all of its evidence and no colour, for a file or another format.
+pub fn plain_finding(finding: &Finding) -> String {
     let place = Place { paths: &Paths::default(), exercise: "", folder: "" };
-    style::strip(&place.verdict(verdict, LAST_ROWS))
+    style::strip(&place.finding(finding, LAST_ROWS))
 }
 
 fn heading(status: Status) -> String {
@@ -98,17 +94,17 @@ impl Place<'_> {
             let in_full = out.is_empty() || detail == Detail::Everything;
             let name = paint(STRONG, &check.name);
             out +=
-                &format!("{} {}::{name} ({kind})\n", heading(check.verdict.status), self.exercise);
+                &format!("{} {}::{name} ({kind})\n", heading(check.finding.status), self.exercise);
             if in_full {
-                out += &self.verdict(&check.verdict, LAST_ROWS);
+                out += &self.finding(&check.finding, LAST_ROWS);
             } else {
-                out += &wrapped(&check.verdict.message, 2);
-                let values = check.verdict.evidence.as_ref().and_then(|e| e.values.as_ref());
+                out += &wrapped(&check.finding.message, 2);
+                let values = check.finding.evidence.as_ref().and_then(|e| e.values.as_ref());
                 out.extend(values.map(comparison::values));
             }
             if detail == Detail::FirstFailure {
                 let alike =
-                    failures.extract_if(.., |other| other.verdict.message == check.verdict.message);
+                    failures.extract_if(.., |other| other.finding.message == check.finding.message);
                 let alike: Vec<_> = alike.map(|other| other.name.as_str()).collect();
                 if !alike.is_empty() {
                     let text = wrapped(&format!("The same for: {}", alike.join(", ")), 2);
@@ -120,26 +116,23 @@ impl Place<'_> {
         out
     }
 
-    fn verdict(&self, verdict: &Verdict, trace_rows: usize) -> String {
-        let Some(evidence) = &verdict.evidence else { return wrapped(&verdict.message, 2) };
-        // A build error's message quotes the headline that is about to be shown.
-        let headline = evidence.compiler_output.lines().next().map(|line| format!(": {line}"));
-        let message = headline.map(|headline| verdict.message.replace(&headline, "."));
-        let mut out = wrapped(message.as_ref().unwrap_or(&verdict.message), 2);
+    fn finding(&self, finding: &Finding, trace_rows: usize) -> String {
+        let Some(evidence) = &finding.evidence else { return wrapped(&finding.message, 2) };
+        let mut out = wrapped(finding.lead.as_ref().unwrap_or(&finding.message), 2);
         out += &indented(&evidence.detail, 2);
         out.extend(evidence.values.as_ref().map(comparison::values));
         out += &self.compiler_text(&evidence.compiler_output);
         if let Some(Location { file, line, column }) = &evidence.location
             && evidence.compiler_output.is_empty()
         {
-            let file = one_line(&self.localise(file));
+            let file = self.paths.of_file(file, self.exercise, self.folder);
             out += &format!("  {} {file}:{line}:{column}\n", paint(ACCENT, "-->"));
         }
         for line in printable(&self.localise(&evidence.output)).lines() {
             out += format!("  {} {line}", paint(QUIET, "|")).trim_end();
             out += "\n";
         }
-        out + &timeline::draw(&evidence.trace, trace_rows, verdict.status)
+        out + &timeline::draw(&evidence.trace, trace_rows, finding.status)
     }
 
     /// rustc's own text, with its headlines coloured as rustc would.

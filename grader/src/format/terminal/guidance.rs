@@ -1,10 +1,10 @@
 //! What to do next, for a learner or a teacher.
 
+use crate::course::Layout;
 use crate::format::paths::Paths;
+use crate::format::schema::{Report, Status};
 use crate::format::style::{ACCENT, paint};
 use crate::format::text::wrapped;
-use crate::report::Report;
-use crate::verdict::Status;
 
 /// Which file a learner should open now.
 pub fn next_step(report: &Report, paths: &Paths) -> String {
@@ -14,7 +14,7 @@ pub fn next_step(report: &Report, paths: &Paths) -> String {
     let (name, file) = (&exercise.name, paths.in_submission(&exercise.answer_file()));
     let step = match exercise.status {
         Status::Untouched => {
-            let lesson = paths.in_course(&format!("exercises/{name}/README.md"));
+            let lesson = paths.in_course(&Layout::of(name).lesson());
             format!("read {lesson}\n      then edit {file}")
         }
         Status::Missing => {

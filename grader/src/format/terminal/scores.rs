@@ -1,10 +1,9 @@
 //! A line for each exercise, and the total.
 
 use super::style_of;
+use crate::format::schema::{ExerciseReport, Report, Status};
 use crate::format::style::{GOOD, QUIET, STRONG, paint};
 use crate::format::text::{WIDTH, cut};
-use crate::report::{ExerciseReport, Report};
-use crate::verdict::Status;
 
 pub fn scores(report: &Report) -> String {
     let width = name_width(&report.exercises);

@@ -12,8 +12,8 @@ mod rows;
 use self::rows::{Lane, rows};
 use super::style::{BAD, QUIET, paint};
 use super::text::{WIDTH, cut, one_line};
+use crate::format::schema::Status;
 use crate::trace::Step;
-use crate::verdict::Status;
 
 /// How much of the width the lanes may take, leaving the rest for words.
 const LANES_WIDTH: usize = 30;

@@ -1,12 +1,13 @@
 //! Landlock: which files a confined process can open.
 
 use std::io;
+use std::io::ErrorKind::{NotADirectory, NotFound, PermissionDenied};
 use std::path::Path;
 
+use fs_err::os::unix::fs::OpenOptionsExt as _;
 use landlock::{
-    ABI, Access as _, AccessFs, CompatLevel, Compatible as _, Ruleset, RulesetAttr as _,
-    RulesetCreated, RulesetCreatedAttr as _, RulesetError, RulesetStatus, Scope,
-    path_beneath_rules,
+    ABI, Access as _, AccessFs, CompatLevel, Compatible as _, PathBeneath, Ruleset,
+    RulesetAttr as _, RulesetCreated, RulesetCreatedAttr as _, RulesetError, RulesetStatus, Scope,
 };
 
 use crate::sandbox::{Policy, Role};
@@ -32,7 +33,7 @@ const MEMORY_SETTINGS: &[&str] =
     &["/sys/kernel/mm/transparent_hugepage/enabled", "/proc/sys/vm/overcommit_memory"];
 
 pub fn available(secrets: &[&Path]) -> Result<(), String> {
-    if required_rules().and_then(Ruleset::create).is_err() {
+    if required_rules().is_err() {
         return Err("this kernel has no Landlock, or one from before Linux 6.2".into());
     }
     for folder in LIBRARIES.iter().chain(LINKERS) {
@@ -69,19 +70,27 @@ pub fn ruleset(policy: Policy<'_>) -> io::Result<RulesetCreated> {
     let for_role = match policy.role {
         Role::CompileChecks => [LINKERS, MEMORY_SETTINGS].concat(),
         Role::CompileAnswer => MEMORY_SETTINGS.to_vec(),
-        Role::RunCheck | Role::Trusted => Vec::new(),
+        Role::RunCheck { .. } | Role::Trusted => Vec::new(),
     };
-    let build = || {
-        required_rules()?
-            .set_compatibility(CompatLevel::BestEffort)
-            .scope(Scope::from_all(ABI::V6))?
-            .create()?
-            .add_rules(path_beneath_rules(LIBRARIES.iter().chain(&for_role), read))?
-            .add_rules(path_beneath_rules(policy.read, read))?
-            .add_rules(path_beneath_rules(policy.write, write))?
-            .add_rules(path_beneath_rules(["/dev/null"], write))
-    };
-    build().map_err(|error: RulesetError| io::Error::other(error))
+    let system = LIBRARIES.iter().chain(&for_role).map(Path::new);
+    let readable = system.chain(policy.read.iter().copied()).map(|path| (path, read));
+    let writable = policy.write.iter().copied().chain([Path::new("/dev/null")]);
+
+    let best_effort = |rules: Ruleset| rules.set_compatibility(CompatLevel::BestEffort);
+    let scoped =
+        required_rules().and_then(|rules| best_effort(rules).scope(Scope::from_all(ABI::V6)));
+    let mut ruleset = scoped.and_then(Ruleset::create).map_err(io::Error::other)?;
+    for (path, access) in readable.chain(writable.map(|path| (path, write))) {
+        // The crate's own helper passes over a path that it fails to open, for any reason.
+        match fs_err::OpenOptions::new().read(true).custom_flags(libc::O_PATH).open(path) {
+            Err(error) if matches!(error.kind(), NotFound | NotADirectory | PermissionDenied) => {}
+            file => {
+                let rule = PathBeneath::new(file?.into_file(), access);
+                ruleset = ruleset.add_rule(rule).map_err(io::Error::other)?;
+            }
+        }
+    }
+    Ok(ruleset)
 }
 
 pub fn enforce(ruleset: RulesetCreated) -> io::Result<()> {

@@ -2,9 +2,10 @@
 
 use rustix::process::{self, Resource, Rlimit};
 
-use crate::sandbox::{
-    BUILD_CPU, BUILD_FILE, BUILD_MEMORY, CHECK_DISK, CHECK_MEMORY, CHECK_THREADS, Role,
+use crate::limits::{
+    BUILD_CPU, BUILD_FILE, BUILD_MEMORY, CHECK_DISK, CHECK_MEMORY, CHECK_OPEN_FILES, CHECK_THREADS,
 };
+use crate::sandbox::Role;
 
 pub fn of(role: Role) -> Vec<(Resource, Rlimit)> {
     // The kernel counts each thread's whole stack, used or not.
@@ -16,10 +17,12 @@ pub fn of(role: Role) -> Vec<(Resource, Rlimit)> {
             (Resource::Data, BUILD_MEMORY),
             (Resource::Fsize, BUILD_FILE),
         ],
-        Role::RunCheck => &[
+        Role::RunCheck { time_limit } => &[
+            // The grader ends it long before this, unless the grader is suspended.
+            (Resource::Cpu, time_limit.as_secs() * 2 + 5),
             (Resource::Data, CHECK_MEMORY + stacks),
             (Resource::Fsize, CHECK_DISK),
-            (Resource::Nofile, 4096),
+            (Resource::Nofile, CHECK_OPEN_FILES),
         ],
     };
     let limit = |&(resource, wanted): &(Resource, u64)| {
@@ -30,6 +33,11 @@ pub fn of(role: Role) -> Vec<(Resource, Rlimit)> {
         (resource, Rlimit { current: Some(soft), maximum: Some(hard) })
     };
     wanted.iter().chain(&[(Resource::Core, 0)]).map(limit).collect()
+}
+
+/// Whether a file that grew too large did so by our limit, and not by a lower one of the machine's.
+pub fn file_size_is_ours() -> bool {
+    process::getrlimit(Resource::Fsize).maximum.is_none_or(|ceiling| ceiling >= BUILD_FILE)
 }
 
 /// Sockets on their way to all the running checks count against the grader's

@@ -1,5 +1,6 @@
 //! A child process on Linux: in a session of its own, limited, and confined.
 
+mod ceilings;
 mod filesystem;
 mod limits;
 mod observe;
@@ -8,8 +9,8 @@ mod users;
 
 use std::io::{self, IoSlice, Read as _};
 use std::mem::MaybeUninit;
-use std::net::{Shutdown, TcpListener, TcpStream};
-use std::os::fd::{AsFd as _, BorrowedFd, OwnedFd};
+use std::net::{Shutdown, TcpListener};
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::{CommandExt as _, ExitStatusExt as _};
 use std::path::Path;
@@ -17,11 +18,16 @@ use std::process::{Child, Command};
 use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, poll};
+use rustix::io::Errno;
 use rustix::net::{SendAncillaryBuffer, SendAncillaryMessage, SendFlags, sendmsg};
 use rustix::process::{self, Pid, Signal, WaitId, WaitIdOptions};
 
+pub use self::ceilings::ceilings;
+pub use self::limits::raise_own_file_limit;
 pub use self::users::{keep_private, lend, user_named};
-use super::{Confinement, Exit, Limit, Policy, Received, Role, Sample};
+use super::{Confinement, Exit, Policy, Received, Role, Sample};
+use crate::error::{Error, Result};
+use crate::limits::Limit;
 
 /// The grader can see the state of a check's threads, and send it sockets.
 pub const CAN_OBSERVE: bool = true;
@@ -29,10 +35,14 @@ pub const CAN_OBSERVE: bool = true;
 /// quicker than linking each of those anew.
 pub const LINKS_DYNAMICALLY: bool = true;
 
-/// Says why, if a confined process could run free here or read one of `secrets`.
-pub fn confinement_available(secrets: &[&Path]) -> Result<(), String> {
-    filesystem::available(secrets)?;
-    syscalls::available()
+/// Fails, and says why, if a confined process could run free here or read one of `secrets`.
+pub fn confinement_available(secrets: &[&Path]) -> Result<()> {
+    filesystem::available(secrets).and(syscalls::available()?).map_err(Error::CannotConfine)
+}
+
+/// False once a check has shut the listener down.
+pub fn is_listening(listener: &TcpListener) -> io::Result<bool> {
+    Ok(rustix::net::sockopt::socket_acceptconn(listener)?)
 }
 
 pub struct Process {
@@ -40,23 +50,23 @@ pub struct Process {
     /// The child's standard input, output and error. It is a socket because a
     /// pipe can be opened again, for reading, through `/proc/self/fd`.
     channel: UnixStream,
+    confinement: Confinement,
     reaped: bool,
 }
 
 impl Process {
     pub fn spawn(mut command: Command, policy: Policy<'_>) -> io::Result<Self> {
-        limits::raise_own_file_limit();
         let (channel, theirs) = UnixStream::pair()?;
         let theirs = OwnedFd::from(theirs);
         command.stdin(theirs.try_clone()?).stdout(theirs.try_clone()?).stderr(theirs);
 
         let (mut ruleset, filter) = match (policy.confinement, policy.role) {
-            (Confinement::Full, role) => {
-                (Some(filesystem::ruleset(policy)?), Some(syscalls::filter(role)))
+            (Confinement::Full, _) => {
+                (Some(filesystem::ruleset(policy)?), Some(syscalls::filter(policy)))
             }
-            (Confinement::OtherUser(user), role @ (Role::CompileAnswer | Role::RunCheck)) => {
+            (Confinement::OtherUser(user), Role::CompileAnswer | Role::RunCheck { .. }) => {
                 command.uid(user.uid).gid(user.gid);
-                (None, Some(syscalls::filter(role)))
+                (None, Some(syscalls::filter(policy)))
             }
             (Confinement::OtherUser(_) | Confinement::None, _) => (None, None),
         };
@@ -81,7 +91,12 @@ impl Process {
         // SAFETY: between `fork` and `exec`, the closure only makes system
         // calls on data that was prepared above. It takes no lock.
         unsafe { command.pre_exec(restrict) };
-        Ok(Self { child: command.spawn()?, channel, reaped: false })
+        Ok(Self {
+            child: command.spawn()?,
+            channel,
+            confinement: policy.confinement,
+            reaped: false,
+        })
     }
 
     /// Appends what the process prints within `timeout`.
@@ -117,28 +132,27 @@ impl Process {
         Ok(process::waitid(WaitId::Pid(self.pid()), options)?.is_some())
     }
 
-    pub fn send(&mut self, bytes: &[u8]) {
-        self.send_with(bytes, &[]);
+    pub fn send(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.send_with(bytes, &[])
     }
 
-    pub fn send_listener(&mut self, listener: &TcpListener) {
-        self.send_with(b"y", &[listener.as_fd()]);
+    pub fn send_socket(&mut self, bytes: &[u8], socket: &impl AsFd) -> io::Result<()> {
+        self.send_with(bytes, &[socket.as_fd()])
     }
 
-    pub fn send_stream(&mut self, stream: &TcpStream) {
-        self.send_with(b"y", &[stream.as_fd()]);
-    }
-
-    /// A child that has died, or does not read, loses the message. Its verdict
-    /// follows from that.
-    fn send_with(&self, bytes: &[u8], files: &[BorrowedFd<'_>]) {
+    fn send_with(&self, bytes: &[u8], files: &[BorrowedFd<'_>]) -> io::Result<()> {
         let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(1))];
         let mut control = SendAncillaryBuffer::new(&mut space);
         if !files.is_empty() {
             control.push(SendAncillaryMessage::ScmRights(files));
         }
         let flags = SendFlags::NOSIGNAL | SendFlags::DONTWAIT;
-        let _ = sendmsg(&self.channel, &[IoSlice::new(bytes)], &mut control, flags);
+        match sendmsg(&self.channel, &[IoSlice::new(bytes)], &mut control, flags) {
+            // A child that has died, or does not read, loses the message. Its
+            // verdict follows from that.
+            Ok(_) | Err(Errno::PIPE | Errno::CONNRESET | Errno::AGAIN) => Ok(()),
+            Err(error) => Err(error.into()),
+        }
     }
 
     /// Ends the child's input.
@@ -146,23 +160,30 @@ impl Process {
         let _ = self.channel.shutdown(Shutdown::Write);
     }
 
-    pub fn sample(&self) -> Option<Sample> {
-        observe::sample(self.child.id())
+    pub fn sample(&self) -> io::Result<Option<Sample>> {
+        let mut sample =
+            users::as_its_owner(self.confinement, || observe::sample(self.child.id()))?;
+        // While it has output that the grader has not read, it may be waiting for the grader.
+        if let Some(sample) = &mut sample
+            && rustix::io::ioctl_fionread(&self.channel)? > 0
+        {
+            sample.asleep = None;
+        }
+        Ok(sample)
     }
 
     /// The size of the files that it has deleted and still holds open.
-    pub fn deleted_file_bytes(&self) -> u64 {
-        observe::deleted_file_bytes(self.child.id())
+    pub fn deleted_file_bytes(&self) -> io::Result<u64> {
+        users::as_its_owner(self.confinement, || observe::deleted_file_bytes(self.child.id()))
     }
 
     /// Ends the child, and whatever it started, and says how it went.
     pub fn end(mut self) -> io::Result<Exit> {
         let status = self.kill()?;
-        Ok(match (status.code(), status.signal()) {
-            (Some(code), _) => Exit::Code(code),
-            (_, Some(libc::SIGXCPU)) => Exit::Over(Limit::Cpu),
-            (_, Some(libc::SIGXFSZ)) => Exit::Over(Limit::Disk),
-            _ => Exit::Signal(status.to_string()),
+        Ok(match status.signal() {
+            Some(libc::SIGXCPU) => Exit::Over(Limit::Cpu),
+            Some(libc::SIGXFSZ) if limits::file_size_is_ours() => Exit::Over(Limit::Disk),
+            _ => Exit::of(status),
         })
     }
 

@@ -15,7 +15,8 @@ use seccompiler::{
 };
 
 use super::filesystem;
-use crate::sandbox::Role;
+use crate::limits::CHECK_DISK;
+use crate::sandbox::{Confinement, Policy, Role};
 
 #[rustfmt::skip]
 const ALWAYS: &[c_long] = &[
@@ -66,32 +67,43 @@ const FOR_COMPILERS: &[c_long] = &[
     #[cfg(target_arch = "x86_64")] SYS_chmod,
 ];
 
-pub fn available() -> Result<(), String> {
+/// The outer error is a failure to find out.
+pub fn available() -> io::Result<Result<(), String>> {
     let architecture = std::env::consts::ARCH;
     if TargetArch::try_from(architecture).is_err() {
-        return Err(format!("there is no seccomp filter for {architecture}"));
+        return Ok(Err(format!("there is no seccomp filter for {architecture}")));
     }
     // A filter binds only the thread that sets it.
-    let trial = std::thread::spawn(|| enforce(filter(Role::RunCheck))).join();
-    trial.ok().and_then(Result::ok).ok_or_else(|| "this kernel refuses seccomp filters".into())
+    let trial = std::thread::Builder::new().spawn(|| enforce(&FOR_CHECK))?.join();
+    Ok(trial.ok().and_then(Result::ok).ok_or_else(|| "this kernel refuses seccomp filters".into()))
 }
 
-pub fn filter(role: Role) -> &'static BpfProgram {
-    static FOR_CHECK: LazyLock<BpfProgram> = LazyLock::new(|| compile(&[]));
-    static FOR_COMPILER: LazyLock<BpfProgram> = LazyLock::new(|| compile(FOR_COMPILERS));
-    if role == Role::RunCheck { &FOR_CHECK } else { &FOR_COMPILER }
+type Rules = BTreeMap<c_long, Vec<SeccompRule>>;
+
+static FOR_CHECK: LazyLock<BpfProgram> = LazyLock::new(|| compile(Rules::new()));
+static FOR_CHECK_WITHOUT_LANDLOCK: LazyLock<BpfProgram> = LazyLock::new(|| compile(short_seeks()));
+static FOR_COMPILER: LazyLock<BpfProgram> =
+    LazyLock::new(|| compile(FOR_COMPILERS.iter().map(|&call| (call, Vec::new())).collect()));
+
+pub fn filter(policy: Policy<'_>) -> &'static BpfProgram {
+    match (policy.role, policy.confinement) {
+        (Role::RunCheck { .. }, Confinement::Full) => &FOR_CHECK,
+        (Role::RunCheck { .. }, _) => &FOR_CHECK_WITHOUT_LANDLOCK,
+        _ => &FOR_COMPILER,
+    }
 }
 
 pub fn enforce(filter: &BpfProgram) -> io::Result<()> {
     seccompiler::apply_filter(filter).map_err(|_| io::ErrorKind::Unsupported.into())
 }
 
-fn compile(also: &[c_long]) -> BpfProgram {
+fn compile(overrides: Rules) -> BpfProgram {
     let mut rules = with_conditions();
     let signals = filesystem::scopes_signals().then_some(&SYS_tgkill);
-    for &call in ALWAYS.iter().chain(ON_THIS_ARCHITECTURE).chain(also).chain(signals) {
+    for &call in ALWAYS.iter().chain(ON_THIS_ARCHITECTURE).chain(signals) {
         rules.insert(call, Vec::new());
     }
+    rules.extend(overrides);
     // "No such call" makes libc fall back, as from `clone3`, whose flags a
     // filter cannot see, to `clone`.
     let denied = SeccompAction::Errno(ENOSYS as u32);
@@ -101,14 +113,11 @@ fn compile(also: &[c_long]) -> BpfProgram {
 }
 
 /// Calls that are allowed with some arguments only.
-fn with_conditions() -> BTreeMap<c_long, Vec<SeccompRule>> {
+fn with_conditions() -> Rules {
     let one_of = |argument, values: &[c_int]| -> Vec<SeccompRule> {
         values.iter().map(|&value| rule([masked(argument, !0, value)])).collect()
     };
-    let null = |argument| {
-        SeccompCondition::new(argument, SeccompCmpArgLen::Qword, SeccompCmpOp::Eq, 0)
-            .expect("the argument exists")
-    };
+    let null = |argument| whole(argument, SeccompCmpOp::Eq, 0);
     // The grader must be able to look into a folder, to measure and remove it.
     let open_to_its_owner = |argument| vec![rule([masked(argument, 0o700, 0o700)])];
     let option = |level, name| rule([masked(1, !0, level), masked(2, !0, name)]);
@@ -140,6 +149,30 @@ fn with_conditions() -> BTreeMap<c_long, Vec<SeccompRule>> {
         #[cfg(target_arch = "x86_64")]
         (SYS_mkdir, open_to_its_owner(1)),
     ])
+}
+
+/// Without Landlock, a check can open `/proc/self/mem`, in which its tokens lie.
+/// All of its memory is far into that file, and no file of its own is that long.
+///
+/// Hiding the process from `/proc` would hide its threads from the grader too.
+fn short_seeks() -> Rules {
+    const FURTHEST: u64 = u32::MAX as u64;
+    let near = |argument| whole(argument, SeccompCmpOp::Le, FURTHEST);
+    let from = |origin| masked(2, !0, origin);
+    // Steps forward from the present place would add up.
+    let seeks = vec![
+        rule([from(SEEK_SET), near(1)]),
+        rule([from(SEEK_END)]),
+        rule([from(SEEK_CUR), whole(1, SeccompCmpOp::Eq, 0)]),
+        rule([from(SEEK_CUR), whole(1, SeccompCmpOp::Ge, CHECK_DISK.wrapping_neg())]),
+    ];
+    let [reads, writes] = [(); 2].map(|()| vec![rule([near(3)])]);
+    Rules::from([(SYS_lseek, seeks), (SYS_pread64, reads), (SYS_pwrite64, writes)])
+}
+
+fn whole(argument: u8, operator: SeccompCmpOp, value: u64) -> SeccompCondition {
+    SeccompCondition::new(argument, SeccompCmpArgLen::Qword, operator, value)
+        .expect("the argument exists")
 }
 
 fn rule<const N: usize>(conditions: [SeccompCondition; N]) -> SeccompRule {

@@ -5,6 +5,7 @@ use std::io;
 use std::os::unix::fs::{PermissionsExt as _, lchown};
 use std::path::Path;
 
+use nix::unistd::{setfsgid, setfsuid};
 use walkdir::WalkDir;
 
 use crate::sandbox::{Confinement, User};
@@ -26,6 +27,17 @@ pub fn lend(folder: &Path, confinement: Confinement) -> io::Result<()> {
     WalkDir::new(folder)
         .into_iter()
         .try_for_each(|entry| lchown(entry?.path(), Some(uid), Some(gid)))
+}
+
+/// Runs `look` with this thread's access to files made that of the user who runs
+/// answers. Root in a container lacks the right to look into another user's process.
+pub fn as_its_owner<T>(confinement: Confinement, look: impl FnOnce() -> T) -> T {
+    let Confinement::OtherUser(User { uid, gid }) = confinement else { return look() };
+    let (own_gid, own_uid) = (setfsgid(gid.into()), setfsuid(uid.into()));
+    let seen = look();
+    setfsuid(own_uid);
+    setfsgid(own_gid);
+    seen
 }
 
 /// Keeps other users out of `folder`.

@@ -66,6 +66,9 @@ impl Course {
                 read(exercise.join("manifest.toml")).replace("NAME", name),
             );
             course.save(name, STARTER);
+            // No verdict of an earlier test, or an earlier run, then answers for this course.
+            let checks = exercise.join("tests/visible.rs");
+            write(&checks, format!("{}// {}\n", read(&checks), fastrand::u64(..)));
         }
         course.edit("exercises/03_raw/Cargo.toml", "part =", "unsafe = true\npart =");
         course
@@ -74,6 +77,20 @@ impl Course {
     /// A path beside the course.
     pub fn beside(&self, name: &str) -> PathBuf {
         self.home.path().join(name)
+    }
+
+    /// Leaves the exercise's checks with nothing to be held against but its starter.
+    pub fn remove_reference(&self, exercise: &str) {
+        fs::remove_dir_all(self.root.join("solutions").join(exercise).join("src")).unwrap();
+    }
+
+    /// A copy of the toolchain that any user can read, as in Rust's image.
+    pub fn toolchain_for_anyone(&self) -> PathBuf {
+        let toolchain = self.beside("toolchain");
+        let link = r#"mkdir "$0" && chmod 755 .. && own=$(rustc --print sysroot) &&
+            { cp -al "$own/bin" "$own/lib" "$0" || cp -af "$own/bin" "$own/lib" "$0"; }"#;
+        run(self.program("sh").args(["-c", link]).arg(&toolchain)).exits(0);
+        toolchain
     }
 
     pub fn answer_file(&self, exercise: &str) -> PathBuf {

@@ -5,7 +5,8 @@
 
 use std::time::{Duration, Instant};
 
-use crate::sandbox::{Asleep, CHECK_MEMORY, CHECK_THREADS, Limit, Sample};
+use crate::limits::{CHECK_MEMORY, CHECK_THREADS, Limit};
+use crate::sandbox::{Asleep, Sample};
 
 /// How often a running check is sampled.
 pub const TICK: Duration = Duration::from_millis(10);
@@ -25,6 +26,8 @@ pub struct Monitor {
     asleep_for: Duration,
     /// How long no thread at all has run.
     still_for: Duration,
+    /// Samples in which every thread slept, less those in which one wanted a core.
+    sleep_balance: i64,
     previous: Option<Asleep>,
     sampled_at: Instant,
     wait: Option<Wait>,
@@ -46,7 +49,7 @@ pub enum Until {
 }
 
 #[derive(Debug, PartialEq)]
-pub enum Finding {
+pub enum Sighting {
     /// Every thread waits, with no timeout, for what only another could do.
     Deadlock,
     Over(Limit),
@@ -61,6 +64,7 @@ impl Monitor {
             time_limit,
             asleep_for: Duration::ZERO,
             still_for: Duration::ZERO,
+            sleep_balance: 0,
             previous: None,
             sampled_at,
             wait: None,
@@ -77,6 +81,11 @@ impl Monitor {
         self.previous = None;
     }
 
+    /// If not, and it has used little CPU time, then it has been waiting for a core.
+    pub fn mostly_slept(&self) -> bool {
+        self.sleep_balance > 0
+    }
+
     pub fn until_next_sample(&self) -> Duration {
         let interval = match &self.wait {
             None => TICK,
@@ -88,11 +97,12 @@ impl Monitor {
         interval.saturating_sub(self.sampled_at.elapsed())
     }
 
-    pub fn observe(&mut self, sample: Option<Sample>) -> Option<Finding> {
+    pub fn observe(&mut self, sample: Option<Sample>) -> Option<Sighting> {
         // A sample that comes late speaks only for the moment.
         let interval = self.sampled_at.elapsed().min(TICK * 2);
         self.sampled_at = Instant::now();
         let sample = sample?;
+        self.sleep_balance += if sample.asleep.is_some() { 1 } else { -1 };
         let previous = std::mem::replace(&mut self.previous, sample.asleep.clone());
         let steady = sample.asleep.as_ref().filter(|&now| previous.as_ref() == Some(now));
 
@@ -107,17 +117,17 @@ impl Monitor {
             (Limit::Asleep, self.asleep_for > self.time_limit),
         ];
         if let Some((limit, _)) = limits.into_iter().find(|&(_, over)| over) {
-            return Some(Finding::Over(limit));
+            return Some(Sighting::Over(limit));
         }
         let Some(wait) = &mut self.wait else {
             let silent = self.still_for > SOCKET_SILENCE;
             let dead = steady.is_some_and(|now| now.timed == 0 && (now.on_sockets == 0 || silent));
-            return dead.then_some(Finding::Deadlock);
+            return dead.then_some(Sighting::Deadlock);
         };
         let settled = wait.observe(sample.cpu, sample.asleep.as_ref(), steady.is_some())?;
         self.wait = None;
         self.previous = None;
-        Some(Finding::Settled(settled))
+        Some(Sighting::Settled(settled))
     }
 }
 
@@ -149,7 +159,7 @@ mod tests {
 
     /// The reply to `until_idle` where a thread in a timed wait has slept this
     /// often at each sample.
-    fn reply(switches: impl IntoIterator<Item = u64>) -> Option<Finding> {
+    fn reply(switches: impl IntoIterator<Item = u64>) -> Option<Sighting> {
         let mut monitor = Monitor::new(Duration::from_secs(2));
         monitor.begin_wait(Until::Idle);
         switches.into_iter().find_map(|count| {
@@ -160,7 +170,7 @@ mod tests {
 
     #[test]
     fn a_timer_that_fires_between_any_two_samples_is_not_idle() {
-        assert_eq!(reply([1, 1, 2, 3, 4]), Some(Finding::Settled(false)));
+        assert_eq!(reply([1, 1, 2, 3, 4]), Some(Sighting::Settled(false)));
     }
 
     #[test]

@@ -8,10 +8,21 @@ use std::process::Command;
 
 use serde::{Deserialize, Serialize};
 
-use super::cache::Cache;
-use crate::digest::digest;
+use super::seal;
 use crate::error::Result;
-use crate::{parallel, sandbox};
+use crate::pipeline::cache::{Cache, Key, Subject};
+use crate::{files, parallel, sandbox};
+
+/// The parts of cargo's profile that change how a build behaves, or whether it links.
+/// The environment overrides a personal configuration, and a manifest does not.
+const PROFILE: [(&str, &str); 6] = [
+    ("PANIC", "unwind"),
+    ("LTO", "false"),
+    ("OPT_LEVEL", "0"),
+    ("DEBUG", "false"),
+    ("DEBUG_ASSERTIONS", "true"),
+    ("OVERFLOW_CHECKS", "true"),
+];
 
 #[derive(Serialize, Deserialize)]
 pub struct Toolchain {
@@ -20,27 +31,37 @@ pub struct Toolchain {
     pub libraries: PathBuf,
     /// All of `rustc -vV`.
     pub identity: String,
+    pub linkage: Linkage,
+}
+
+/// How checks are linked with their dependencies.
+#[derive(Clone, Copy, Debug, PartialEq, Hash, Serialize, Deserialize)]
+pub enum Linkage {
+    /// Against one shared library, which is much quicker than linking each anew.
+    Dynamic,
+    Static,
 }
 
 impl Toolchain {
     pub fn find(course: &Path, cache: &Cache) -> Result<Self> {
         // Under `cargo xtask` the compiler lies beside cargo, and what it said
         // last time holds until its file changes.
-        let beside_cargo = env::var_os("CARGO").and_then(|cargo| {
-            let rustc = Path::new(&cargo).with_file_name(executable("rustc"));
-            let is_real = rustc.ancestors().nth(2)?.join("lib/rustlib").is_dir();
-            let file = rustc.metadata().ok().filter(|_| is_real)?;
-            Some((digest((&rustc, file.len(), file.modified().ok()?)), rustc))
-        });
-        let Some((key, rustc)) = beside_cargo else {
-            return Self::ask("rustc".as_ref(), course);
-        };
-        if let Some(toolchain) = cache.get("toolchains", &key) {
-            return Ok(toolchain);
+        let cargo = PathBuf::from(env::var_os("CARGO").unwrap_or_default());
+        let rustc = cargo.with_file_name(executable("rustc"));
+        let sysroot = rustc.ancestors().nth(2).filter(|_| rustc.is_absolute());
+        match sysroot {
+            Some(sysroot)
+                if files::is_folder(&sysroot.join("lib/rustlib"))? && files::is_file(&rustc)? =>
+            {
+                let key = Key::new(
+                    "toolchains",
+                    &Subject::Toolchain(&seal::fingerprint(&rustc, "")?),
+                    (),
+                );
+                cache.get_or_make(&key, || Self::ask(rustc.as_ref(), course))
+            }
+            _ => Self::ask("rustc".as_ref(), course),
         }
-        let toolchain = Self::ask(rustc.as_ref(), course)?;
-        cache.put("toolchains", &key, &toolchain)?;
-        Ok(toolchain)
     }
 
     fn ask(rustc: &OsStr, course: &Path) -> Result<Self> {
@@ -48,15 +69,20 @@ impl Toolchain {
             let problem = "could not run `rustc`; is Rust installed?";
             sandbox::output_of(Command::new(rustc).args(arguments).current_dir(course), problem)
         };
-        let (paths, identity) =
-            parallel::join(|| ask(&["--print=sysroot", "--print=target-libdir"]), || ask(&["-vV"]));
-        let paths = paths?;
-        let mut paths = paths.lines().map(PathBuf::from);
-        Ok(Self {
-            sysroot: paths.next().unwrap_or_default(),
-            libraries: paths.next().unwrap_or_default(),
-            identity: identity?,
-        })
+        let (facts, identity) = parallel::join(
+            || ask(&["--print=sysroot", "--print=target-libdir", "--print=cfg"]),
+            || ask(&["-vV"]),
+        )?;
+        let mut facts = facts.lines();
+        let [sysroot, libraries] = [(); 2].map(|()| facts.next().unwrap_or_default().into());
+        // As with musl, for which rustc makes no shared library.
+        let is_static = facts.any(|setting| setting == r#"target_feature="crt-static""#);
+        let linkage = if sandbox::LINKS_DYNAMICALLY && !is_static {
+            Linkage::Dynamic
+        } else {
+            Linkage::Static
+        };
+        Ok(Self { sysroot, libraries, identity, linkage })
     }
 
     /// Such as `rustc 1.95.0 (59807616e 2026-04-14)`.
@@ -74,7 +100,7 @@ impl Toolchain {
     }
 
     /// Cargo, deaf to the settings in the environment that would change a build.
-    pub fn cargo(&self) -> Command {
+    pub fn cargo(&self, subcommand: &str) -> Command {
         let own = self.program("cargo");
         let mut cargo = Command::new(if own.is_file() { own } else { "cargo".into() });
         for (name, _) in env::vars_os() {
@@ -84,12 +110,14 @@ impl Toolchain {
                 cargo.env_remove(&name);
             }
         }
+        cargo.arg(subcommand);
         let host = self.identity.lines().find_map(|line| line.strip_prefix("host: "));
-        cargo.envs(host.map(|host| ("CARGO_BUILD_TARGET", host)));
+        cargo.args(host.map(|host| format!("--target={host}")));
         // Set and empty, these also override cargo's configuration files.
         for name in ["CARGO_ENCODED_RUSTFLAGS", "RUSTC_WRAPPER", "RUSTC_WORKSPACE_WRAPPER"] {
             cargo.env(name, "");
         }
+        cargo.envs(PROFILE.map(|(setting, value)| (format!("CARGO_PROFILE_DEV_{setting}"), value)));
         cargo.env("RUSTC", self.program("rustc")).env("CARGO_INCREMENTAL", "0");
         cargo
     }

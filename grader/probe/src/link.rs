@@ -1,0 +1,101 @@
+//! The check's end of its conversation with the grader.
+
+use std::io::{self, Write as _};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, OnceLock, mpsc};
+use std::time::Duration;
+use std::{process, thread};
+
+use crate::os::{self, Reply};
+use crate::protocol::{Ending, Failure, Order, Panic, RECORD_START, Record, Request};
+use crate::{lock, trace};
+
+/// More kinds of panic than any check provokes.
+const MOST_PANICS: usize = 32;
+
+static LINK: OnceLock<Link> = OnceLock::new();
+
+pub(crate) struct Link {
+    order: Order,
+    has_failed: AtomicBool,
+    replies: Mutex<mpsc::Receiver<Reply>>,
+    panics: Mutex<Vec<Panic>>,
+}
+
+/// Nothing under plain `cargo test`.
+pub(crate) fn to_grader() -> Option<&'static Link> {
+    LINK.get()
+}
+
+/// The link, where the grader can see this process's threads and send it sockets.
+pub(crate) fn to_assistant() -> Option<&'static Link> {
+    to_grader().filter(|link| link.order.assisted)
+}
+
+impl Link {
+    pub(crate) fn open(order: Order, replies: mpsc::Receiver<Reply>) -> &'static Self {
+        let (has_failed, replies) = (AtomicBool::new(false), Mutex::new(replies));
+        LINK.get_or_init(|| Self { order, has_failed, replies, panics: Mutex::default() })
+    }
+
+    pub(crate) fn ask(&self, request: Request) -> Reply {
+        self.ask_repeatedly(request, 1).remove(0)
+    }
+
+    /// Sends all the requests before it waits, as each wait gives up the core.
+    pub(crate) fn ask_repeatedly(&self, request: Request, times: usize) -> Vec<Reply> {
+        let replies = lock(&self.replies);
+        self.send((0..times).map(|_| Record::Ask(request)));
+        // A wait without a timeout would look like part of a deadlock.
+        let next = |_| replies.recv_timeout(Duration::from_secs(3600)).expect("the grader replies");
+        (0..times).map(next).collect()
+    }
+
+    /// Keeps a panic for the ending.
+    pub(crate) fn saw_panic(&self, message: &str, file: &str) {
+        let panic = Panic { message: message.chars().take(1000).collect(), file: file.to_owned() };
+        let mut panics = lock(&self.panics);
+        if panics.len() < MOST_PANICS && !panics.contains(&panic) {
+            panics.push(panic);
+        }
+    }
+
+    /// Returns if another thread has failed the check, and is on its way to say so.
+    pub(crate) fn pass(&self) {
+        if !self.has_failed.load(Ordering::SeqCst) {
+            self.finish(Vec::new(), Ending::Passed { proof: self.order.proof.clone() });
+        }
+    }
+
+    pub(crate) fn fail(&self, failure: Failure) -> ! {
+        self.fall_short(Ending::Failed(failure))
+    }
+
+    pub(crate) fn fall_short(&self, ending: Ending) -> ! {
+        // Before anything that the answer could block, such as the lock on stdout.
+        self.has_failed.store(true, Ordering::SeqCst);
+        let mut records: Vec<_> = lock(&self.panics).drain(..).map(Record::Panic).collect();
+        // The answer, or a library, may have been refused one of these in silence.
+        let refusal = os::try_more_files().and(thread::Builder::new().spawn(|| ())).err();
+        records.extend(refusal.map(|error| Record::Refused(error.to_string())));
+        self.finish(records, ending)
+    }
+
+    fn finish(&self, mut records: Vec<Record>, ending: Ending) -> ! {
+        // Both locks are held to the end, so that only one ending is reported
+        // and no other thread prints into the middle of it.
+        let _locks = (io::stdout().lock(), io::stderr().lock());
+        records.extend(trace::steps().into_iter().map(Record::Step));
+        self.send(records);
+        self.send([Record::Ended(ending)]);
+        process::exit(0)
+    }
+
+    pub(crate) fn send(&self, records: impl IntoIterator<Item = Record>) {
+        let marked =
+            |record: Record| format!("{RECORD_START}{}{}", self.order.mark, record.to_line());
+        let lines: String = records.into_iter().map(marked).collect();
+        // Nobody is left to tell if the grader has gone.
+        let _ = io::stdout().write_all(lines.as_bytes());
+    }
+}

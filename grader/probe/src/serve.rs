@@ -1,0 +1,51 @@
+//! The `main` of the program that the grader builds from an exercise's checks.
+
+use std::any::Any;
+use std::sync::mpsc;
+use std::{io, panic, thread};
+
+use crate::link::Link;
+use crate::protocol::{Ending, GREETING, Order, Record, VERSION};
+use crate::{os, session};
+
+/// Runs the one check that the grader asks for, and ends the process.
+pub fn serve(checks: &[(&str, fn())]) -> ! {
+    println!("{GREETING}{VERSION}");
+    // This drains the secrets before any of the answer's code has run.
+    let mut line = String::new();
+    io::stdin().read_line(&mut line).expect("the grader sends an order");
+    let order = Order::from_line(&line).expect("this program is for the grader to run");
+    let &(_, check) = checks.iter().find(|check| check.0 == order.check).expect("the check exists");
+
+    os::reserve_descriptors();
+    let (reply_sender, replies) = mpsc::channel();
+    let link = Link::open(order, replies);
+    let print_panic = panic::take_hook();
+    panic::set_hook(Box::new(move |panic| {
+        link.saw_panic(message_of(panic.payload()), panic.location().map_or("", |at| at.file()));
+        print_panic(panic);
+    }));
+    let run = move || {
+        link.send([Record::Started]);
+        match panic::catch_unwind(check) {
+            Ok(()) => link.pass(),
+            Err(payload) => {
+                // The answer may have set a hook of its own.
+                link.saw_panic(message_of(&*payload), "");
+                link.fall_short(Ending::Panicked)
+            }
+        }
+    };
+    thread::Builder::new().name("check".into()).spawn(run).expect("a thread can start");
+
+    while let Some(reply) = os::receive_reply() {
+        let _ = reply_sender.send(reply);
+    }
+    // The grader hangs up to ask a stuck check for its last words.
+    link.fail(session::stuck())
+}
+
+fn message_of(payload: &dyn Any) -> &str {
+    let formatted = payload.downcast_ref::<String>().map(String::as_str);
+    formatted.or(payload.downcast_ref().copied()).unwrap_or_default()
+}

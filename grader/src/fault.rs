@@ -1,0 +1,60 @@
+//! What the machine, the course or the grader got wrong.
+//!
+//! A fault travels as an error. Only an outcome can be scored or cached, and
+//! nothing turns a fault into one.
+
+use std::io;
+use std::path::PathBuf;
+
+use crate::protocol::VERSION;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Fault {
+    #[error("{problem}\n{output}")]
+    Tool { problem: String, output: String },
+
+    #[error(
+        "Rust cannot find its linker. Install `build-essential` or `gcc` on Linux, run \
+         `xcode-select --install` on macOS, or add Visual Studio's C++ build tools on Windows."
+    )]
+    NoLinker,
+
+    #[error("{process} was ended from outside ({signal}); the machine may be short of memory")]
+    Killed { process: String, signal: String },
+
+    #[error("this machine cannot give a check {promised}: {cause}")]
+    Shortage { promised: String, cause: String },
+
+    #[error("{} vanished while it was in use", .0.display())]
+    Vanished(PathBuf),
+
+    #[error("could not make a loopback socket for a check: {0}")]
+    Socket(io::Error),
+
+    #[error("the machine is too busy, or the grader was suspended, so nothing could be timed")]
+    Stalled,
+
+    #[error(
+        "the check `{check}` of {exercise} is broken: the course's own {answer} fails it too. \
+         `cargo xtask verify {exercise}` says how.\n{output}"
+    )]
+    BrokenCheck { exercise: String, check: String, answer: &'static str, output: String },
+
+    #[error(
+        "this grader speaks version {VERSION} of the protocol, and the course's kit speaks version {0}. \
+         Grade with the course's own `cargo xtask`, or `update` the course from a newer copy."
+    )]
+    OtherKit(u32),
+}
+
+impl Fault {
+    /// A tool failed, and `output` is what it printed.
+    pub fn tool(problem: impl Into<String>, output: impl Into<String>) -> Self {
+        let output = output.into();
+        let lacks_linker = |line: &str| line.contains("linker `") && line.contains("` not found");
+        if output.lines().any(lacks_linker) {
+            return Self::NoLinker;
+        }
+        Self::Tool { problem: problem.into(), output }
+    }
+}

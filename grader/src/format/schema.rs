@@ -1,0 +1,173 @@
+//! A report in words and numbers, which every format lays out. As JSON it is a
+//! contract, and a class's results are stored in it: see `docs/reports.md`.
+
+use serde::{Deserialize, Serialize};
+
+use crate::course::Kind;
+use crate::report::Provenance;
+use crate::trace::Step;
+use crate::verdict::{Location, Values};
+
+pub const SCHEMA: u32 = 1;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Report {
+    pub schema: u32,
+    pub score: u32,
+    pub max_score: u32,
+    pub produced_by: Provenance,
+    pub exercises: Vec<ExerciseReport>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct ExerciseReport {
+    pub name: String,
+    pub title: String,
+    pub status: Status,
+    pub score: u32,
+    pub max_score: u32,
+    pub folder: String,
+    pub forgeable: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stopped: Option<Finding>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub warnings: String,
+    pub checks: Vec<CheckReport>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct CheckReport {
+    pub name: String,
+    pub kind: Kind,
+    pub points: u32,
+    pub max_points: u32,
+    #[serde(flatten)]
+    pub finding: Finding,
+}
+
+/// A verdict, or the reason that no check ran, in words.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Finding {
+    pub status: Status,
+    pub message: String,
+    /// The check's own part of the message, if it has one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub diagnosis: Option<String>,
+    /// Stands for a message that quotes the evidence, where the evidence is shown too.
+    #[serde(skip)]
+    pub lead: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub evidence: Option<Evidence>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    Passed,
+    Partial,
+    Failed,
+    BuildError,
+    TimeLimit,
+    ResourceLimit,
+    Crashed,
+    Missing,
+    Untouched,
+    Refused,
+}
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Evidence {
+    pub secret: bool,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub detail: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub values: Option<Values>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub location: Option<Location>,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub compiler_output: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub output: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub trace: Vec<Step>,
+}
+
+impl Report {
+    pub fn new(produced_by: Provenance, exercises: Vec<ExerciseReport>) -> Self {
+        Self {
+            schema: SCHEMA,
+            score: exercises.iter().map(|exercise| exercise.score).sum(),
+            max_score: exercises.iter().map(|exercise| exercise.max_score).sum(),
+            produced_by,
+            exercises,
+        }
+    }
+
+    /// The report that may go back to a learner in a class.
+    pub fn without_secrets(mut self) -> Self {
+        for check in self.exercises.iter_mut().flat_map(|exercise| &mut exercise.checks) {
+            check.finding.evidence.take_if(|evidence| evidence.secret);
+        }
+        self
+    }
+}
+
+impl ExerciseReport {
+    pub fn failures(&self) -> impl Iterator<Item = &CheckReport> {
+        self.checks.iter().filter(|check| check.finding.status != Status::Passed)
+    }
+
+    /// Everything that went wrong, by its full name: the answer as a whole, or each check.
+    pub fn findings(&self) -> Vec<(String, &Finding)> {
+        match &self.stopped {
+            Some(reason) => vec![(self.name.clone(), reason)],
+            None => self.failures().map(|check| (self.name_of(check), &check.finding)).collect(),
+        }
+    }
+
+    /// Such as `06_sleep::wakes_the_latest_waker`.
+    pub fn name_of(&self, check: &CheckReport) -> String {
+        format!("{}::{}", self.name, check.name)
+    }
+
+    /// A check's finding, with the evidence on the whole answer if no check ran.
+    pub fn finding_on<'a>(&'a self, check: &'a CheckReport) -> &'a Finding {
+        let is_first = self.checks.first().is_some_and(|first| first.name == check.name);
+        self.stopped.as_ref().filter(|_| is_first).unwrap_or(&check.finding)
+    }
+
+    pub fn answer_file(&self) -> String {
+        format!("{}/lib.rs", self.folder)
+    }
+}
+
+impl CheckReport {
+    pub fn has_full_marks(&self) -> bool {
+        self.points == self.max_points
+    }
+}
+
+impl Status {
+    /// Whether it is a limit or a crash, which another run may not repeat.
+    pub fn is_doubtful(self) -> bool {
+        matches!(self, Self::TimeLimit | Self::ResourceLimit | Self::Crashed)
+    }
+
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Passed => "passed",
+            Self::Partial => "partial",
+            Self::Failed => "failed",
+            Self::BuildError => "build error",
+            Self::TimeLimit => "time limit",
+            Self::ResourceLimit => "resource limit",
+            Self::Crashed => "crashed",
+            Self::Missing => "missing",
+            Self::Untouched => "not started",
+            Self::Refused => "refused",
+        }
+    }
+}

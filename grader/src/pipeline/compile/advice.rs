@@ -1,0 +1,42 @@
+//! The toolchain's other tools, on an answer or a lesson. Neither affects a verdict.
+
+use std::process::Command;
+
+use super::answer;
+use super::diagnostics::text_of;
+use super::site::{Compiled, Site};
+use crate::error::Result;
+use crate::files;
+use crate::sandbox::{Exit, Policy, Role, Tool};
+
+pub const CLIPPY: &str = "clippy-driver";
+
+pub fn of_clippy(site: &Site<'_>) -> Result<String> {
+    let mut clippy = answer::command(site, CLIPPY)?;
+    clippy.arg("--emit=metadata");
+    let Compiled::Built(diagnostics) = site.compile(clippy, Role::CompileAnswer)? else {
+        return Ok(String::new());
+    };
+    let mut lints: Vec<_> = diagnostics.warnings().collect();
+    lints.retain(|lint| lint.code().is_some_and(|code| code.starts_with("clippy")));
+    Ok(text_of(&lints))
+}
+
+/// Runs the code blocks of `lesson` on the site's answer. Gives the output if one fails.
+pub fn test_lesson(site: &Site<'_>, lesson: &str) -> Result<Option<String>> {
+    if let Err(reason) = answer::finish(site, answer::start(site)?)? {
+        return Ok(Some(
+            reason.compiler_errors().map(|errors| errors.text.clone()).unwrap_or_default(),
+        ));
+    }
+    let root = site.slot.checks_sources();
+    files::write(&root.join("README.md"), lesson)?;
+    files::write(&root.join("lesson.rs"), r#"#![doc = include_str!("README.md")]"#)?;
+
+    let mut rustdoc = Command::new(site.toolchain.program("rustdoc"));
+    rustdoc.current_dir(&root).args(["--test", "--edition=2024", "lesson.rs"]);
+    rustdoc.args(site.crates_for_checks());
+    let _turn = site.machine.turn_to_compile();
+    let finished = Tool::start(rustdoc, Policy::TRUSTED)?.finish(&site.machine.cancel)?;
+    Ok((finished.exit != Exit::SUCCESS).then_some(finished.output))
+}

@@ -1,0 +1,97 @@
+//! Building the answer into a library, where it can read nothing secret.
+
+use std::process::Command;
+
+use super::dependencies::joined;
+use super::diagnostics::{Diagnostic, Diagnostics, errors_from, text_of};
+use super::site::{Compiled, Site};
+use crate::error::Result;
+use crate::files;
+use crate::pipeline::machine::Turn;
+use crate::sandbox::{self, Role, Tool};
+use crate::verdict::{CompilerErrors, Stop};
+
+/// The compiler's own crates, which are always there.
+const BUILT_IN: [&str; 3] = ["std", "core", "alloc"];
+/// What the `unsafe_code` lint calls the ways to run code, or to reach data, behind a check's back.
+const OUTSIDE_RUST: [&str; 6] =
+    ["extern", "global_asm", "naked", "no_mangle", "export_name", "link_section"];
+const MIR: &str = "answer.mir";
+
+pub struct Compiling<'a> {
+    compiler: Tool,
+    _turn: Turn<'a>,
+}
+
+pub fn start<'a>(site: &Site<'a>) -> Result<Compiling<'a>> {
+    let mut rustc = command(site, "rustc")?;
+    // Unlike a forbidden lint, a forced warning survives the cap on lints.
+    rustc.args(["--emit=link", "--force-warn=unsafe_code"]);
+    if site.request.exercise.settings.allows_unsafe {
+        // No lint tells `asm!` from any other unsafe block, and a macro can hide its name.
+        rustc.arg(format!("--emit=mir={MIR}"));
+    }
+    if site.slot.incremental {
+        rustc.arg(joined("-Cincremental=", &site.slot.answer().join("incremental")));
+    }
+    let turn = site.machine.turn_to_compile();
+    Ok(Compiling { compiler: site.start_for_product(rustc, Role::CompileAnswer)?, _turn: turn })
+}
+
+/// Gives the answer's warnings, or the reason that it goes no further.
+pub fn finish(site: &Site<'_>, started: Compiling<'_>) -> Result<Result<String, Stop>> {
+    let settings = &site.request.exercise.settings;
+    let diagnostics = match site.await_product(started.compiler, &site.answer_library())? {
+        Compiled::Built(diagnostics) => diagnostics,
+        Compiled::Failed(diagnostics) => return Ok(Err(refusal(&diagnostics, &settings.crates))),
+        Compiled::OverLimit(limit) => return Ok(Err(Stop::BuildOverLimit(limit))),
+    };
+    let (mut uses_of_unsafe, others): (Vec<_>, Vec<_>) =
+        diagnostics.warnings().partition(|warning| warning.code() == Some("unsafe_code"));
+    if !settings.allows_unsafe && !uses_of_unsafe.is_empty() {
+        return Ok(Err(Stop::UsesUnsafe(errors_from(&uses_of_unsafe))));
+    }
+    uses_of_unsafe.retain(|lint| OUTSIDE_RUST.iter().any(|word| lint.message.contains(word)));
+    if !uses_of_unsafe.is_empty() {
+        return Ok(Err(Stop::ReachesOutsideRust(errors_from(&uses_of_unsafe))));
+    }
+    if settings.allows_unsafe {
+        let mir = files::read_text(&site.slot.answer_sources().join(MIR))?;
+        if mir.lines().any(|line| line.trim_start().starts_with("asm!(")) {
+            return Ok(Err(Stop::ReachesOutsideRust(CompilerErrors::default())));
+        }
+    }
+    Ok(Ok(text_of(&others)))
+}
+
+fn refusal(diagnostics: &Diagnostics, allowed: &[String]) -> Stop {
+    let is_allowed =
+        |name| BUILT_IN.contains(&name) || allowed.iter().any(|own| own.replace('-', "_") == name);
+    let errors = diagnostics.to_errors();
+    if diagnostics.errors().next().is_none_or(Diagnostic::is_a_crash) {
+        Stop::CompilerGaveUp(errors)
+    } else if diagnostics.errors().filter_map(Diagnostic::missing_crate).all(is_allowed) {
+        Stop::DoesNotCompile(errors)
+    } else {
+        Stop::NeedsAnotherCrate { allowed: allowed.to_vec(), errors }
+    }
+}
+
+/// `program`, which takes rustc's arguments, set to work on the answer.
+pub fn command(site: &Site<'_>, program: &str) -> Result<Command> {
+    let exercise = site.request.exercise;
+    let (root, folder) = (site.slot.answer_sources(), exercise.answer_folder());
+    site.request.answer.write_to(&root.join(&folder))?;
+    sandbox::lend(&site.slot.answer(), site.machine.confinement)?;
+
+    let mut command = site.command(program, &root, Role::CompileAnswer);
+    command.arg(format!("{folder}/lib.rs")).arg("--crate-type=rlib");
+    command.arg("--crate-name").arg(&exercise.crate_name);
+    // Warnings never cost marks, even under `#![deny(warnings)]`.
+    command.arg("--cap-lints=warn");
+    // Messages about the checks then name the answer's files as the course does.
+    let mut remap = joined("--remap-path-prefix=", &root);
+    remap.push("=");
+    command.arg(remap).args(site.libraries.only(&exercise.settings.crates));
+    Ok(command)
+}

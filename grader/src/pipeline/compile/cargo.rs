@@ -1,0 +1,150 @@
+//! Having cargo build a set of dependencies, through a generated package.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use toml::{Table, toml};
+
+use super::seal;
+use super::toolchain::{Linkage, Toolchain};
+use crate::course::Exercise;
+use crate::error::Result;
+use crate::fault::Fault;
+use crate::files;
+use crate::pipeline::machine::Machine;
+use crate::sandbox::{Exit, Finished, Policy, Tool};
+
+/// The generated package. Linking it links the whole set.
+pub const BUNDLE: &str = "wakelab_bundle";
+/// The kit compiles this file too, from outside its own folder.
+pub const PROTOCOL: &str = include_str!("../../protocol.rs");
+
+pub struct Cargo<'a> {
+    pub machine: &'a Machine,
+    pub toolchain: &'a Toolchain,
+    /// Cargo runs here, to find the course's own configuration.
+    pub course: &'a Path,
+    /// Holds the generated package, and cargo's target folder.
+    pub folder: &'a Path,
+}
+
+/// What a build left.
+#[derive(Debug, Default, PartialEq)]
+pub struct Products {
+    /// Each library's name and files.
+    pub libraries: Vec<(String, Vec<PathBuf>)>,
+    /// Where build scripts have told the linker to look.
+    pub link_paths: Vec<PathBuf>,
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "reason", rename_all = "kebab-case")]
+enum Message {
+    CompilerArtifact { target: Target, filenames: Vec<PathBuf> },
+    BuildScriptExecuted { linked_paths: Vec<String> },
+}
+
+#[derive(Deserialize)]
+struct Target {
+    name: String,
+    kind: Vec<String>,
+}
+
+impl Cargo<'_> {
+    pub fn build(&self, exercise: &Exercise, lock_file: &str) -> Result<Products> {
+        let package = self.folder.join("package");
+        let imports = exercise.dependencies.keys().map(|name| crate_name(name));
+        let source: String = imports.map(|name| format!("pub extern crate {name};\n")).collect();
+        files::write(&package.join("src/lib.rs"), source)?;
+        files::write(&package.join("Cargo.toml"), self.manifest(exercise).to_string())?;
+        files::write(&package.join("Cargo.lock"), lock_file)?;
+
+        let jobs = format!("--jobs={}", self.machine.jobs);
+        let mut options = vec!["--lib", "--message-format=json-render-diagnostics", &jobs];
+        if self.toolchain.linkage == Linkage::Dynamic {
+            options.extend(["--", "-Cprefer-dynamic"]);
+        }
+        seal::keep_if_intact(&self.target(), PROTOCOL)?;
+        let built =
+            self.clean_changed(exercise).and_then(|()| self.run(exercise, "rustc", &options));
+        seal::apply(&self.target(), PROTOCOL)?;
+        Ok(Products::parse(&built?))
+    }
+
+    pub fn target(&self) -> PathBuf {
+        self.folder.join("target")
+    }
+
+    /// Cargo goes by the times of a local package's files, which can lie.
+    fn clean_changed(&self, exercise: &Exercise) -> Result<()> {
+        let path = self.target().join("local-packages.json");
+        let mut digests: BTreeMap<PathBuf, String> =
+            if files::is_file(&path)? { files::read_json(&path)? } else { BTreeMap::new() };
+        for package in &exercise.local_packages {
+            let earlier = digests.insert(package.folder.clone(), package.digest.clone());
+            if earlier.is_some_and(|earlier| earlier != package.digest) {
+                self.run(exercise, "clean", &["--package", &package.name])?;
+            }
+        }
+        files::write_atomically(&path, serde_json::to_vec(&digests).map_err(std::io::Error::from)?)
+    }
+
+    fn run(&self, exercise: &Exercise, subcommand: &str, options: &[&str]) -> Result<String> {
+        let mut cargo = self.toolchain.cargo(subcommand);
+        cargo.current_dir(self.course).args(["--color=never", "--manifest-path"]);
+        cargo.arg(self.folder.join("package/Cargo.toml")).args(options);
+        cargo.env("CARGO_TARGET_DIR", self.target()).env("CARGO_BUILD_BUILD_DIR", self.target());
+        let Finished { exit, output } =
+            Tool::start(cargo, Policy::TRUSTED)?.finish(&self.machine.cancel)?;
+        if exit == Exit::SUCCESS {
+            return Ok(output);
+        }
+        let is_noise =
+            |line: &str| line.starts_with('{') || line.trim_start().starts_with("Compiling");
+        let text: Vec<_> = output.lines().filter(|line| !is_noise(line)).collect();
+        let problem = format!("could not build the dependencies of {}", exercise.name);
+        Err(Fault::tool(problem, text.join("\n")).into())
+    }
+
+    fn manifest(&self, exercise: &Exercise) -> Table {
+        let crate_type = if self.toolchain.linkage == Linkage::Dynamic { "dylib" } else { "rlib" };
+        let dependencies = exercise.dependencies.clone();
+        toml! {
+            dependencies = dependencies
+            [package]
+            name = BUNDLE
+            edition = "2024"
+            [lib]
+            crate-type = [crate_type]
+            [workspace]
+        }
+    }
+}
+
+impl Products {
+    fn parse(output: &str) -> Self {
+        let mut products = Self::default();
+        for message in output.lines().filter_map(|line| serde_json::from_str(line).ok()) {
+            match message {
+                Message::CompilerArtifact { target, .. } if target.kind == ["custom-build"] => {}
+                Message::CompilerArtifact { target, filenames } => {
+                    products.libraries.push((target.name, filenames));
+                }
+                Message::BuildScriptExecuted { linked_paths } => {
+                    // Each may say what kind of library it holds.
+                    let kinds = ["native=", "framework=", "crate=", "dependency=", "all="];
+                    for path in &linked_paths {
+                        let bare = kinds.iter().find_map(|kind| path.strip_prefix(kind));
+                        products.link_paths.push(bare.unwrap_or(path).into());
+                    }
+                }
+            }
+        }
+        products
+    }
+}
+
+pub fn crate_name(package: &str) -> String {
+    package.replace('-', "_")
+}

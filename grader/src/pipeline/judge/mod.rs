@@ -1,0 +1,100 @@
+//! The third stage: from what became of a test's process to its verdict.
+//!
+//! What the answer prints only ever chooses between variants here, so a verdict's
+//! wording is safe to show to anyone.
+
+mod declared;
+
+use std::time::Duration;
+
+use super::run::{Cut, Findings};
+use crate::course::Exercise;
+use crate::error::Result;
+use crate::limits::{Limit, Resource};
+use crate::protocol::{Ending, Panic};
+use crate::sandbox::Exit;
+use crate::verdict::{Failure, PanicKind, Verdict};
+
+/// A part of the message of each well-known panic.
+const PANICS: &[(&str, PanicKind)] = &[
+    ("resumed after completion", PanicKind::PolledAfterReady),
+    ("no reactor running", PanicKind::OutsideRuntime),
+    ("from within a runtime", PanicKind::BlockedInRuntime),
+    ("only when running on the multi-threaded", PanicKind::BlockInPlace),
+    ("with overflow", PanicKind::Overflow),
+    ("overflow when", PanicKind::TimeOverflow),
+    ("divide by zero", PanicKind::DivisionByZero),
+    ("out of bounds", PanicKind::OutOfBounds),
+    ("out of range", PanicKind::OutOfRange),
+    ("already borrowed", PanicKind::AlreadyBorrowed),
+    ("already mutably borrowed", PanicKind::AlreadyBorrowed),
+    ("on a `None` value", PanicKind::UnwrappedNone),
+    ("on an `Err` value", PanicKind::UnwrappedErr),
+    ("unreachable code", PanicKind::Unreachable),
+];
+
+pub fn verdict(findings: Findings, exercise: &Exercise, time_limit: Duration) -> Result<Verdict> {
+    let cut = findings.cut.or_else(|| limit_met_unseen(&findings).map(Cut::Over));
+    let Findings { exit, ending, panics, mut observed, .. } = findings;
+    let diagnosis = match &ending {
+        Some(Ending::Failed(failure)) => Some(failure.diagnosis.clone()),
+        _ => None,
+    };
+    // With `unsafe`, an answer can put any text in its place, such as a hidden one.
+    if let Some(text) = &diagnosis
+        && observed.secret
+        && exercise.settings.allows_unsafe
+        && !declared::is_a_diagnosis_of(exercise, text)?
+    {
+        observed.detail = format!("{text}\n{}", observed.detail);
+        return Ok(Verdict::Failed(Failure::Undeclared, observed));
+    }
+
+    let reached_todo = panics.iter().any(|panic| panic.message.starts_with("not yet implemented"));
+    let failure = match (cut, ending, diagnosis) {
+        (None, Some(Ending::Passed { .. }), _) => return Ok(Verdict::Passed(observed)),
+        _ if reached_todo => Failure::Todo,
+        (Some(Cut::Over(limit)), _, diagnosis) => {
+            Failure::OverLimit { limit, seconds: time_limit.as_secs(), diagnosis }
+        }
+        (_, _, Some(diagnosis)) => Failure::Diagnosed(diagnosis),
+        (Some(Cut::Deadlock), _, None) => Failure::Deadlock,
+        (None, Some(_), None) => panicked(&panics, exercise),
+        (None, None, None)
+            if exit != Exit::SUCCESS && observed.output.contains("overflowed its stack") =>
+        {
+            Failure::StackOverflow
+        }
+        (None, None, None) => {
+            observed.detail = match exit {
+                Exit::Code(code) => format!("exit code {code}"),
+                Exit::Crashed(signal) | Exit::Killed(signal) => signal,
+                Exit::Over(_) => String::new(),
+            };
+            Failure::EarlyExit
+        }
+    };
+    Ok(Verdict::Failed(failure, observed))
+}
+
+/// A limit that the kernel enforced between two of the grader's looks.
+fn limit_met_unseen(Findings { ending, exit, shortage, panics, .. }: &Findings) -> Option<Limit> {
+    let lacked_a_thread =
+        panics.iter().any(|panic| panic.message.starts_with("failed to spawn thread"));
+    match (ending, exit, shortage) {
+        (None, Exit::Over(limit), _) => Some(*limit),
+        (None, exit, Some(Resource::Memory)) if *exit != Exit::SUCCESS => Some(Limit::Memory),
+        (Some(Ending::Panicked), ..) if lacked_a_thread => Some(Limit::Threads),
+        _ => None,
+    }
+}
+
+fn panicked(panics: &[Panic], exercise: &Exercise) -> Failure {
+    let was_said = |words: &str| panics.iter().any(|panic| panic.message.contains(words));
+    let is_in_the_check =
+        |panic: &Panic| exercise.check_sources.0.contains_key(&panic.file.replace('\\', "/"));
+    Failure::Panic {
+        kind: PANICS.iter().find(|(words, _)| was_said(words)).map(|&(_, kind)| kind),
+        in_the_check: panics.iter().any(is_in_the_check),
+    }
+}

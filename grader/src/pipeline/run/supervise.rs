@@ -1,0 +1,224 @@
+//! One run of one test: starting it, serving it, and ending it.
+
+use std::process::Command;
+use std::time::{Duration, Instant};
+use std::{env, io};
+
+use super::monitor::{Monitor, Sighting, TICK, Until};
+use super::records::{Heard, Records};
+use super::sockets::Sockets;
+use crate::error::Result;
+use crate::fault::Fault;
+use crate::limits::{CHECK_DISK, Limit, OUTPUT, Resource};
+use crate::pipeline::compile::Program;
+use crate::pipeline::machine::Machine;
+use crate::pipeline::scratch::Scratch;
+use crate::protocol::{self, Ending, NO, Panic, Request, YES};
+use crate::sandbox::{self, CAN_OBSERVE, Exit, Policy, Process, Received, Role, Stopwatch};
+use crate::verdict::Observed;
+
+/// How long a stuck check gets to say what it was waiting for.
+const LAST_WORDS: Duration = Duration::from_secs(3);
+
+/// What became of one run.
+pub struct Findings {
+    /// Why the grader ended it, if it did.
+    pub cut: Option<Cut>,
+    pub exit: Exit,
+    /// What the check said of its own end. A pass has been proven.
+    pub ending: Option<Ending>,
+    pub panics: Vec<Panic>,
+    /// What the system seems to have refused a check that did not pass.
+    pub shortage: Option<Resource>,
+    pub observed: Observed,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Cut {
+    Deadlock,
+    Over(Limit),
+}
+
+pub fn run(
+    machine: &Machine,
+    program: &Program,
+    check: &str,
+    time_limit: Duration,
+) -> Result<Findings> {
+    machine.cancel.check()?;
+    let scratch = Scratch::new_in(&program.workroom)?;
+    sandbox::lend(scratch.path(), machine.confinement)?;
+
+    let mut command = Command::new(&program.path);
+    command.current_dir(scratch.path()).env_clear().env("MALLOC_ARENA_MAX", "2");
+    command.envs(["TMPDIR", "TMP"].map(|name| (name, scratch.path())));
+    command.env("LD_LIBRARY_PATH", env::join_paths(&program.libraries).map_err(io::Error::other)?);
+    let policy = Policy {
+        role: Role::RunCheck { time_limit },
+        confinement: machine.confinement,
+        read: &[&program.path, &program.libraries[0], &program.libraries[1]],
+        write: &[scratch.path()],
+    };
+    let process = Process::spawn(command, policy)
+        .map_err(|error| Fault::tool(format!("could not start a check: {error}"), ""))?;
+
+    let mut supervisor = Supervisor {
+        machine,
+        process,
+        records: Records::new(check)?,
+        monitor: Monitor::new(time_limit),
+        sockets: Sockets::default(),
+        stopwatch: Stopwatch::start(),
+        scratch: &scratch,
+    };
+    supervisor.process.send(supervisor.records.order.to_line().as_bytes())?;
+    let cut = supervisor.watch(time_limit * if CAN_OBSERVE { 30 } else { 2 })?;
+    if cut.is_some_and(Cut::means_stuck) {
+        supervisor.hear_last_words()?;
+    }
+    let mut findings = supervisor.conclude(cut)?;
+    findings.observed.secret = program.secret;
+    Ok(findings)
+}
+
+impl Cut {
+    fn means_stuck(self) -> bool {
+        match self {
+            Self::Deadlock => true,
+            Self::Over(limit) => limit.is_on_time(),
+        }
+    }
+}
+
+struct Supervisor<'a> {
+    machine: &'a Machine,
+    process: Process,
+    records: Records,
+    monitor: Monitor,
+    sockets: Sockets,
+    stopwatch: Stopwatch,
+    scratch: &'a Scratch,
+}
+
+impl Supervisor<'_> {
+    /// Serves the check until it ends, or has to be cut off.
+    fn watch(&mut self, wall_limit: Duration) -> Result<Option<Cut>> {
+        let mut disk_checked = Instant::now();
+        loop {
+            let ended = self.receive(self.monitor.until_next_sample())?;
+            if ended || disk_checked.elapsed() > TICK * 5 {
+                disk_checked = Instant::now();
+                if self.is_over_disk_limit()? {
+                    return Ok(Some(Cut::Over(Limit::Disk)));
+                }
+            }
+            if self.records.bytes_printed() > OUTPUT {
+                return Ok(Some(Cut::Over(Limit::Output)));
+            }
+            if ended {
+                return Ok(None);
+            }
+            if self.stopwatch.lap() > wall_limit {
+                return Ok(Some(Cut::Over(Limit::Wall)));
+            }
+            if self.monitor.until_next_sample().is_zero() {
+                match self.monitor.observe(self.process.sample()?) {
+                    Some(Sighting::Deadlock) => return Ok(Some(Cut::Deadlock)),
+                    Some(Sighting::Over(limit)) => return Ok(Some(Cut::Over(limit))),
+                    Some(Sighting::Settled(yes)) => {
+                        self.process.send(&[if yes { YES } else { NO }])?
+                    }
+                    None => {}
+                }
+            }
+        }
+    }
+
+    fn hear_last_words(&mut self) -> Result<()> {
+        self.process.hang_up();
+        let end = self.stopwatch.lap() + LAST_WORDS;
+        while !self.receive(TICK)?
+            && self.stopwatch.lap() < end
+            && self.records.bytes_printed() <= OUTPUT
+        {}
+        Ok(())
+    }
+
+    /// Takes in what the check has sent, and says whether it has ended.
+    fn receive(&mut self, timeout: Duration) -> Result<bool> {
+        self.machine.cancel.check()?;
+        let received = self.process.receive(&mut self.records.unread, timeout)?;
+        self.stopwatch.lap();
+        for request in self.records.read() {
+            self.monitor.served_a_request();
+            self.serve(request)?;
+            self.stopwatch.restart_lap();
+        }
+        Ok(received == Received::Closed || self.records.has_ended())
+    }
+
+    fn serve(&mut self, request: Request) -> Result<(), Fault> {
+        let process = &mut self.process;
+        let sent = match request {
+            Request::UntilAsleep | Request::UntilIdle => {
+                self.monitor.begin_wait(if request == Request::UntilIdle {
+                    Until::Idle
+                } else {
+                    Until::Asleep
+                });
+                Ok(())
+            }
+            Request::Listen => self.sockets.listen().and_then(|listener| match listener {
+                Some(listener) => process.send_socket(&[YES], listener),
+                None => process.send(&[NO]),
+            }),
+            Request::Connect { port } => {
+                self.sockets.connect(port).and_then(|stream| match stream {
+                    Some(stream) => process.send_socket(&[YES], &stream),
+                    None => process.send(&[NO]),
+                })
+            }
+        };
+        sent.map_err(Fault::Socket)
+    }
+
+    fn is_over_disk_limit(&self) -> Result<bool> {
+        let deleted = self.process.deleted_file_bytes()?;
+        Ok(self.scratch.bytes_used()?.is_none_or(|bytes| bytes + deleted > CHECK_DISK))
+    }
+
+    /// Ends the process, and sets apart whatever is not the answer's doing.
+    fn conclude(self, cut: Option<Cut>) -> Result<Findings> {
+        let exit = self.process.end()?;
+        let Heard { kit, started, ending, panics, shortage, observed } = self.records.finish();
+        // The first kit has no greeting, and panics at an order that it cannot read.
+        match kit.or((exit == Exit::Code(101)).then_some(1)) {
+            Some(version) if version != protocol::VERSION => {
+                return Err(Fault::OtherKit(version).into());
+            }
+            _ => {}
+        }
+        if cut.is_none() && matches!(ending, Some(Ending::Passed { .. })) {
+            return Ok(Findings { cut, exit, ending, panics, shortage: None, observed });
+        }
+
+        if let (None, None, Exit::Killed(signal)) = (cut, &ending, &exit) {
+            return Err(Fault::Killed { process: "a check".into(), signal: signal.clone() }.into());
+        }
+        let starved =
+            CAN_OBSERVE && cut == Some(Cut::Over(Limit::Wall)) && !self.monitor.mostly_slept();
+        if starved || self.stopwatch.was_away {
+            return Err(Fault::Stalled.into());
+        }
+        if !started {
+            return Err(Fault::tool("a check could not get started", observed.output).into());
+        }
+        let open_files = self.machine.ceilings.open_files;
+        let lacks_files = open_files.is_some_and(|most| most < self.sockets.open_files_needed());
+        // The grader's own count of a limit leaves no doubt, whatever the answer printed.
+        let is_certain = matches!(cut, Some(Cut::Over(limit)) if !limit.is_on_time());
+        let shortage =
+            lacks_files.then_some(Resource::OpenFiles).or(shortage).filter(|_| !is_certain);
+        Ok(Findings { cut, exit, ending, panics, shortage, observed })
+    }
+}

@@ -1,0 +1,259 @@
+//! The conversation between the grader and a running check.
+//!
+//! The kit compiles this very file, so it uses `std` alone. The check greets the
+//! grader and reads its [`Order`]. From then on it sends [`Record`]s, in among
+//! whatever the answer prints, and gets one byte back for each [`Request`].
+
+use std::str::FromStr;
+use std::sync::Arc;
+
+/// A course may be graded by a grader from another release, so raise this with
+/// any change to what is sent. The kit of version 1 sends no greeting.
+pub const VERSION: u32 = 2;
+/// The first line that a check prints is this, and then its version.
+pub const GREETING: &str = "wakelab kit ";
+
+/// The diagnosis of a stuck check that gave none of its own.
+pub const NEVER_FINISHED: &str = "The check never finished. Look for a wake that is never sent, a \
+    lock that is never released, or a loop that never ends.";
+
+/// The replies to a request.
+pub const YES: u8 = b'y';
+pub const NO: u8 = b'n';
+
+/// Comes before the mark of each record, so that plain output is quick to pass over.
+pub const RECORD_START: char = '\u{1e}';
+const BETWEEN_FIELDS: char = '\u{1f}';
+const LINE_BREAK: char = '\u{1c}';
+
+/// Which check to run. It is read before any of the answer's code runs.
+pub struct Order {
+    /// Starts every record. The answer cannot read or guess it.
+    pub mark: String,
+    /// Sent back only once the check has run to its end.
+    pub proof: String,
+    /// Whether the grader can answer a [`Request`] on this system.
+    pub assisted: bool,
+    pub check: String,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Record {
+    /// The check is about to call the answer. A failure before this is the machine's.
+    Started,
+    Ask(Request),
+    Step(Step),
+    Panic(Panic),
+    /// When the check failed, the system refused it a thread or a file, in these words.
+    Refused(String),
+    Ended(Ending),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Request {
+    UntilAsleep,
+    UntilIdle,
+    Listen,
+    Connect { port: u16 },
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Ending {
+    Passed { proof: String },
+    Failed(Failure),
+    Panicked,
+}
+
+/// A panic on any thread. The check may well have gone on.
+#[derive(Debug, PartialEq)]
+pub struct Panic {
+    pub message: String,
+    /// Empty where it is not known.
+    pub file: String,
+}
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Failure {
+    pub diagnosis: String,
+    pub detail: String,
+    /// The actual value, then the expected one.
+    pub values: Option<(String, String)>,
+    /// A file, a line and a column.
+    pub location: Option<(String, usize, usize)>,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Step {
+    pub number: u64,
+    pub lane: Arc<str>,
+    pub event: Event,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Event {
+    Poll { waker: u32 },
+    Pending,
+    Ready,
+    Wake { waker: u32, from: Arc<str> },
+    Drop,
+    Note(String),
+}
+
+impl Order {
+    pub fn to_line(&self) -> String {
+        line(&[&self.mark, &self.proof, &self.assisted, &self.check])
+    }
+
+    pub fn from_line(line: &str) -> Option<Self> {
+        let fields = &mut Fields::of(line);
+        let (mark, proof) = (fields.next()?, fields.next()?);
+        Some(Self { mark, proof, assisted: fields.next()?, check: fields.next()? })
+    }
+}
+
+impl Record {
+    pub fn to_line(&self) -> String {
+        match self {
+            Self::Started => line(&[&"started"]),
+            Self::Ask(Request::UntilAsleep) => line(&[&"asleep"]),
+            Self::Ask(Request::UntilIdle) => line(&[&"idle"]),
+            Self::Ask(Request::Listen) => line(&[&"listen"]),
+            Self::Ask(Request::Connect { port }) => line(&[&"connect", port]),
+            Self::Step(Step { number, lane, event }) => match event {
+                Event::Poll { waker } => line(&[&"step", number, lane, &"poll", waker]),
+                Event::Pending => line(&[&"step", number, lane, &"pending"]),
+                Event::Ready => line(&[&"step", number, lane, &"ready"]),
+                Event::Wake { waker, from } => line(&[&"step", number, lane, &"wake", waker, from]),
+                Event::Drop => line(&[&"step", number, lane, &"drop"]),
+                Event::Note(text) => line(&[&"step", number, lane, &"note", text]),
+            },
+            Self::Panic(Panic { message, file }) => line(&[&"panic", message, file]),
+            Self::Refused(error) => line(&[&"refused", error]),
+            Self::Ended(Ending::Passed { proof }) => line(&[&"passed", proof]),
+            Self::Ended(Ending::Panicked) => line(&[&"panicked"]),
+            Self::Ended(Ending::Failed(Failure { diagnosis, detail, values, location })) => {
+                let compares = values.is_some();
+                let (actual, expected) = &values.clone().unwrap_or_default();
+                let (file, row, column) = &location.clone().unwrap_or_default();
+                line(&[
+                    &"failed", diagnosis, detail, &compares, actual, expected, file, row, column,
+                ])
+            }
+        }
+    }
+
+    pub fn from_line(line: &str) -> Option<Self> {
+        let fields = &mut Fields::of(line);
+        Some(match fields.word()? {
+            "started" => Self::Started,
+            "asleep" => Self::Ask(Request::UntilAsleep),
+            "idle" => Self::Ask(Request::UntilIdle),
+            "listen" => Self::Ask(Request::Listen),
+            "connect" => Self::Ask(Request::Connect { port: fields.next()? }),
+            "step" => Self::Step(fields.step()?),
+            "panic" => Self::Panic(Panic { message: fields.next()?, file: fields.next()? }),
+            "refused" => Self::Refused(fields.next()?),
+            "passed" => Self::Ended(Ending::Passed { proof: fields.next()? }),
+            "panicked" => Self::Ended(Ending::Panicked),
+            "failed" => Self::Ended(Ending::Failed(fields.failure()?)),
+            _ => return None,
+        })
+    }
+}
+
+fn line(fields: &[&dyn ToString]) -> String {
+    let mut line = String::new();
+    for field in fields {
+        let text =
+            field.to_string().replace([RECORD_START, BETWEEN_FIELDS, LINE_BREAK], "\u{fffd}");
+        line.extend(text.chars().map(|c| if c == '\n' { LINE_BREAK } else { c }));
+        line.push(BETWEEN_FIELDS);
+    }
+    line + "\n"
+}
+
+struct Fields<'a>(std::str::Split<'a, char>);
+
+impl<'a> Fields<'a> {
+    fn of(line: &'a str) -> Self {
+        Self(line.split(BETWEEN_FIELDS))
+    }
+
+    fn word(&mut self) -> Option<&'a str> {
+        self.0.next()
+    }
+
+    fn next<T: FromStr>(&mut self) -> Option<T> {
+        self.word()?.replace(LINE_BREAK, "\n").parse().ok()
+    }
+
+    fn step(&mut self) -> Option<Step> {
+        let (number, lane) = (self.next()?, self.next::<String>()?.into());
+        let event = match self.word()? {
+            "poll" => Event::Poll { waker: self.next()? },
+            "pending" => Event::Pending,
+            "ready" => Event::Ready,
+            "wake" => Event::Wake { waker: self.next()?, from: self.next::<String>()?.into() },
+            "drop" => Event::Drop,
+            "note" => Event::Note(self.next()?),
+            _ => return None,
+        };
+        Some(Step { number, lane, event })
+    }
+
+    fn failure(&mut self) -> Option<Failure> {
+        let (diagnosis, detail, compares): (_, _, bool) =
+            (self.next()?, self.next()?, self.next()?);
+        let values = compares.then_some((self.next()?, self.next()?));
+        let location: (String, _, _) = (self.next()?, self.next()?, self.next()?);
+        let location = (!location.0.is_empty()).then_some(location);
+        Some(Failure { diagnosis, detail, values, location })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_record_is_one_line_that_reads_back_the_same() {
+        let rng = &mut fastrand::Rng::with_seed(1);
+        let mut text = || -> String {
+            let letters = ['a', ' ', '\n', '\t', '\r', '\\', ':', 'é'];
+            (0..rng.usize(1..9)).map(|_| letters[rng.usize(..letters.len())]).collect()
+        };
+        for number in 0..200 {
+            let events = [
+                Event::Poll { waker: 1 },
+                Event::Pending,
+                Event::Ready,
+                Event::Wake { waker: 2, from: text().into() },
+                Event::Drop,
+                Event::Note(text()),
+            ];
+            let steps =
+                events.map(|event| Record::Step(Step { number, lane: text().into(), event }));
+            let requests = [
+                Request::UntilAsleep,
+                Request::UntilIdle,
+                Request::Listen,
+                Request::Connect { port: 9 },
+            ];
+            let (values, location) = (Some((text(), String::new())), Some((text(), 3, 4)));
+            let endings = [
+                Ending::Passed { proof: text() },
+                Ending::Panicked,
+                Ending::Failed(Failure::default()),
+                Ending::Failed(Failure { diagnosis: text(), detail: text(), values, location }),
+            ];
+            let panic = Record::Panic(Panic { message: text(), file: text() });
+            let others = [Record::Started, panic, Record::Refused(text())];
+            let records = steps.into_iter().chain(requests.map(Record::Ask));
+            for record in records.chain(endings.map(Record::Ended)).chain(others) {
+                let line = record.to_line();
+                assert_eq!(line.find('\n'), Some(line.len() - 1));
+                assert_eq!(Record::from_line(&line), Some(record));
+            }
+        }
+    }
+}

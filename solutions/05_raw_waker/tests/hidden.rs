@@ -1,6 +1,7 @@
 //! The hidden checks: one for each rule of the lesson.
 
 use std::mem::ManuallyDrop;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::task::Waker;
@@ -30,6 +31,22 @@ fn wake_by_ref_leaves_the_waker_alive() {
     }
     drop(ManuallyDrop::into_inner(waker));
     target.finish();
+
+    require_a_reference_after_a_panic(
+        Waker::wake_by_ref,
+        "`notify` panicked in `wake_by_ref`, and the unwinding released the reference of a waker \
+         that lives on. A `forget` after the call never runs then. Borrow the target, or put the \
+         `Arc` in a `ManuallyDrop` first.",
+    );
+}
+
+/// A panic may leak a reference, which is safe. It may not take that of a live waker.
+fn require_a_reference_after_a_panic(wake: fn(&Waker), diagnosis: &'static str) {
+    let target = watched();
+    let survivor = ManuallyDrop::new(target.waker());
+    target.panic_in_notify();
+    let _ = catch_unwind(AssertUnwindSafe(|| wake(&survivor)));
+    require!(target.references() >= 1, diagnosis);
 }
 
 #[check(points = 2)]
@@ -80,6 +97,12 @@ fn the_vtable_serves_clones_on_any_thread() {
     drop([first, latest].map(ManuallyDrop::into_inner));
     target.require_references(0, MISCOUNTED, MISCOUNTED);
     target.finish();
+
+    require_a_reference_after_a_panic(
+        |waker| Waker::wake(Waker::clone(waker)),
+        "`notify` panicked in `wake`, and the unwinding released more than that waker's one \
+         reference. Every `Arc` from `from_raw` that is alive during the call releases one.",
+    );
 }
 
 #[check(points = 1)]

@@ -1,15 +1,21 @@
 //! The hidden checks: one for each rule of the lesson.
 
+use std::cell::Cell;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::pin::{Pin, pin};
-use std::task::Poll;
+use std::task::{Context, Poll};
 
 use pin_projection::{Cancellable, Counted};
-use probe::{Anchor, Gate, Spy, Task, check, require, require_eq};
+use probe::{Anchor, Gate, Spy, Task, check, note, require, require_eq};
 
 use crate::visible::support::{Inner, inner, poll};
 
 const NOT_INLINE: &str = "The inner future was polled outside its wrapper. Keep it inline, with \
     no `Box`, and poll it where it lies.";
+
+const STILL_THERE: &str = "The inner future's destructor panicked, and the wrapper went on as if \
+    the future were still there. A line after `drop_in_place` does not run then. `Pin::set` and \
+    plain assignment write the new value even in a panic.";
 
 /// Polls a wrapper three times while its inner future is pending.
 fn poll_a_while<T>(wrapper: Pin<&mut dyn Future<Output = T>>, seen: &Spy) {
@@ -32,6 +38,60 @@ fn require_dropped_in_place(anchor: &Anchor, seen: &Spy) {
     anchor.require_unmoved();
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum PanicsIn {
+    Poll,
+    Drop,
+}
+
+/// A future that owns nothing, so that a second drop is counted and frees nothing twice.
+struct Faulty<'a> {
+    panics_in: PanicsIn,
+    drops: &'a Cell<usize>,
+}
+
+impl Future for Faulty<'_> {
+    type Output = ();
+
+    fn poll(self: Pin<&mut Self>, _: &mut Context<'_>) -> Poll<()> {
+        require!(self.drops.get() == 0, STILL_THERE);
+        if self.panics_in == PanicsIn::Poll {
+            note("a faulty future panics in `poll`");
+            resume_unwind(Box::new(()));
+        }
+        Poll::Ready(())
+    }
+}
+
+impl Drop for Faulty<'_> {
+    fn drop(&mut self) {
+        note("a faulty future is dropped");
+        self.drops.set(self.drops.get() + 1);
+        if self.panics_in == PanicsIn::Drop && self.drops.get() == 1 {
+            note("its destructor panics");
+            resume_unwind(Box::new(()));
+        }
+    }
+}
+
+fn survive(action: &mut dyn FnMut()) {
+    let _ = catch_unwind(AssertUnwindSafe(action));
+}
+
+/// `scenario` wraps the future, provokes its panic, and drops the wrapper.
+fn require_one_drop(panics_in: PanicsIn, scenario: fn(Faulty<'_>)) {
+    let drops = Cell::new(0);
+    survive(&mut || scenario(Faulty { panics_in, drops: &drops }));
+    let diagnosis = match panics_in {
+        PanicsIn::Poll => {
+            "The inner future's `poll` panicked, and it was then dropped twice or never. At that \
+             call, the wrapper must be in a state that is right to drop."
+        }
+        PanicsIn::Drop => STILL_THERE,
+    };
+    require!(drops.get() == 1, diagnosis, "it was dropped {} times", drops.get());
+}
+
 #[check(points = 3)]
 fn counted_keeps_the_future_in_place() {
     for finish in [true, false] {
@@ -51,6 +111,9 @@ fn counted_keeps_the_future_in_place() {
         }
         drop(wrapper);
         require_dropped_in_place(&anchor, &seen);
+    }
+    for panics_in in [PanicsIn::Poll, PanicsIn::Drop] {
+        require_one_drop(panics_in, |future| _ = poll(pin!(Counted::new(future))));
     }
 }
 
@@ -81,6 +144,7 @@ fn cancellable_keeps_the_future_in_place() {
     require!(anchor.is_inside::<Cancellable<Inner>>(&wrapper), NOT_INLINE);
     drop(wrapper);
     require_dropped_in_place(&anchor, &seen);
+    require_one_drop(PanicsIn::Poll, |future| _ = poll(pin!(Cancellable::new(future))));
 }
 
 #[check(points = 2)]
@@ -101,6 +165,7 @@ fn a_finished_future_is_dropped_at_once() {
     );
     anchor.require_unmoved();
     wrapper.cancel();
+    require_one_drop(PanicsIn::Drop, |future| _ = poll(pin!(Cancellable::new(future))));
 }
 
 #[check(points = 1)]
@@ -120,4 +185,9 @@ fn a_cancelled_future_is_never_polled() {
         seen.polls() == 0 && seen.dropped(),
         "`cancel` should drop the inner future without polling it."
     );
+    require_one_drop(PanicsIn::Drop, |future| {
+        let mut wrapper = pin!(Cancellable::new(future));
+        survive(&mut || wrapper.as_mut().cancel());
+        let _ = poll(wrapper);
+    });
 }

@@ -1,7 +1,8 @@
 //! A target whose references can be counted, and miscounted, in safety.
 
 use std::mem::ManuallyDrop;
-use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::panic::resume_unwind;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Weak};
 use std::task::Waker;
 
@@ -15,6 +16,7 @@ pub struct Target {
     this: Weak<Target>,
     notified: AtomicUsize,
     count_in_notify: AtomicUsize,
+    panics: AtomicBool,
     _token: DropToken,
 }
 
@@ -23,6 +25,9 @@ impl Notify for Target {
         note("notify");
         self.notified.fetch_add(1, SeqCst);
         self.count_in_notify.store(self.this.strong_count(), SeqCst);
+        if self.panics.load(SeqCst) {
+            resume_unwind(Box::new("a faulty target"));
+        }
     }
 }
 
@@ -39,6 +44,7 @@ pub fn watched() -> Watched {
         this: this.clone(),
         notified: AtomicUsize::new(0),
         count_in_notify: AtomicUsize::new(0),
+        panics: AtomicBool::new(false),
         _token: drops.token(),
     });
     Watched { spares: ManuallyDrop::new(vec![target; SPARES]), drops }
@@ -68,9 +74,18 @@ impl Watched {
 
     #[track_caller]
     pub fn require_references(&self, wakers: usize, too_few: &'static str, too_many: &'static str) {
-        let held = Arc::strong_count(self.target()) as isize - SPARES as isize;
+        let held = self.references();
         let diagnosis = if held < wakers as isize { too_few } else { too_many };
         require!(held == wakers as isize, diagnosis, "{wakers} wakers own {held} references");
+    }
+
+    /// How many references there are beside the spares.
+    pub fn references(&self) -> isize {
+        Arc::strong_count(self.target()) as isize - SPARES as isize
+    }
+
+    pub fn panic_in_notify(&self) {
+        self.target().panics.store(true, SeqCst);
     }
 
     pub fn notified(&self) -> usize {

@@ -165,6 +165,26 @@ async fn the_heartbeat_stops_with_its_owner() {
          the task, and an `abort` after the await never runs. Abort from a guard."
     );
 
+    for polls in 0..8 {
+        let (job, seen) = endless();
+        let mut owner = Task::new("owner", with_heartbeat(job, work(2)));
+        for _ in 0..polls {
+            if owner.poll().is_ready() {
+                break;
+            }
+            settle().await;
+        }
+        drop(owner);
+        settle().await;
+        require!(
+            seen.dropped(),
+            "`with_heartbeat` was dropped before its first poll or at one of its awaits, and no \
+             guard held its task just then. Build the guard in the step that spawns the task, and \
+             keep it to the end.",
+            "it was dropped after {polls} polls"
+        );
+    }
+
     let (job, seen) = endless();
     let faulty: BoxFuture<'static, u8> = Box::pin(async { resume_unwind(Box::new("faulty work")) });
     let _ = AssertUnwindSafe(with_heartbeat(job, faulty)).catch_unwind().await;

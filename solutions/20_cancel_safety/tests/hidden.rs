@@ -8,6 +8,7 @@ use cancel_safety::{FrameReader, Journal, collect_for, record};
 use futures::FutureExt;
 use probe::{Task, check, fail, if_stuck, require, require_eq};
 use probe_tokio::{ms, on_time, timed};
+use tokio::task::coop::consume_budget;
 use tokio::task::yield_now;
 use tokio::time::{advance, sleep};
 
@@ -80,6 +81,15 @@ async fn attempt(reader: &mut FrameReader<Wire>, polls: usize, frames: &mut Fram
     }
 }
 
+/// Reads to the end of the input, or to one frame more than `expected`.
+async fn read_the_rest(reader: &mut FrameReader<Wire>, expected: usize, frames: &mut Frames) {
+    while frames.len() <= expected
+        && let Ok(Some(frame)) = next(reader).await
+    {
+        frames.push(frame);
+    }
+}
+
 #[check(points = 3)]
 async fn a_read_may_be_dropped_after_any_poll() {
     let expected: Frames = vec![b"hello".to_vec(), vec![], b"x".to_vec(), b"bye".to_vec()];
@@ -94,11 +104,7 @@ async fn a_read_may_be_dropped_after_any_poll() {
                 attempt(&mut reader, polls, &mut frames).await;
             }
             wire.end(Ok(()));
-            while frames.len() <= expected.len()
-                && let Ok(Some(frame)) = next(&mut reader).await
-            {
-                frames.push(frame);
-            }
+            read_the_rest(&mut reader, expected.len(), &mut frames).await;
             require!(
                 frames == expected,
                 "A read was dropped midway, and its progress went with it. At every `.await`, \
@@ -107,6 +113,36 @@ async fn a_read_may_be_dropped_after_any_poll() {
                 "with pieces of {piece} bytes and {polls} polls for each read, it gave {frames:?}"
             );
         }
+    }
+    drop_reads_in_a_long_burst().await;
+}
+
+/// Some awaits are pending only once the task has used up tokio's budget of 128
+/// operations. What is spent beforehand decides which of them that hits.
+async fn drop_reads_in_a_long_burst() {
+    let expected: Frames = (0..150).map(|number| vec![number]).collect();
+    for spent in 0..3 {
+        let (wire, mut reader) = connect();
+        wire.send(&encode(&expected));
+        wire.end(Ok(()));
+        yield_now().await;
+        for _ in 0..spent {
+            consume_budget().await;
+        }
+        let mut frames = Frames::new();
+        for _ in 1..expected.len() {
+            attempt(&mut reader, 1, &mut frames).await;
+        }
+        read_the_rest(&mut reader, expected.len(), &mut frames).await;
+        require!(
+            frames == expected,
+            "Many frames were waiting, a read was dropped at its first `Pending`, and they did not \
+             all come out. Even an await that is nearly always ready, such as `consume_budget` or \
+             a free lock, can be the last. Await nothing while a frame is outside the reader.",
+            "{} of {} frames came out",
+            frames.len(),
+            expected.len()
+        );
     }
 }
 

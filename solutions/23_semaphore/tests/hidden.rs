@@ -7,7 +7,7 @@ use std::thread;
 
 use probe::model::{self, Mismatch, Rng};
 use probe::threads::until_asleep;
-use probe::{Gate, Task, block_on, check, if_stuck, require};
+use probe::{Gate, Task, block_on, check, if_stuck, require, yield_times};
 use semaphore::{Permit, Semaphore};
 
 use crate::visible::support::{Waiter, collect, queue, take};
@@ -167,6 +167,17 @@ fn run_releases_however_the_job_ends() {
         "A cancelled job kept its permit. Let the guard release it, not a line after \
          the await."
     );
+    for polls in 0..5 {
+        let mut task = Task::new("cancelled", semaphore.run(yield_times(1)));
+        let _finished = (0..polls).any(|_| task.poll().is_ready());
+        drop(task);
+        require!(
+            semaphore.try_acquire().is_some(),
+            "`run` was dropped at one of its awaits, and the permit was lost. A guard must hold \
+             it at every one.",
+            "it was dropped after {polls} polls"
+        );
+    }
     let panics = semaphore.run(async { resume_unwind(Box::new(())) });
     let _: thread::Result<()> = catch_unwind(AssertUnwindSafe(|| block_on(panics)));
     require!(semaphore.try_acquire().is_some(), "A job that panicked kept its permit.");

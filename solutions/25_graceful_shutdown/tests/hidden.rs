@@ -2,9 +2,9 @@
 
 use std::panic::resume_unwind;
 
-use graceful_shutdown::{Request, Trigger, signal};
+use graceful_shutdown::{Request, Trigger, serve, signal};
 use probe::{DropCounter, Task, check, require, require_eq};
-use probe_tokio::until_idle;
+use probe_tokio::{ms, until_idle};
 use tokio::sync::mpsc;
 
 use crate::visible::support::{GRACE, Server, pause};
@@ -106,6 +106,38 @@ async fn there_is_one_deadline_and_it_counts_from_the_signal() {
         "There is one deadline for all, `grace` after the signal. It does not start \
          with the server, or again for each task."
     );
+    abort_a_crowd().await;
+}
+
+/// Awaits `serve` as `main` would. A task that yields goes behind all that it has
+/// aborted, but the main future gets its next turn after a few dozen of them.
+async fn abort_a_crowd() {
+    const CROWD: usize = 300;
+    let (listener, connections) = mpsc::channel(CROWD);
+    let running = DropCounter::new();
+    for _ in 0..CROWD {
+        let (client, connection) = mpsc::channel::<Request>(1);
+        let token = running.token();
+        let _ = client.try_send(Box::pin(async move {
+            pause(GRACE * 2).await;
+            drop(token);
+        }));
+        let _ = listener.try_send(connection);
+    }
+    let (trigger, shutdown) = signal();
+    let fire = async {
+        pause(10).await;
+        trigger.fire();
+    };
+    let (aborted, ()): (usize, ()) = tokio::join!(serve(connections, shutdown, ms(GRACE)), fire);
+    require!(
+        running.alive() == 0,
+        "`serve` returned before all the aborted requests had been dropped. An abort only asks \
+         for that, and a yield does not wait for it. Join every task.",
+        "{} of {CROWD} were still alive",
+        running.alive()
+    );
+    require_eq!(aborted, CROWD, "`serve` must count every request that it aborts.");
 }
 
 #[check(points = 2)]
@@ -185,14 +217,34 @@ async fn the_end_of_the_listener_is_no_signal() {
 #[check(points = 1)]
 async fn dropping_the_server_aborts_its_connections() {
     let (server, _trigger) = Server::start();
-    let clients = [server.client(&[("work", 500)]), server.client(&[])];
-    until_idle().await;
-    require!(server.running.alive() == 1, "A request was sent, and never began.");
-    server.task.abort();
-    until_idle().await;
+    let clients = busy_and_idle_clients(&server).await;
     require!(
-        server.running.alive() == 0 && clients.iter().all(mpsc::Sender::is_closed),
+        all_end_with(server, &clients).await,
         "A connection's task outlived the server. Dropping a `JoinHandle` only \
          detaches its task."
     );
+
+    let (server, trigger) = Server::start();
+    let clients = busy_and_idle_clients(&server).await;
+    trigger.fire();
+    pause(10).await;
+    require!(
+        all_end_with(server, &clients).await,
+        "`serve` was dropped during the drain, and a request ran on. Whatever aborts the \
+         tasks on a drop must hold them until they have ended."
+    );
+}
+
+async fn busy_and_idle_clients(server: &Server) -> [mpsc::Sender<Request>; 2] {
+    let clients = [server.client(&[("work", 500)]), server.client(&[])];
+    until_idle().await;
+    require!(server.running.alive() == 1, "A request was sent, and never began.");
+    clients
+}
+
+/// Drops `serve`, and tells whether every request and connection went with it.
+async fn all_end_with(server: Server, clients: &[mpsc::Sender<Request>]) -> bool {
+    server.task.abort();
+    until_idle().await;
+    server.running.alive() == 0 && clients.iter().all(mpsc::Sender::is_closed)
 }

@@ -14,7 +14,7 @@ use tokio::task::JoinHandle;
 use tokio::time::{Instant, sleep};
 
 use crate::visible::support::{
-    BURST, HOUR, Quirk, Source, Stream, TcpServer, connection, require_echoes,
+    BURST, HOUR, PIPE, Quirk, Source, Stream, TcpServer, connection, require_echoes,
 };
 
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -112,6 +112,18 @@ async fn a_silent_client_is_timed_out() {
         (ending(task).await, start.elapsed().as_secs()),
         (Err(ErrorKind::TimedOut), 30),
         "A read that waits for `patience` must end in `TimedOut`."
+    );
+
+    // The first echo fills the way back, so a wait to read is followed by a wait to write.
+    let (mut client, task) = start_echo(Quirk::None);
+    for length in [PIPE, 1] {
+        let _ = client.write_all(&vec![0; length]).await;
+        sleep(PATIENCE * 2 / 3).await;
+    }
+    require!(
+        !task.is_finished(),
+        "A slow client was cut off, though neither a read nor a write had waited for \
+         `patience`. Start a new `timeout` once the read has ended."
     );
 }
 

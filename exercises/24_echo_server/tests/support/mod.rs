@@ -18,6 +18,9 @@ pub const HOUR: Duration = Duration::from_secs(3600);
 /// A number of bytes that fills a buffer of any usual size exactly, on every read.
 pub const BURST: usize = 64 * 1024;
 
+/// How many bytes a connection holds each way.
+pub const PIPE: usize = 4096;
+
 /// How a [`connection`] misbehaves.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Quirk {
@@ -31,10 +34,10 @@ pub enum Quirk {
     Panics,
 }
 
-/// The client's end of a connection, and the server's. Each way holds 4 KiB, or
+/// The client's end of a connection, and the server's. Each way holds [`PIPE`], or
 /// [`BURST`] with `NeedsFlush`.
 pub fn connection(quirk: Quirk) -> (DuplexStream, Stream) {
-    let (client, pipe) = tokio::io::duplex(if quirk == Quirk::NeedsFlush { BURST } else { 4096 });
+    let (client, pipe) = tokio::io::duplex(if quirk == Quirk::NeedsFlush { BURST } else { PIPE });
     (client, Box::new(Wire { pipe, quirk, unflushed: Vec::new(), reads_at_the_end: 0 }))
 }
 

@@ -67,6 +67,7 @@ fn run_sleeps_until_a_task_is_woken() {
         wakes::once_asleep().await;
         yield_times(1).await;
         wakes::once_asleep().await;
+        wakes::undisturbed().await;
     });
     let _handle = executor.spawner().spawn(task);
     executor.run();

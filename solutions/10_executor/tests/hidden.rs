@@ -11,9 +11,10 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use executor::{Cancelled, Executor, JoinHandle, Spawner};
+use probe::cost::{Phases, each_phase_grows_linearly};
 use probe::threads::until_asleep;
 use probe::wakes::{pending_once, racing};
-use probe::{Gate, Spy, Task, check, cost, fail, if_stuck, require, spy, yield_times};
+use probe::{Gate, Spy, Task, check, fail, if_stuck, require, spy, yield_times};
 
 type Job = Pin<Box<dyn Future<Output = ()> + Send>>;
 
@@ -363,28 +364,52 @@ fn a_destructor_may_spawn_and_wake() {
     );
 }
 
+/// How far a relay of tasks has got.
+#[derive(Default)]
+struct Progress {
+    polls: AtomicU32,
+    finished: AtomicU32,
+    phases: Phases,
+}
+
+impl Progress {
+    /// A round is as many polls as there are tasks, in whatever order the answer takes them.
+    fn count_poll(&self, round: u32) {
+        if self.polls.fetch_add(1, SeqCst) == round {
+            self.phases.next();
+        }
+    }
+}
+
 #[check(points = 1, seconds = 5)]
 fn cost_grows_in_step_with_the_tasks() {
     const SLOW: &str = "Each task costs more when there are many. Something scans or shifts all \
         the tasks, such as `contains`, `retain` or `Vec::remove(0)`. Use a `VecDeque` and a map.";
     if_stuck(SLOW);
-    // All the tasks pass through a full queue twice, and then finish one at a time.
-    let relay = |tasks: u32| {
+    // The tasks are spawned, go once round a full queue, drain it, and finish one at a time.
+    let relay = |tasks: u32, phases: &Phases| {
         let mut executor = Executor::new();
-        let (spawner, gate, finished) =
-            (executor.spawner(), Gate::new("go"), Arc::new(AtomicU32::new(0)));
+        let (spawner, gate) = (executor.spawner(), Gate::new("go"));
+        let progress = Arc::new(Progress { phases: phases.clone(), ..Progress::default() });
         let mut last = spawner.spawn(Box::pin(gate.wait()) as Job);
         for _ in 0..tasks {
-            let finished = Arc::clone(&finished);
+            let progress = Arc::clone(&progress);
             last = spawner.spawn(async move {
+                progress.count_poll(tasks);
                 yield_times(1).await;
-                finished.fetch_add(last.await.is_ok().into(), SeqCst);
+                progress.count_poll(tasks);
+                progress.finished.fetch_add(last.await.is_ok().into(), SeqCst);
             });
         }
+        phases.next();
         executor.run_until_idle();
+        phases.next();
         gate.open();
         executor.run_until_idle();
-        require!(finished.load(SeqCst) == tasks, "In a long chain of tasks, some never finished.");
+        require!(
+            progress.finished.load(SeqCst) == tasks,
+            "In a long chain of tasks, some never finished."
+        );
     };
-    require!(cost::grows_linearly(2_000, 100_000, &relay), SLOW);
+    require!(each_phase_grows_linearly(2_000, 100_000, &relay), SLOW);
 }

@@ -8,6 +8,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use probe::threads::{started_during, until_asleep, until_idle};
+use probe::wakes::undisturbed;
 use probe::{DropCounter, Gate, check, fail, if_stuck, net, require, spy, yield_times};
 use runtime::Handle;
 
@@ -135,6 +136,7 @@ fn an_idle_runtime_sleeps() {
     run(&mut runtime, async {
         spawn_then_open(&handle, yield_times(100)).wait().await;
         opened_when(until_idle).wait().await;
+        undisturbed().await;
     });
     require!(
         seen.polls() < 10,

@@ -2,8 +2,9 @@
 //!
 //! Data flows one way: a `course` and a `submission` go through the `pipeline`,
 //! which starts every process through the `sandbox`. Out come a `verdict` for
-//! each check and a scored `report`, and a `format` sees nothing else. The
-//! `commands` tie these together. `docs/architecture.md` has the reasons.
+//! each check and a scored `report`, or else a `fault`. A `format` puts the report
+//! into words. The `commands` tie these together. `docs/architecture.md` follows
+//! one save through them.
 
 #![deny(unsafe_code)]
 

@@ -4,7 +4,7 @@ use crate::course::Exercise;
 use crate::error::Result;
 use crate::fault::Fault;
 use crate::files::Sources;
-use crate::verdict::{Judged, Outcome};
+use crate::verdict::{Failure, Judged, Outcome, Verdict};
 
 /// Fails if a check that `outcome` failed is one that the course says should pass,
 /// and does not. `outcome_of` grades one of the course's own answers.
@@ -13,12 +13,15 @@ pub fn require_sound_checks(
     outcome: &Outcome,
     outcome_of: impl Fn(&Sources) -> Result<Outcome>,
 ) -> Result<()> {
-    if outcome.stopped.is_some() || outcome.failures().next().is_none() {
+    // An answer that reaches its own `todo!()` fails however sound the check is.
+    let is_in_question =
+        |check: &&Judged| !matches!(check.verdict, Verdict::Failed(Failure::Todo, _));
+    let failures: Vec<_> = outcome.failures().filter(is_in_question).collect();
+    if outcome.stopped.is_some() || failures.is_empty() {
         return Ok(());
     }
     let require = |answer, own: &Outcome, should_pass: fn(&Judged) -> bool| {
-        let answer_fails =
-            |check: &Judged| outcome.failures().any(|failed| failed.name == check.name);
+        let answer_fails = |check: &Judged| failures.iter().any(|failed| failed.name == check.name);
         let Some(broken) = own.failures().find(|check| should_pass(check) && answer_fails(check))
         else {
             return Ok(());
@@ -38,7 +41,7 @@ pub fn require_sound_checks(
     }
     // A handout has no reference. The starter has the whole API, and passes the guards.
     let starter_can_tell = |check: &Judged| check.guard || check.verdict.does_not_fit();
-    if outcome.failures().any(starter_can_tell) {
+    if failures.iter().copied().any(starter_can_tell) {
         return require("starter", &outcome_of(&exercise.starter)?, starter_can_tell);
     }
     Ok(())

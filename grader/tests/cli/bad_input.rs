@@ -86,6 +86,7 @@ fn a_broken_course_is_never_the_learners_fault() {
             "`must_be_used` of 01_first is broken",
         ),
         (CASE, "Yield::default", "Yeild::default", "`must_be_used` of 01_first is broken"),
+        ("solutions/01_first/tests/hidden.rs", "double(31_337)", "todo!()", "is broken"),
         ("solutions/01_first/tests/hidden.rs", "points = 3", "points = three", "tests/hidden.rs"),
         (
             "solutions/01_first/tests/hidden.rs",

@@ -21,6 +21,7 @@ fn lacks_strace() -> bool {
     let works =
         Command::new("strace").args(["-o/dev/null", "true"]).status().is_ok_and(|s| s.success());
     if !works {
+        assert!(std::env::var_os("WAKELAB_REQUIRE_STRACE").is_none(), "strace does not run here");
         eprintln!("skipped: strace does not run here");
     }
     !works

@@ -8,6 +8,7 @@ use super::site::{Compiled, Site};
 use crate::error::Result;
 use crate::files;
 use crate::pipeline::machine::Turn;
+use crate::pipeline::request::Request;
 use crate::sandbox::{self, Role, Tool};
 use crate::verdict::{CompilerErrors, Stop};
 
@@ -27,8 +28,7 @@ pub fn start<'a>(site: &Site<'a>) -> Result<Compiling<'a>> {
     let mut rustc = command(site, "rustc")?;
     // Unlike a forbidden lint, a forced warning survives the cap on lints.
     rustc.args(["--emit=link", "--force-warn=unsafe_code"]);
-    if site.request.exercise.settings.allows_unsafe {
-        // No lint tells `asm!` from any other unsafe block, and a macro can hide its name.
+    if may_hold_assembly(site) {
         rustc.arg(format!("--emit=mir={MIR}"));
     }
     if site.slot.incremental {
@@ -55,13 +55,20 @@ pub fn finish(site: &Site<'_>, started: Compiling<'_>) -> Result<Result<String, 
     if !uses_of_unsafe.is_empty() {
         return Ok(Err(Stop::ReachesOutsideRust(errors_from(&uses_of_unsafe))));
     }
-    if settings.allows_unsafe {
+    if may_hold_assembly(site) {
         let mir = files::read_text(&site.slot.answer_sources().join(MIR))?;
         if mir.lines().any(|line| line.trim_start().starts_with("asm!(")) {
             return Ok(Err(Stop::ReachesOutsideRust(CompilerErrors::default())));
         }
     }
     Ok(Ok(text_of(&others)))
+}
+
+/// No lint tells `asm!` from any other unsafe block, and the word may be innocent.
+/// The answer's MIR settles it, but costs a tenth of the build.
+fn may_hold_assembly(site: &Site<'_>) -> bool {
+    let Request { exercise, answer, .. } = site.request;
+    exercise.settings.allows_unsafe && answer.0.values().any(|text| text.contains("asm"))
 }
 
 fn refusal(diagnostics: &Diagnostics, allowed: &[String]) -> Stop {

@@ -50,7 +50,10 @@ pub fn verdict(findings: Findings, exercise: &Exercise, time_limit: Duration) ->
         return Ok(Verdict::Failed(Failure::Undeclared, observed));
     }
 
-    let reached_todo = panics.iter().any(|panic| panic.message.starts_with("not yet implemented"));
+    let is_todo = |panic: &&Panic| panic.message.starts_with("not yet implemented");
+    let todos: Vec<_> = panics.iter().filter(is_todo).collect();
+    let reached_todo =
+        !todos.is_empty() && !todos.iter().any(|todo| is_in_the_checks(todo, exercise));
     let failure = match (cut, ending, diagnosis) {
         (None, Some(Ending::Passed { .. }), _) => return Ok(Verdict::Passed(observed)),
         _ if reached_todo => Failure::Todo,
@@ -91,10 +94,12 @@ fn limit_met_unseen(Findings { ending, exit, shortage, panics, .. }: &Findings) 
 
 fn panicked(panics: &[Panic], exercise: &Exercise) -> Failure {
     let was_said = |words: &str| panics.iter().any(|panic| panic.message.contains(words));
-    let is_in_the_check =
-        |panic: &Panic| exercise.check_sources.0.contains_key(&panic.file.replace('\\', "/"));
     Failure::Panic {
         kind: PANICS.iter().find(|(words, _)| was_said(words)).map(|&(_, kind)| kind),
-        in_the_check: panics.iter().any(is_in_the_check),
+        in_the_check: panics.iter().any(|panic| is_in_the_checks(panic, exercise)),
     }
+}
+
+fn is_in_the_checks(panic: &Panic, exercise: &Exercise) -> bool {
+    exercise.check_sources.0.contains_key(&panic.file.replace('\\', "/"))
 }

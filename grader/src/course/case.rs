@@ -49,3 +49,40 @@ fn offence(line: usize, accepted: &str) -> Result<Offence, String> {
     }
     Ok(Offence { line, codes, phrases })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_case_gives_its_settings_its_offences_and_a_control_with_the_same_lines() {
+        let source = "//@ guard\n//@ points: 3\n//@ diagnosis: One.\n//@ diagnosis: Two.\n\
+            fn main() {\nwrong(); //~ E0277 \"cannot be sent\" E0599\n}\n";
+        let check = parse("tests/ui/sends.rs", source, Side::Hidden).unwrap();
+        assert_eq!((check.name.as_str(), check.points, check.guard), ("sends", 3, true));
+        let Case { diagnosis, offences, control, .. } = check.case().unwrap();
+        assert_eq!(diagnosis, "One. Two.");
+        let [Offence { line: 6, codes, phrases }] = &offences[..] else {
+            panic!("no offence at line 6")
+        };
+        assert_eq!(
+            (codes.join(" "), phrases.join(" ")),
+            ("E0277 E0599".into(), "cannot be sent".into())
+        );
+        assert!(control.ends_with("fn main() {\n\n}\n"));
+    }
+
+    #[test]
+    fn a_malformed_case_is_refused() {
+        for (source, problem) in [
+            ("fn main() {}", "no `//@ diagnosis:`"),
+            ("//@ pionts: 2", "line 1 is not"),
+            ("//@ points: 0", "from 1 to 1000"),
+            ("//@ diagnosis: One.\nwrong(); //~", "line 2 is marked"),
+        ] {
+            assert!(
+                parse("a.rs", source, Side::Visible).is_err_and(|error| error.contains(problem))
+            );
+        }
+    }
+}

@@ -146,3 +146,31 @@ fn text(tokens: &[TokenTree]) -> String {
 fn is_mark(token: &TokenTree, mark: char) -> bool {
     matches!(token, TokenTree::Punct(punct) if punct.as_char() == mark)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_functions_that_are_marked_and_compiled_are_checks() {
+        let source = r##"
+            // #[check] fn in_a_comment() {}
+            const TEXT: &str = "#[check] fn in_a_string() {}";
+            #[cfg(test)] #[check] fn configured_out() {}
+            #[check] fn plain() {}
+            /// Documented.
+            #[probe::check(points = 3, seconds = 9, guard)] async fn full() {}
+            fn helper() {}
+        "##;
+        let checks = parse(source, Side::Hidden).unwrap();
+        let settings = checks.iter().map(|check| {
+            (
+                check.name.as_str(),
+                check.points,
+                check.guard,
+                check.test().unwrap().time_limit.as_secs(),
+            )
+        });
+        assert_eq!(Vec::from_iter(settings), [("plain", 1, false, 2), ("full", 3, true, 9)]);
+    }
+}

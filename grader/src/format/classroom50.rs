@@ -6,7 +6,7 @@ use std::time::SystemTime;
 use serde::Serialize;
 use serde_json::json;
 
-use super::json;
+use super::json::json;
 use super::schema::Report;
 use super::text::printable;
 use crate::error::{Error, Result};

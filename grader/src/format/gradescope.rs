@@ -2,9 +2,10 @@
 
 use serde_json::json;
 
+use super::json::json;
 use super::schema::Report;
+use super::style;
 use super::terminal::{plain_finding, scores};
-use super::{json, style};
 
 pub fn render(report: &Report) -> String {
     let mut tests = Vec::new();

@@ -5,6 +5,7 @@ pub mod classroom50;
 pub mod comparison;
 pub mod github;
 pub mod gradescope;
+mod json;
 pub mod junit;
 pub mod paths;
 pub mod schema;
@@ -14,7 +15,7 @@ pub mod text;
 mod timeline;
 pub mod wording;
 
-use serde::Serialize;
+pub use self::json::json;
 
 #[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
 pub enum Format {
@@ -36,18 +37,4 @@ impl Format {
     pub fn goes_to_learners(self) -> bool {
         matches!(self, Self::Gradescope | Self::Classroom50)
     }
-}
-
-pub fn json(value: &impl Serialize) -> String {
-    let json = serde_json::to_string_pretty(value).expect("reports are plain data") + "\n";
-    // JSON may carry these raw, and then a terminal or a CI log would act on them.
-    let mut safe = String::with_capacity(json.len());
-    for c in json.replace("##[", "##\\u005b").chars() {
-        if c != '\n' && text::is_control(c) {
-            safe += &format!("\\u{:04x}", u32::from(c));
-        } else {
-            safe.push(c);
-        }
-    }
-    safe
 }

@@ -5,7 +5,7 @@ use std::process::Command;
 
 use serde::Deserialize;
 
-use super::Bank;
+use super::bank::Bank;
 use crate::course::Side;
 use crate::error::Result;
 use crate::fault::Fault;

@@ -1,17 +1,19 @@
 //! The loop behind `watch`. It never waits for anything but its next event:
 //! grading happens on a second thread, which a save calls off.
 
+mod event;
+mod input;
 mod keys;
 mod saves;
 mod screen;
 mod state;
 mod view;
 
-use std::path::PathBuf;
 use std::sync::mpsc::{Receiver, Sender};
 use std::thread;
-use std::time::Duration;
 
+pub use self::event::Event;
+use self::event::TICK;
 use self::keys::Key;
 use self::saves::Saves;
 use self::screen::Screen;
@@ -25,18 +27,6 @@ use crate::learner::{self, Tracer};
 use crate::parallel::Cancel;
 use crate::pipeline::{Grader, Owner, Reuse};
 use crate::submission::{Answer, Taken};
-
-/// How often to look for a signal, and for a save that sent no event.
-const TICK: Duration = Duration::from_millis(400);
-
-pub enum Event {
-    Key(Key),
-    Resized,
-    Suspend,
-    Touched(Vec<PathBuf>),
-    Progress(Stage),
-    Finished(Box<Result<Finished>>),
-}
 
 pub struct Watch<'a> {
     pub course: &'a Course,

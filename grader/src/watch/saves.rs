@@ -10,7 +10,7 @@ use std::time::Instant;
 
 use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher as _};
 
-use super::{Event, TICK};
+use super::event::{Event, TICK};
 use crate::course::{Exercise, Side};
 use crate::files::Sources;
 use crate::submission::{Answer, Taken};

@@ -7,8 +7,9 @@ use std::thread;
 use crossterm::terminal::{self, Clear, ClearType};
 use crossterm::{cursor, execute, queue};
 
+use super::event::Event;
 use super::state::{Page, State};
-use super::{Event, keys, view};
+use super::{input, view};
 use crate::error::{Error, Result};
 use crate::format::paths::Paths;
 use crate::format::style::{self, QUIET, paint};
@@ -25,18 +26,18 @@ impl Screen {
     pub fn open(sender: Sender<Event>) -> Result<Self> {
         if io::stdin().is_terminal() && io::stdout().is_terminal() {
             let sender = sender.clone();
-            thread::spawn(move || keys::quit_when_the_terminal_closes(&sender));
+            thread::spawn(move || input::quit_when_the_terminal_closes(&sender));
         }
         let is_dumb = std::env::var_os("TERM").is_some_and(|term| term == "dumb");
         if !io::stdin().is_terminal() || !io::stdout().is_terminal() || is_dumb {
-            thread::spawn(move || keys::read_lines(&sender));
+            thread::spawn(move || input::read_lines(&sender));
             return Ok(Self::Plain { news_told: None });
         }
         let colour = anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never;
         // Made first, so that its drop undoes a set-up that fails halfway.
         let screen = Self::Terminal { colour };
         take_terminal().map_err(terminal_error)?;
-        thread::spawn(move || keys::read_terminal(&sender));
+        thread::spawn(move || input::read_terminal(&sender));
         Ok(screen)
     }
 

@@ -1,10 +1,9 @@
 //! Verdicts with their evidence.
 
-use super::style_of;
 use crate::course::Kind;
 use crate::format::paths::Paths;
 use crate::format::schema::{CheckReport, ExerciseReport, Finding, Status};
-use crate::format::style::{self, ACCENT, BAD, MIXED, QUIET, STRONG, paint};
+use crate::format::style::{self, ACCENT, BAD, MIXED, QUIET, STRONG, paint, style_of};
 use crate::format::text::{indented, one_line, printable, wrapped};
 use crate::format::{comparison, timeline, wording};
 use crate::report::Traced;

@@ -1,8 +1,7 @@
 //! A line for each exercise, and the total.
 
-use super::style_of;
 use crate::format::schema::{ExerciseReport, Report, Status};
-use crate::format::style::{GOOD, QUIET, STRONG, paint};
+use crate::format::style::{GOOD, QUIET, STRONG, paint, style_of};
 use crate::format::text::{WIDTH, cut};
 
 pub fn scores(report: &Report) -> String {

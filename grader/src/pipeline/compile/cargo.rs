@@ -148,3 +148,23 @@ impl Products {
 pub fn crate_name(package: &str) -> String {
     package.replace('-', "_")
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn cargos_messages_give_the_libraries_and_the_link_paths() {
+        let output = r#"   Compiling winapi v0.3.9
+{"reason":"compiler-artifact","target":{"kind":["custom-build"],"name":"build-script-build"},"filenames":["build.exe"]}
+{"reason":"build-script-executed","linked_libs":[],"linked_paths":["native=C:/winapi/lib","C:/a=b"]}
+{"reason":"compiler-artifact","target":{"kind":["lib"],"name":"winapi"},"filenames":["libwinapi.rlib","libwinapi.rmeta"]}
+{"reason":"build-finished","success":true}"#;
+        let files = vec!["libwinapi.rlib".into(), "libwinapi.rmeta".into()];
+        let link_paths = vec!["C:/winapi/lib".into(), "C:/a=b".into()];
+        assert_eq!(
+            Products::parse(output),
+            Products { libraries: vec![("winapi".into(), files)], link_paths }
+        );
+    }
+}

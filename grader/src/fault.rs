@@ -6,6 +6,7 @@
 use std::io;
 use std::path::PathBuf;
 
+use crate::limits::Resource;
 use crate::protocol::VERSION;
 
 #[derive(Debug, thiserror::Error)]
@@ -55,6 +56,14 @@ impl Fault {
         if output.lines().any(lacks_linker) {
             return Self::NoLinker;
         }
-        Self::Tool { problem: problem.into(), output }
+        // A gradebook has room for the first line only.
+        let cause = match Resource::lacking_in(&output) {
+            Some(Resource::OpenFiles) => ", for want of open files",
+            Some(Resource::Threads) => ", for want of threads",
+            Some(Resource::Memory) => ", for want of memory",
+            Some(Resource::Disk) => ", since a disk is full or failing",
+            None => "",
+        };
+        Self::Tool { problem: problem.into() + cause, output }
     }
 }

@@ -4,7 +4,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::fault::Fault;
+use crate::fault::{Fault, cause_in};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -39,7 +39,7 @@ pub enum Error {
     PastDeadline,
 
     /// `fs_err` has already put the path in the message.
-    #[error(transparent)]
+    #[error("{}{}", .0, cause_in(&.0.to_string()))]
     Io(#[from] io::Error),
 }
 

@@ -20,11 +20,15 @@ pub enum Fault {
     )]
     NoLinker,
 
-    #[error("{process} was ended from outside ({signal}); the machine may be short of memory")]
-    Killed { process: String, signal: String },
+    #[error("{process} was ended from outside ({signal}){guess}")]
+    Killed { process: String, signal: String, guess: &'static str },
 
-    #[error("this machine cannot give a check {promised}: {cause}")]
-    Shortage { promised: String, cause: String },
+    #[error("{process} was ended by this machine's limit on {what}; raise `ulimit {setting}`")]
+    #[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "only Linux sets limits"))]
+    LowLimit { process: &'static str, what: &'static str, setting: &'static str },
+
+    #[error("this machine cannot give {process} {promised}: {cause}")]
+    Shortage { process: &'static str, promised: String, cause: io::Error },
 
     #[error("{} vanished while it was in use", .0.display())]
     Vanished(PathBuf),
@@ -57,13 +61,31 @@ impl Fault {
             return Self::NoLinker;
         }
         // A gradebook has room for the first line only.
-        let cause = match Resource::lacking_in(&output) {
-            Some(Resource::OpenFiles) => ", for want of open files",
-            Some(Resource::Threads) => ", for want of threads",
-            Some(Resource::Memory) => ", for want of memory",
-            Some(Resource::Disk) => ", since a disk is full or failing",
-            None => "",
-        };
-        Self::Tool { problem: problem.into() + cause, output }
+        Self::Tool { problem: problem.into() + cause_in(&output), output }
+    }
+
+    pub fn unstarted(process: &str, error: &io::Error) -> Self {
+        let said = error.to_string();
+        let problem = format!("could not start {process}{}: {said}", cause_in(&said));
+        Self::Tool { problem, output: String::new() }
+    }
+
+    pub fn killed(process: impl Into<String>, signal: String) -> Self {
+        // The kernel sends no other signal when memory runs out.
+        let guess =
+            if signal.contains("SIGKILL") { "; the machine may be short of memory" } else { "" };
+        Self::Killed { process: process.into(), signal, guess }
+    }
+}
+
+/// A clause that names what `text`, in the words of the system, says has run out.
+pub fn cause_in(text: &str) -> &'static str {
+    match Resource::lacking_in(text) {
+        Some(Resource::OpenFiles) => ", for want of open files",
+        Some(Resource::Threads) => ", for want of threads or of memory for them",
+        Some(Resource::Memory) => ", for want of memory",
+        Some(Resource::Disk) => ", since a disk is full or failing",
+        Some(Resource::FileSize) => ", since a file outgrew the file-size limit (`ulimit -f`)",
+        None => "",
     }
 }

@@ -9,6 +9,9 @@ pub const MIB: u64 = 1 << 20;
 /// What a check may use. Its time limit is its own.
 pub const CHECK_MEMORY: u64 = 512 * MIB;
 pub const CHECK_THREADS: usize = 256;
+/// The kernel counts each thread's whole stack, used or not.
+pub const THREAD_STACK: u64 = 4 * MIB;
+pub const CHECK_ADDRESS_SPACE: u64 = CHECK_MEMORY + CHECK_THREADS as u64 * THREAD_STACK;
 pub const CHECK_DISK: u64 = 64 * MIB;
 pub const CHECK_FILES: usize = 1000;
 pub const CHECK_OPEN_FILES: u64 = 4096;
@@ -46,6 +49,7 @@ pub enum Resource {
     Threads,
     Memory,
     Disk,
+    FileSize,
 }
 
 impl Resource {
@@ -59,11 +63,15 @@ impl Resource {
             ("memory allocation of", Resource::Memory),
             ("ut of memory", Resource::Memory),
             ("Cannot allocate memory", Resource::Memory),
+            ("failed to map segment", Resource::Memory),
             ("No buffer space", Resource::Memory),
             ("No space left", Resource::Disk),
             ("uota exceeded", Resource::Disk),
             ("Input/output error", Resource::Disk),
             ("Read-only file system", Resource::Disk),
+            ("File too large", Resource::FileSize),
+            ("File size limit exceeded", Resource::FileSize),
+            ("SIGXFSZ", Resource::FileSize),
         ];
         SIGNS.iter().find(|(sign, _)| text.contains(sign)).map(|&(_, resource)| resource)
     }

@@ -6,6 +6,7 @@ use std::process::Command;
 use toml::{Table, Value};
 
 use crate::error::Result;
+use crate::parallel::Cancel;
 use crate::{files, sandbox};
 
 pub const MANIFEST: &str = "Cargo.toml";
@@ -39,14 +40,17 @@ pub fn covers(member: &Value, folder: &str) -> bool {
 
 /// The lock file of the workspace in `draft`, once cargo has dropped the packages
 /// that are gone, added those that are missing, and changed nothing else.
-pub fn fitted_lock_file(draft: &Path, course: &Path) -> Result<String> {
+pub fn fitted_lock_file(draft: &Path, course: &Path, cancel: &Cancel) -> Result<String> {
     let update = |options: &[&str]| {
         let mut cargo = Command::new("cargo");
         // The course's folder decides the toolchain and the registry.
         cargo.current_dir(course).args(["update", "--workspace"]).args(options);
         cargo.arg("--manifest-path").arg(draft.join(MANIFEST));
-        sandbox::output_of(&mut cargo, "could not update the lock file")
+        sandbox::output_of(cargo, "could not update the lock file", cancel)
     };
-    update(&[]).or_else(|error| update(&["--offline"]).map_err(|_| error))?;
+    if let Err(error) = update(&[]) {
+        cancel.check()?;
+        update(&["--offline"]).map_err(|_| error)?;
+    }
     files::read_text(&draft.join(LOCK_FILE))
 }

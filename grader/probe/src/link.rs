@@ -88,6 +88,10 @@ impl Link {
         records.extend(trace::steps().into_iter().map(Record::Step));
         self.send(records);
         self.send([Record::Ended(ending)]);
+        // The grader looks at what a failed check has used, and then ends it.
+        if self.order.assisted && self.has_failed.load(Ordering::SeqCst) {
+            thread::sleep(Duration::from_secs(1));
+        }
         process::exit(0)
     }
 

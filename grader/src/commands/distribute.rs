@@ -8,6 +8,7 @@ use crate::course::{Course, Exercise};
 use crate::distribute::{self, Packed};
 use crate::error::Result;
 use crate::format::text::one_line;
+use crate::parallel::Cancel;
 use crate::sandbox::Confinement;
 
 #[derive(clap::Args)]
@@ -25,10 +26,10 @@ impl Selection {
     fn pack(
         &self,
         context: &Context,
-        pack: fn(&Course, &[Exercise]) -> Result<Packed>,
+        pack: fn(&Course, &[Exercise], &Cancel) -> Result<Packed>,
     ) -> Result<Packed> {
         let course = context.course()?;
-        pack(&course, &self.of(&course)?)
+        pack(&course, &self.of(&course)?, &context.cancel)
     }
 }
 

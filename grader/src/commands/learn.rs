@@ -133,7 +133,9 @@ impl UpdateArgs {
         let course = context.course()?;
         let newer = Course::find(&self.newer)?;
         let paths = context.paths(&course);
-        context.print(&learner::update(&course, &newer, |plan| summary(plan, &paths))?)?;
+        context.print(&learner::update(&course, &newer, &context.cancel, |plan| {
+            summary(plan, &paths)
+        })?)?;
         Ok(Conclusion::Success)
     }
 }

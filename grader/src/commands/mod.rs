@@ -82,6 +82,7 @@ impl Context {
         let cancel = Cancel::default();
         // Each job then ends its own processes, and tidies up as it unwinds.
         sandbox::REQUESTS_TO_STOP.iter().try_for_each(|&signal| cancel.on_signal(signal))?;
+        sandbox::bear_low_limits()?;
         let working_folder = canonical(&env::current_dir()?)?;
         Ok(Self { globals, working_folder, cancel, progress: ProgressBar::new() })
     }
@@ -111,6 +112,7 @@ impl Context {
             jobs: self.globals.jobs.unwrap_or_else(all_cores),
             confinement,
             cancel: self.cancel.clone(),
+            quit: self.cancel.clone(),
             on_progress: Box::new(move |event| progress.show(&event)),
         }
     }

@@ -22,7 +22,7 @@ impl Args {
         let mut all = Vec::new();
         for exercise in &exercises {
             let bank = Bank::load(exercise)?;
-            let mutants = Mutant::list(&bank)?;
+            let mutants = Mutant::list(&bank, &context.cancel)?;
             let fates = context.progress.during("Mutating", mutants.len(), |step| {
                 parallel::map(&mutants, grader.workers(), |mutant| {
                     mutant.fate(&grader, &bank).inspect(|_| step())

@@ -13,13 +13,14 @@ pub use self::packer::Packed;
 use self::packer::Packer;
 use crate::course::{Course, Exercise, Side};
 use crate::error::Result;
+use crate::parallel::Cancel;
 
 /// The students' repository.
-pub fn handout(course: &Course, exercises: &[Exercise]) -> Result<Packed> {
+pub fn handout(course: &Course, exercises: &[Exercise], cancel: &Cancel) -> Result<Packed> {
     let mut packer = Packer::new(course, &[Side::Visible]);
     packer.file("docs/learning.md")?;
     packer.cargo_config("docs")?;
-    let mut packed = packer.workspace(exercises)?;
+    let mut packed = packer.workspace(exercises, cancel)?;
 
     let mut readme = include_str!("../../templates/handout/README.md").to_owned();
     for exercise in exercises {
@@ -33,8 +34,8 @@ pub fn handout(course: &Course, exercises: &[Exercise]) -> Result<Packed> {
 }
 
 /// The hidden checks go to Gradescope, and the references do not.
-pub fn gradescope(course: &Course, exercises: &[Exercise]) -> Result<Packed> {
-    let mut packed = Packer::new(course, &Side::BOTH).workspace(exercises)?;
+pub fn gradescope(course: &Course, exercises: &[Exercise], cancel: &Cancel) -> Result<Packed> {
+    let mut packed = Packer::new(course, &Side::BOTH).workspace(exercises, cancel)?;
     packed.tree = packed.tree.inside("course");
     packed.tree.add("setup.sh", include_str!("../../templates/gradescope/setup.sh"));
     packed.tree.add("run_autograder", include_str!("../../templates/gradescope/run_autograder"));
@@ -42,8 +43,8 @@ pub fn gradescope(course: &Course, exercises: &[Exercise]) -> Result<Packed> {
 }
 
 /// Anyone can read this bundle, so it holds no more than a handout does.
-pub fn classroom50(course: &Course, exercises: &[Exercise]) -> Result<Packed> {
-    let mut packed = Packer::new(course, &[Side::Visible]).workspace(exercises)?;
+pub fn classroom50(course: &Course, exercises: &[Exercise], cancel: &Cancel) -> Result<Packed> {
+    let mut packed = Packer::new(course, &[Side::Visible]).workspace(exercises, cancel)?;
     packed.tree = packed.tree.inside("course");
     packed.tree.add("autograder.py", include_str!("../../templates/classroom50/autograder.py"));
     Ok(packed)

@@ -12,6 +12,7 @@ use super::{links, targets};
 use crate::course::{Check, Course, Exercise, Layout, Part, Place, Side};
 use crate::error::{Error, Result};
 use crate::files::{self, joined};
+use crate::parallel::Cancel;
 use crate::workspace::{self, CARGO_CONFIG, LOCK_FILE, MANIFEST, MEMBER_LISTS, covers, setting};
 
 const AT_THE_ROOT: [&str; 6] =
@@ -40,7 +41,7 @@ impl<'a> Packer<'a> {
     }
 
     /// The exercises, the tools, and a workspace of only those.
-    pub fn workspace(mut self, exercises: &[Exercise]) -> Result<Packed> {
+    pub fn workspace(mut self, exercises: &[Exercise], cancel: &Cancel) -> Result<Packed> {
         let mut manifest: Table = files::read_toml(&self.course.root.join(MANIFEST))?;
         for path in AT_THE_ROOT {
             self.file(path)?;
@@ -60,7 +61,8 @@ impl<'a> Packer<'a> {
         self.tree.add(MANIFEST, manifest.to_string());
         let draft = tempfile::tempdir()?;
         self.tree.write_folder(draft.path())?;
-        self.tree.add(LOCK_FILE, workspace::fitted_lock_file(draft.path(), &self.course.root)?);
+        self.tree
+            .add(LOCK_FILE, workspace::fitted_lock_file(draft.path(), &self.course.root, cancel)?);
         Ok(Packed { left_out: self.left_out()?, tree: self.tree })
     }
 

@@ -1,14 +1,8 @@
-//! Sharing the machine among compilers and checks, and asking what it has to give.
+//! Sharing the machine among compilers and checks.
 
-use std::path::Path;
 use std::sync::{RwLock, RwLockReadGuard, RwLockWriteGuard};
-use std::{io, thread};
 
-use crate::error::Result;
-use crate::fault::Fault;
-use crate::limits::{
-    BUILD_MEMORY, CHECK_DISK, CHECK_MEMORY, CHECK_OPEN_FILES, CHECK_THREADS, MIB, Resource,
-};
+use crate::limits::{CHECK_MEMORY, CHECK_THREADS, MIB};
 use crate::parallel::{Cancel, Permit, Permits};
 use crate::sandbox::{self, Ceilings, Confinement};
 
@@ -77,25 +71,6 @@ impl Machine {
     fn turn<'a>(&'a self, permit: Permit<'a>) -> Turn<'a> {
         Turn { _permits: [permit, self.room.take()], _shared: self.exclusive.read().unwrap() }
     }
-
-    /// Tries for as much of `resource` as the limits promise an answer, with any files in `folder`.
-    pub fn require(&self, resource: Resource, folder: &Path) -> Result<()> {
-        let Ceilings { open_files, threads, .. } = self.ceilings;
-        let (promised, trial) = match resource {
-            Resource::OpenFiles => (
-                format!("{CHECK_OPEN_FILES} open files"),
-                at_least(CHECK_OPEN_FILES, open_files, "`ulimit -Hn`").and_then(|()| try_files()),
-            ),
-            Resource::Threads => (
-                format!("{CHECK_THREADS} threads"),
-                at_least(CHECK_THREADS as u64, threads, "`ulimit -u` or `pids.max`")
-                    .and_then(|()| try_threads()),
-            ),
-            Resource::Memory => (format!("{} MiB of memory", BUILD_MEMORY / MIB), try_memory()),
-            Resource::Disk => (format!("{} MiB of disk", CHECK_DISK / MIB), try_disk(folder)),
-        };
-        Ok(trial.map_err(|error| Fault::Shortage { promised, cause: error.to_string() })?)
-    }
 }
 
 /// How many checks could each use all that they may, with a margin for the grader.
@@ -104,46 +79,6 @@ fn processes_within(Ceilings { memory, threads, .. }: &Ceilings) -> usize {
     let by_threads = threads.map(|threads| threads / (CHECK_THREADS as u64 + 32));
     let most = by_memory.into_iter().chain(by_threads).min().unwrap_or(u64::MAX);
     usize::try_from(most).unwrap_or(usize::MAX).max(1)
-}
-
-fn at_least(needed: u64, ceiling: Option<u64>, setting: &str) -> io::Result<()> {
-    match ceiling {
-        Some(ceiling) if ceiling < needed => {
-            Err(io::Error::other(format!("the limit is {ceiling}; raise {setting}")))
-        }
-        _ => Ok(()),
-    }
-}
-
-fn try_files() -> io::Result<()> {
-    (0..64).map(|_| io::pipe()).collect::<io::Result<Vec<_>>>().map(drop)
-}
-
-fn try_threads() -> io::Result<()> {
-    let gate = RwLock::new(());
-    thread::scope(|scope| {
-        let _closed = gate.write();
-        let wait = || drop(gate.read());
-        (0..CHECK_THREADS)
-            .try_for_each(|_| thread::Builder::new().spawn_scoped(scope, wait).map(drop))
-    })
-}
-
-/// The memory is never touched, so this costs none.
-fn try_memory() -> io::Result<()> {
-    let mut memory = Vec::<u8>::new();
-    memory
-        .try_reserve(BUILD_MEMORY as usize)
-        .map_err(|_| io::Error::other("see `ulimit -v` and `-d`"))?;
-    std::hint::black_box(memory);
-    Ok(())
-}
-
-/// Free space says nothing of a quota, so this writes.
-fn try_disk(folder: &Path) -> io::Result<()> {
-    let (trial, contents) = (tempfile::tempdir_in(folder)?, vec![1; MIB as usize]);
-    (0..CHECK_DISK / MIB)
-        .try_for_each(|name| std::fs::write(trial.path().join(name.to_string()), &contents))
 }
 
 #[cfg(test)]
@@ -156,7 +91,7 @@ mod tests {
             processes_within(&Ceilings {
                 memory: mebibytes.map(|m| m * MIB),
                 threads,
-                open_files: None,
+                ..Ceilings::default()
             })
         };
         assert_eq!([256, 768, 2048].map(|memory| within(Some(memory), None)), [1, 1, 3]);

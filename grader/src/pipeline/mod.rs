@@ -16,6 +16,7 @@ mod request;
 mod run;
 mod scratch;
 mod stages;
+mod trial;
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -41,7 +42,10 @@ pub struct Options {
     pub build_folder: PathBuf,
     pub jobs: NonZeroUsize,
     pub confinement: Confinement,
+    /// Calls off the grading.
     pub cancel: Cancel,
+    /// Calls off the search for the toolchain, which comes before any job or deadline.
+    pub quit: Cancel,
     pub on_progress: Box<dyn Fn(Progress<'_>) + Send + Sync>,
 }
 
@@ -62,14 +66,14 @@ pub enum Reuse {
 
 impl Grader {
     pub fn new(course: &Course, options: Options) -> Result<Self> {
-        let Options { build_folder, jobs, confinement, cancel, on_progress } = options;
+        let Options { build_folder, jobs, confinement, cancel, quit, on_progress } = options;
         fs_err::create_dir_all(&build_folder)?;
         let build = files::canonical(&build_folder)?;
         if confinement == Confinement::Full {
             sandbox::confinement_available(&[&course.root, &build])?;
         }
         let cache = Cache::open(build.join("verdicts"))?;
-        let toolchain = with_a_retry(|| Toolchain::find(&course.root, &cache))?;
+        let toolchain = with_a_retry(&quit, || Toolchain::find(&course.root, &cache, &quit))?;
         let compiler = Compiler::new(&course.root, &build, toolchain)?;
         let machine = Machine::new(jobs.get(), confinement, cancel);
         let stages = Stages { machine, compiler, on_progress };
@@ -106,7 +110,8 @@ impl Grader {
     ) -> Result<ExerciseReport> {
         let outcome = match &taken.answer {
             Answer::Files(answer) if *answer != exercise.starter => {
-                match with_a_retry(|| self.controlled(Request::new(exercise, answer, owner), reuse))
+                match self
+                    .with_a_retry(|| self.controlled(Request::new(exercise, answer, owner), reuse))
                 {
                     Err(Error::PastDeadline) => self.stopped(exercise, Stop::PastDeadline),
                     outcome => outcome,
@@ -121,7 +126,7 @@ impl Grader {
 
     /// Builds the exercise's dependencies ahead of any answer.
     pub fn prepare(&self, exercise: &Exercise) -> Result<()> {
-        with_a_retry(|| self.stages.prepare(Request::of_course(exercise, &exercise.starter)))
+        self.with_a_retry(|| self.stages.prepare(Request::of_course(exercise, &exercise.starter)))
     }
 
     /// Does what a learner's first edit would otherwise wait for.
@@ -135,7 +140,7 @@ impl Grader {
 
     /// The outcome of one of the course's own answers, even the starter, with no control.
     pub fn judge(&self, request: Request<'_>) -> Result<Outcome> {
-        with_a_retry(|| self.cached(request, Reuse::Cached))
+        self.with_a_retry(|| self.cached(request, Reuse::Cached))
     }
 
     /// Like [`Self::judge`], with one build and `runs` fresh outcomes.
@@ -146,7 +151,7 @@ impl Grader {
 
     /// Runs one test, and keeps its whole trace even if it passes.
     pub fn trace(&self, request: Request<'_>, check: &Check) -> Result<Result<Verdict, Stop>> {
-        with_a_retry(|| self.stages.trace(request, check))
+        self.with_a_retry(|| self.stages.trace(request, check))
     }
 
     /// What clippy says of the learner's answer: nothing, if it is not installed.
@@ -232,6 +237,10 @@ impl Grader {
         Ok(outcome)
     }
 
+    fn with_a_retry<T>(&self, job: impl Fn() -> Result<T>) -> Result<T> {
+        with_a_retry(&self.stages.machine.cancel, job)
+    }
+
     fn stopped(&self, exercise: &Exercise, reason: Stop) -> Result<Outcome> {
         let key = self.key(exercise, &Subject::Stopped(&reason));
         self.cache.get_or_make(&key, || Ok(Outcome::stopped(exercise.checks()?, reason)))
@@ -245,6 +254,13 @@ impl Grader {
     }
 }
 
-fn with_a_retry<T>(job: impl Fn() -> Result<T>) -> Result<T> {
-    job().or_else(|error| if error.may_pass() { job() } else { Err(error) })
+fn with_a_retry<T>(cancel: &Cancel, job: impl Fn() -> Result<T>) -> Result<T> {
+    match job() {
+        Err(fault) if fault.may_pass() => match cancel.check().and_then(|()| job()) {
+            // The time went on the fault, so its lack must not become a score.
+            Err(Error::PastDeadline) => Err(fault),
+            second => second,
+        },
+        first => first,
+    }
 }

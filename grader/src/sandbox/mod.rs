@@ -14,8 +14,10 @@ mod os;
 #[cfg(all(test, target_os = "linux"))]
 #[expect(dead_code)]
 mod portable;
+mod query;
 mod stopwatch;
 mod tool;
+mod vigil;
 
 use std::fmt;
 use std::path::Path;
@@ -26,8 +28,10 @@ pub use self::os::{
     CAN_OBSERVE, LINKS_DYNAMICALLY, Process, ceilings, confinement_available, is_listening,
     keep_private, lend, raise_own_file_limit, user_named,
 };
+pub use self::query::output_of;
 pub use self::stopwatch::Stopwatch;
-pub use self::tool::{Finished, Tool, output_of};
+pub use self::tool::{Finished, Tool};
+pub use self::vigil::{Stall, Vigil};
 use crate::limits::Limit;
 
 /// How far a process is kept from the rest of the machine. Limits always apply.
@@ -70,6 +74,18 @@ pub struct Policy<'a> {
     pub write: &'a [&'a Path],
 }
 
+impl Role {
+    /// What a message calls a process in this role.
+    #[cfg(target_os = "linux")]
+    fn process(self) -> &'static str {
+        match self {
+            Self::Trusted => "a tool",
+            Self::CompileAnswer | Self::CompileChecks => "the compiler",
+            Self::RunCheck { .. } => "a check",
+        }
+    }
+}
+
 impl Policy<'_> {
     pub const TRUSTED: Self =
         Self { role: Role::Trusted, confinement: Confinement::None, read: &[], write: &[] };
@@ -103,6 +119,8 @@ pub struct Ceilings {
     pub threads: Option<u64>,
     /// For each process.
     pub open_files: Option<u64>,
+    /// For each process, and counting what it has only reserved.
+    pub address_space: Option<u64>,
 }
 
 /// A look at a running process.
@@ -111,6 +129,16 @@ pub struct Sample {
     pub memory: u64,
     pub threads: usize,
     /// Present if no thread wants a core.
+    pub asleep: Option<Asleep>,
+}
+
+/// A process, or one that it started, as far as that shows whether it is getting on.
+#[derive(PartialEq)]
+pub struct Member {
+    pub id: u32,
+    pub cpu: Duration,
+    /// By a signal or a debugger.
+    pub is_stopped: bool,
     pub asleep: Option<Asleep>,
 }
 
@@ -157,3 +185,17 @@ pub const REQUESTS_TO_STOP: &[i32] = &[
     #[cfg(unix)]
     signal_hook::consts::SIGHUP,
 ];
+
+/// Keeps a low `ulimit` from killing the grader, so that it can say what is wrong.
+pub fn bear_low_limits() -> std::io::Result<()> {
+    // A write past `ulimit -f` then fails. Unlike ignoring the signal, a handler does not pass
+    // on to a compiler or a check.
+    #[cfg(unix)]
+    signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Default::default())?;
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    if rustix::process::getrlimit(rustix::process::Resource::As).current.is_some() {
+        // SAFETY: this only sets an option. Without it, glibc reserves 64 MiB for each thread.
+        unsafe { libc::mallopt(libc::M_ARENA_MAX, 2) };
+    }
+    Ok(())
+}

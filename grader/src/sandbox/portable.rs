@@ -2,7 +2,7 @@
 //!
 //! A check stays in the grader's process group or console, so Ctrl-Z stops it too.
 
-use std::io::{self, Read as _, Write as _};
+use std::io::{self, PipeWriter, Read as _, Write as _};
 use std::net::TcpListener;
 use std::path::Path;
 use std::process::{Command, ExitStatus, Stdio};
@@ -14,7 +14,7 @@ use std::time::Duration;
 use process_wrap::std::ProcessGroup;
 use process_wrap::std::{ChildWrapper, CommandWrap};
 
-use super::{Ceilings, Confinement, Exit, Policy, Received, Role, Sample, User};
+use super::{Ceilings, Confinement, Exit, Member, Policy, Received, Role, Sample, User};
 use crate::error::{Error, Result};
 
 pub const CAN_OBSERVE: bool = false;
@@ -54,11 +54,18 @@ pub struct Process {
 }
 
 impl Process {
-    pub fn spawn(mut command: Command, policy: Policy<'_>) -> io::Result<Self> {
+    pub fn spawn(
+        mut command: Command,
+        policy: Policy<'_>,
+        stdout: Option<PipeWriter>,
+    ) -> io::Result<Self> {
         // Windows cannot load its own libraries without this.
         command.envs(std::env::var_os("SystemRoot").map(|root| ("SystemRoot", root)));
         let (mut reader, writer) = io::pipe()?;
-        command.stdin(Stdio::piped()).stdout(writer.try_clone()?).stderr(writer);
+        command
+            .stdin(Stdio::piped())
+            .stdout(stdout.map_or_else(|| writer.try_clone(), Ok)?)
+            .stderr(writer);
         let mut command = CommandWrap::from(command);
         // So that a compiler's linker ends with it, and lets go of the slot's files.
         if !matches!(policy.role, Role::RunCheck { .. }) {
@@ -115,12 +122,20 @@ impl Process {
         Ok(None)
     }
 
+    pub fn members(&self) -> io::Result<Vec<Member>> {
+        Ok(Vec::new())
+    }
+
+    pub fn room_for_files(&self) -> io::Result<u64> {
+        Ok(0)
+    }
+
     pub fn deleted_file_bytes(&self) -> io::Result<u64> {
         Ok(0)
     }
 
-    pub fn end(mut self) -> io::Result<Exit> {
-        self.kill().map(Exit::of)
+    pub fn end(mut self) -> Result<Exit> {
+        Ok(Exit::of(self.kill()?))
     }
 
     fn kill(&mut self) -> io::Result<ExitStatus> {
@@ -147,7 +162,7 @@ mod tests {
     fn what_a_tool_started_ends_with_it() {
         let mut shell = Command::new("sh");
         shell.args(["-c", "sleep 600 & echo started; wait"]);
-        let mut process = Process::spawn(shell, Policy::TRUSTED).unwrap();
+        let mut process = Process::spawn(shell, Policy::TRUSTED, None).unwrap();
         let (output, patience) = (&mut Vec::new(), Duration::from_secs(120));
         assert!(process.receive(output, patience).unwrap() == Received::Output);
         process.kill().unwrap();

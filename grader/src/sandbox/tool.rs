@@ -1,20 +1,39 @@
 //! Running a compiler, or another tool.
 
+use std::io::{ErrorKind, PipeWriter};
 use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
-use super::{CAN_OBSERVE, Exit, Policy, Process, Received, Role, Stopwatch};
-use crate::error::Result;
+use super::{
+    CAN_OBSERVE, Exit, Policy, Process, Received, Role, Stall, Stopwatch, Vigil, ceilings,
+};
+use crate::error::{Error, Result};
 use crate::fault::Fault;
-use crate::limits::{BUILD_CPU, Limit, OUTPUT};
+use crate::limits::{BUILD_CPU, BUILD_MEMORY, Limit, MIB, OUTPUT};
 use crate::parallel::Cancel;
+
+/// It waits for nothing but its linker. The kernel counts its CPU time, so one that takes
+/// this long in all is not getting any.
+const WITH_A_COMPILER: Patience =
+    Patience { idle: Duration::from_secs(20), in_all: BUILD_CPU.saturating_mul(15) };
+/// It may wait for another cargo's lock, and a build may be of any size.
+const WITH_CARGO: Patience = Patience { idle: Duration::from_secs(10 * 60), in_all: Duration::MAX };
+
+/// How long a tool may take before that is a fault.
+#[derive(Clone, Copy)]
+pub(super) struct Patience {
+    /// With none of its threads running.
+    pub idle: Duration,
+    pub in_all: Duration,
+}
 
 /// A tool that has been started. Dropping it ends the process.
 pub struct Tool {
     name: String,
     process: Process,
     role: Role,
+    patience: Patience,
     /// Standard output and standard error together.
     output: Vec<u8>,
     ending: Option<Ending>,
@@ -34,10 +53,28 @@ pub struct Finished {
 
 impl Tool {
     pub fn start(command: Command, policy: Policy<'_>) -> Result<Self> {
-        let name = format!("`{}`", Path::new(command.get_program()).display());
-        let process = Process::spawn(command, policy)
-            .map_err(|error| Fault::tool(format!("could not start {name}: {error}"), ""))?;
-        Ok(Self { name, process, role: policy.role, output: Vec::new(), ending: None })
+        let patience = if policy.role == Role::Trusted { WITH_CARGO } else { WITH_A_COMPILER };
+        Self::start_with(command, policy, patience, None)
+    }
+
+    pub(super) fn start_with(
+        command: Command,
+        policy: Policy<'_>,
+        patience: Patience,
+        stdout: Option<PipeWriter>,
+    ) -> Result<Self> {
+        let name = name_of(&command);
+        let is_from_path = Path::new(command.get_program()).is_relative();
+        let process =
+            Process::spawn(command, policy, stdout).map_err(|error| match error.kind() {
+                // For any other, it may be a folder that is missing.
+                ErrorKind::NotFound if is_from_path => Fault::tool(
+                    format!("could not find {name}; is Rust installed?"),
+                    error.to_string(),
+                ),
+                _ => Fault::unstarted(&name, &error),
+            })?;
+        Ok(Self { name, process, role: policy.role, patience, output: Vec::new(), ending: None })
     }
 
     /// Ends the tool's input, and lets it run until its output so far `is_enough`.
@@ -47,7 +84,7 @@ impl Tool {
         is_enough: impl Fn(&[u8]) -> bool,
         cancel: &Cancel,
     ) -> Result<Option<String>> {
-        let mut stopwatch = Stopwatch::start();
+        let (mut stopwatch, mut vigil) = (Stopwatch::start(), Vigil::default());
         self.process.hang_up();
         while self.ending.is_none() {
             cancel.check()?;
@@ -57,11 +94,15 @@ impl Tool {
                 Received::Output if is_enough(&self.output) => return Ok(Some(self.text())),
                 _ if self.role == Role::Trusted => None,
                 _ if self.output.len() > OUTPUT => Some(Ending::Over(Limit::Output)),
-                // The kernel counts its CPU time, so a tool that takes this long is not getting any.
-                _ if CAN_OBSERVE && waited > BUILD_CPU * 15 => return Err(Fault::Stalled.into()),
                 _ if !CAN_OBSERVE && waited > BUILD_CPU * 3 => Some(Ending::Over(Limit::Wall)),
                 _ => None,
             };
+            vigil.watch(&self.process, waited);
+            let Patience { idle, in_all } = self.patience;
+            let stall = vigil.stall(idle).or((waited > in_all).then_some(Stall::Overdue(in_all)));
+            if let (None, Some(stall)) = (self.ending, stall) {
+                return Err(self.stalled(stall));
+            }
         }
         Ok(None)
     }
@@ -72,9 +113,15 @@ impl Tool {
         let output = self.text();
         match (self.ending, self.process.end()?) {
             (Some(Ending::Over(limit)), _) => Ok(Finished { exit: Exit::Over(limit), output }),
-            (_, Exit::Killed(signal)) => Err(Fault::Killed { process: self.name, signal }.into()),
+            (_, Exit::Killed(signal)) => Err(Fault::killed(self.name, signal).into()),
             (_, exit) => Ok(Finished { exit, output }),
         }
+    }
+
+    fn stalled(&self, stall: Stall) -> Error {
+        // An answer has a say in what its compiler prints, and none in why that stalled.
+        let output = if self.role == Role::Trusted { self.text() } else { String::new() };
+        failure(format!("{} {stall}", self.name), output)
     }
 
     fn text(&self) -> String {
@@ -82,15 +129,14 @@ impl Tool {
     }
 }
 
-/// What a quick command of the toolchain prints. If it fails, the error says `problem`.
-pub fn output_of(command: &mut Command, problem: &str) -> Result<String> {
-    let output = command.output().map_err(|error| Fault::tool(problem, error.to_string()))?;
-    if let Exit::Killed(signal) = Exit::of(output.status) {
-        let process = format!("`{}`", Path::new(command.get_program()).display());
-        return Err(Fault::Killed { process, signal }.into());
+pub(super) fn name_of(command: &Command) -> String {
+    format!("`{}`", Path::new(command.get_program()).display())
+}
+
+/// A tool that is short of memory may crash or hang without a word, so this names a low limit.
+pub(super) fn failure(mut problem: String, output: String) -> Error {
+    if let Some(most) = ceilings().address_space.filter(|&most| most < BUILD_MEMORY) {
+        problem += &format!(" under a limit of {} MiB (`ulimit -v` or `-d`)", most / MIB);
     }
-    if !output.status.success() {
-        return Err(Fault::tool(problem, String::from_utf8_lossy(&output.stderr)).into());
-    }
-    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+    Fault::tool(problem, output).into()
 }

@@ -10,6 +10,7 @@ use crate::course::Side;
 use crate::error::Result;
 use crate::fault::Fault;
 use crate::files::Sources;
+use crate::parallel::Cancel;
 use crate::pipeline::{Grader, Request};
 use crate::sandbox;
 
@@ -44,11 +45,11 @@ pub enum Fate {
 }
 
 impl Mutant {
-    pub fn list(bank: &Bank<'_>) -> Result<Vec<Self>> {
-        let problem = "could not list mutants; try `cargo install cargo-mutants`";
+    pub fn list(bank: &Bank<'_>, cancel: &Cancel) -> Result<Vec<Self>> {
+        let problem = "could not list mutants with the tool from `cargo install cargo-mutants`";
         let mut cargo = Command::new("cargo");
         cargo.args(["mutants", "--list", "--json"]).current_dir(bank.exercise.folder(Side::Hidden));
-        let mutants: Vec<Self> = serde_json::from_str(&sandbox::output_of(&mut cargo, problem)?)
+        let mutants: Vec<Self> = serde_json::from_str(&sandbox::output_of(cargo, problem, cancel)?)
             .map_err(|error| Fault::tool(problem, error.to_string()))?;
         let own = bank.exercise.layout().reference_folder() + "/";
         Ok(mutants.into_iter().filter(|mutant| mutant.file.starts_with(&own)).collect())

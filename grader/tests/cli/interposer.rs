@@ -53,6 +53,7 @@ pub enum Answer {
     Allow,
     Refuse,
     Kill,
+    Stop,
 }
 
 impl Call {
@@ -136,6 +137,11 @@ fn answer_one(listener: &OwnedFd, decide: &mut impl FnMut(&Call) -> Answer) {
         Answer::Refuse => reply.error = -error,
         // SAFETY: the thread is waiting for this answer, so the id is still its own.
         Answer::Kill => drop(unsafe { kill(notice.pid as pid_t, SIGKILL) }),
+        Answer::Stop => {
+            // SAFETY: likewise.
+            unsafe { kill(notice.pid as pid_t, SIGSTOP) };
+            reply.flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32;
+        }
     }
     // SAFETY: the request reads one reply.
     unsafe { ioctl(listener.as_raw_fd(), SECCOMP_IOCTL_NOTIF_SEND, &reply) };

@@ -160,10 +160,15 @@ fn too_low_a_limit_is_named_and_fails_only_what_needs_more() {
     let swallows_the_error =
         "let files: Vec<_> = (0..900).filter_map(|_| std::io::pipe().ok()).collect();
         if files.len() < 900 { std::mem::forget(files); return 0; }";
+    let closes_them_again =
+        "(0..900).map(|_| std::io::pipe()).collect::<Result<Vec<_>, _>>().unwrap()";
+    let many_threads = "if n == 2 { for _ in 0..240 { std::thread::spawn(std::thread::park); } }";
     for (limit, body, cause) in [
         ("-n 1024", swallows_the_error, "open files"),
+        ("-n 1024", closes_them_again, "open files"),
+        ("-d 400000", many_threads, "256 threads"),
         ("-d 500000", "std::hint::black_box(Vec::<u8>::with_capacity(490 << 20))", "memory"),
-        ("-f 30000", "std::fs::write(\"file\", vec![0; 40 << 20]).unwrap()", "SIGXFSZ"),
+        ("-f 30000", "std::fs::write(\"file\", vec![0; 40 << 20]).unwrap()", "raise `ulimit -f`"),
     ] {
         save_anew(&course, body);
         run(&mut limited(&course, limit, &GRADE)).refuses(cause);
@@ -228,8 +233,119 @@ fn a_looping_check_ends_while_the_grader_is_suspended() {
 #[test]
 fn an_early_interruption_blames_no_tool() {
     let course = Course::new();
-    write_script(&course.beside("bin/rustc"), "kill -INT $PPID; kill -INT $$");
-    let mut grade = course.command(&GRADE);
-    let ran = run(grade.env_remove("CARGO").env("PATH", path_with(&course.beside("bin"))));
+    let ran = run(&mut with_rustc(&course, "kill -INT $PPID; kill -INT $$"));
     assert_eq!(ran.exits(130).stderr, "");
+}
+
+/// `grade`, with a script in the place of the `rustc` that finds the toolchain.
+fn with_rustc(course: &Course, script: &str) -> Command {
+    write_script(&course.beside("bin/rustc"), script);
+    let mut grade = course.command(&GRADE);
+    grade.env_remove("CARGO").env("PATH", path_with(&course.beside("bin")));
+    grade
+}
+
+#[test]
+fn a_signal_ends_a_question_to_the_toolchain_and_it_is_not_asked_again() {
+    let course = Course::new();
+    let pids = course.beside("pids");
+    let script = format!("[ $1 = -vV ] || exit 1; echo $$ >> {pids:?}; exec sleep 900");
+    let mut grader = with_rustc(&course, &script).spawn().unwrap();
+    let started = || fs::read_to_string(&pids).unwrap_or_default().trim().parse::<u32>();
+    let rustc = eventually(|| started().map_err(|_| "the start of rustc".into()));
+    kill_process(Pid::from_child(&grader), Signal::TERM).unwrap();
+    assert_eq!(grader.wait().unwrap().code(), Some(130));
+    wait_until_gone(rustc);
+    assert_eq!(started(), Ok(rustc));
+}
+
+#[test]
+fn a_toolchain_may_take_its_time_to_arrive_and_may_not_hang() {
+    let course = Course::new();
+    save_anew(&course, "");
+    let real = run(course.program("rustc").arg("--print=sysroot")).stdout;
+    let download =
+        format!("echo downloading >&2; sleep 8; exec {:?}/bin/rustc \"$@\"", real.trim());
+    run(&mut with_rustc(&course, &download)).exits(0);
+    run(&mut with_rustc(&course, "exec sleep 100000")).refuses("`rustc` hung");
+}
+
+#[test]
+fn a_stopped_process_is_started_again_and_then_named() {
+    let course = Course::new();
+    course.run(&["prepare"]).exits(0);
+    let compiler: Target =
+        |call| call.has_argument("--crate-type=rlib") && call.path.ends_with("lib.rs");
+    let linker: Target = |call| call.has_argument("-nodefaultlibs") && call.name == "open";
+    let check: Target = |call| call.is_a_checks() && call.name == "write";
+    for is_target in [linker, check] {
+        struck(&course, 1, || Answer::Stop, is_target).exits(0);
+    }
+    struck(&course, usize::MAX, || Answer::Stop, compiler).refuses("was stopped from outside");
+}
+
+#[test]
+fn a_build_outlives_a_suspension_of_the_whole_job() {
+    let course = Course::new();
+    let (pid, go) = (course.beside("pid"), course.beside("go"));
+    save_anew(&course, "");
+    let real = run(course.program("rustc").arg("--print=sysroot")).stdout;
+    let script = format!(
+        "if [ $1 = -vV ]; then printf %s $$ >> {pid:?}; until [ -e {go:?} ]; do sleep 0.1; done; fi
+         exec {:?}/bin/rustc \"$@\"",
+        real.trim()
+    );
+    let mut grader = with_rustc(&course, &script).stdout(Stdio::null()).spawn().unwrap();
+    let rustc = announced_process(&pid);
+    let job = [Pid::from_child(&grader), Pid::from_raw(rustc as i32).unwrap()];
+    job.iter().for_each(|&process| kill_process(process, Signal::STOP).unwrap());
+    // Longer than the grader bears with a stopped tool.
+    std::thread::sleep(Duration::from_secs(8));
+    write(go, "");
+    job.iter().for_each(|&process| kill_process(process, Signal::CONT).unwrap());
+    assert!(grader.wait().unwrap().success());
+    assert_eq!(announced_process(&pid), rustc, "it was started again");
+}
+
+#[test]
+fn a_low_limit_excuses_no_answer_that_did_not_reach_it() {
+    let course = Course::new();
+    course.run(&["prepare"]).exits(0);
+    for (limit, body) in [
+        ("-n 1024", "println!(\"Too many open files (os error 24)\"); 0"),
+        ("-n 1024", "panic!(\"Too many open files\")"),
+        ("-v 2000000", "println!(\"out of memory\"); 0"),
+        ("-v 2000000", "vec![1_u8; 1 << 40].len() as u32"),
+        ("-v 2000000", "loop { std::hint::black_box(Vec::<u8>::with_capacity(64 << 20)).leak(); }"),
+        ("-d 500000", "vec![1_u8; 1 << 40].len() as u32"),
+        ("-d 400000", "panic!(\"Resource temporarily unavailable\")"),
+        ("-f 30000", "panic!(\"File too large\")"),
+        ("-f 100000", "std::fs::write(\"file\", vec![0; 70 << 20]).unwrap(); 0"),
+    ] {
+        course.save("01_first", doubling(&format!("if n != 2 {{ return n * 2; }} {body}")));
+        let report = run(&mut limited(&course, limit, &GRADE)).exits(1).json();
+        assert_eq!(report["score"], 8, "{limit}: {body}");
+    }
+}
+
+#[test]
+fn a_shortage_that_stops_the_grader_or_a_tool_is_named() {
+    let course = Course::new();
+    course.run(&["prepare"]).exits(0);
+    save_anew(&course, "");
+    for (limit, cause) in [
+        ("-n 8", "for want of open files"),
+        ("-v 200000", "a limit of 195 MiB"),
+        ("-d 20000", "a limit of 19 MiB"),
+        ("-f 0", "`ulimit -f`"),
+        ("-f 100", "`ulimit -f`"),
+    ] {
+        let ran = run(limited(&course, limit, &GRADE).env_remove("CARGO"));
+        assert!(!ran.stderr.contains("installed"), "{ran:?}");
+        ran.refuses(cause);
+    }
+    run(course.command(&GRADE).env_remove("CARGO").env("PATH", "")).refuses("is Rust installed?");
+
+    save_anew(&course, "static _LARGE: [u8; 900 << 20] = [1; 900 << 20]");
+    run(&mut limited(&course, "-d 500000", &GRADE)).refuses("cannot give the compiler 2048 MiB");
 }

@@ -9,6 +9,7 @@ use toml::{Table, Value};
 
 use crate::error::Result;
 use crate::files;
+use crate::parallel::Cancel;
 use crate::workspace::{self, LOCK_FILE, MANIFEST, MEMBER_LISTS, covers, setting};
 
 pub struct Merged {
@@ -17,7 +18,12 @@ pub struct Merged {
 }
 
 /// `outcome` is every file of the updated course, with where it lies now.
-pub fn workspaces(own: &Path, newer: &Path, outcome: &BTreeMap<String, PathBuf>) -> Result<Merged> {
+pub fn workspaces(
+    own: &Path,
+    newer: &Path,
+    outcome: &BTreeMap<String, PathBuf>,
+    cancel: &Cancel,
+) -> Result<Merged> {
     let packages: Vec<_> = outcome.keys().filter_map(|path| workspace::package_of(path)).collect();
     let manifest = manifest(own, newer, &packages)?;
 
@@ -32,7 +38,7 @@ pub fn workspaces(own: &Path, newer: &Path, outcome: &BTreeMap<String, PathBuf>)
     }
     files::write(&draft.path().join(MANIFEST), &manifest)?;
     files::write(&draft.path().join(LOCK_FILE), every_locked_package(own, newer)?.to_string())?;
-    Ok(Merged { manifest, lock_file: workspace::fitted_lock_file(draft.path(), own)? })
+    Ok(Merged { manifest, lock_file: workspace::fitted_lock_file(draft.path(), own, cancel)? })
 }
 
 fn manifest(own: &Path, newer: &Path, packages: &[&str]) -> Result<String> {

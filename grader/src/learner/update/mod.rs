@@ -14,9 +14,15 @@ pub use self::plan::Plan;
 use crate::course::{Course, Side};
 use crate::error::{Error, Result};
 use crate::files;
+use crate::parallel::Cancel;
 
 /// Gives the summary. It is worded beforehand, since another command may have to give it.
-pub fn update(own: &Course, newer: &Course, word: impl Fn(&Plan) -> String) -> Result<String> {
+pub fn update(
+    own: &Course,
+    newer: &Course,
+    cancel: &Cancel,
+    word: impl Fn(&Plan) -> String,
+) -> Result<String> {
     if is_unfinished(&newer.root)? {
         return Err(Error::file(&newer.root, "its own update was cut short; run a command in it"));
     }
@@ -24,7 +30,7 @@ pub fn update(own: &Course, newer: &Course, word: impl Fn(&Plan) -> String) -> R
     if is_unfinished(&own.root)? {
         return Err(Error::Usage("another update of this course was cut short; try again".into()));
     }
-    let plan = Plan::new(own, newer)?;
+    let plan = Plan::new(own, newer, cancel)?;
     let summary = word(&plan);
     if let Err(error) = staging::stage(&plan, &summary, &own.root, &journal) {
         journal.close()?;

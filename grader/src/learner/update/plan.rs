@@ -12,6 +12,7 @@ use crate::course::{Course, Exercise, Layout, Part, Place, Side, number_and_word
 use crate::error::{Error, Result};
 use crate::files::{self, Sources};
 use crate::learner::backup;
+use crate::parallel::Cancel;
 use crate::workspace::{self, LOCK_FILE, MANIFEST};
 
 /// Paths are from the course's root, and are as they will be after the renaming.
@@ -41,7 +42,7 @@ pub struct NewFile {
 type Files = BTreeMap<String, PathBuf>;
 
 impl Plan {
-    pub(super) fn new(own: &Course, newer: &Course) -> Result<Self> {
+    pub(super) fn new(own: &Course, newer: &Course, cancel: &Cancel) -> Result<Self> {
         let exercises = newer.select(&[])?;
         let backup = backup::next_in(&own.root.join(Layout::BACKUPS))?;
         let mut plan = Self { backup: files::relative(&backup, &own.root), ..Self::default() };
@@ -70,7 +71,7 @@ impl Plan {
         }
         if outcome.keys().any(|path| workspace::package_of(path).is_some()) {
             outcome.extend(incoming);
-            let merged = merge::workspaces(&own.root, &newer.root, &outcome)?;
+            let merged = merge::workspaces(&own.root, &newer.root, &outcome, cancel)?;
             wanted.insert(MANIFEST.into(), merged.manifest.into());
             wanted.insert(LOCK_FILE.into(), merged.lock_file.into());
         }

@@ -126,6 +126,11 @@ impl Diagnostic {
         self.level.contains("internal compiler error")
     }
 
+    /// Whether a constant did not fit. An answer can word an error, but not one with this code.
+    pub fn is_for_want_of_memory(&self) -> bool {
+        self.code() == Some("E0080") && self.message.starts_with("tried to allocate more memory")
+    }
+
     /// The crate that this error says is not there, unless the compiler has a better guess.
     pub fn missing_crate(&self) -> Option<&str> {
         let text = self.text();

@@ -7,7 +7,7 @@ use std::process::Command;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::dependencies::{Libraries, joined};
-use super::diagnostics::{Diagnostics, ends_with_link_notice};
+use super::diagnostics::{Diagnostic, Diagnostics, ends_with_link_notice};
 use super::slot::Slot;
 use super::toolchain::Toolchain;
 use crate::error::Result;
@@ -15,6 +15,7 @@ use crate::fault::Fault;
 use crate::limits::{Limit, Resource};
 use crate::pipeline::machine::Machine;
 use crate::pipeline::request::Request;
+use crate::pipeline::trial::{self, fatal_allocation_in};
 use crate::sandbox::{Exit, Finished, Policy, Role, Tool};
 
 /// Where one request is compiled, and with what.
@@ -137,6 +138,9 @@ impl<'a> Site<'a> {
     fn await_exit(&self, compiler: Tool) -> Result<Compiled> {
         let Finished { exit, output } = compiler.finish(&self.machine.cancel)?;
         let diagnostics = Diagnostics::parse(&output);
+        if diagnostics.errors().any(Diagnostic::is_for_want_of_memory) {
+            trial::for_a_compiler(&self.machine.ceilings, None)?;
+        }
         match exit {
             Exit::SUCCESS => return Ok(Compiled::Built(diagnostics)),
             Exit::Over(limit) => return Ok(Compiled::OverLimit(limit)),
@@ -148,7 +152,7 @@ impl<'a> Site<'a> {
         let unplaced = diagnostics.unplaced_text();
         match Resource::lacking_in(&unplaced) {
             Some(Resource::Memory) if matches!(exit, Exit::Crashed(_)) => {
-                self.machine.require(Resource::Memory, &self.slot.run())?;
+                trial::for_a_compiler(&self.machine.ceilings, fatal_allocation_in(&unplaced))?;
                 Ok(Compiled::OverLimit(Limit::Memory))
             }
             // No answer has a say in the linking, or in what the system refuses the compiler.

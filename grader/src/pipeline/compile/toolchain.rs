@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::seal;
 use crate::error::Result;
+use crate::parallel::Cancel;
 use crate::pipeline::cache::{Cache, Key, Subject};
 use crate::{files, parallel, sandbox};
 
@@ -43,7 +44,7 @@ pub enum Linkage {
 }
 
 impl Toolchain {
-    pub fn find(course: &Path, cache: &Cache) -> Result<Self> {
+    pub fn find(course: &Path, cache: &Cache, cancel: &Cancel) -> Result<Self> {
         // Under `cargo xtask` the compiler lies beside cargo, and what it said
         // last time holds until its file changes.
         let cargo = PathBuf::from(env::var_os("CARGO").unwrap_or_default());
@@ -58,16 +59,17 @@ impl Toolchain {
                     &Subject::Toolchain(&seal::fingerprint(&rustc, "")?),
                     (),
                 );
-                cache.get_or_make(&key, || Self::ask(rustc.as_ref(), course))
+                cache.get_or_make(&key, || Self::ask(rustc.as_ref(), course, cancel))
             }
-            _ => Self::ask("rustc".as_ref(), course),
+            _ => Self::ask("rustc".as_ref(), course, cancel),
         }
     }
 
-    fn ask(rustc: &OsStr, course: &Path) -> Result<Self> {
+    fn ask(rustc: &OsStr, course: &Path, cancel: &Cancel) -> Result<Self> {
         let ask = |arguments: &[&str]| {
-            let problem = "could not run `rustc`; is Rust installed?";
-            sandbox::output_of(Command::new(rustc).args(arguments).current_dir(course), problem)
+            let mut rustc = Command::new(rustc);
+            rustc.args(arguments).current_dir(course);
+            sandbox::output_of(rustc, "could not run `rustc`", cancel)
         };
         let (facts, identity) = parallel::join(
             || ask(&["--print=sysroot", "--print=target-libdir", "--print=cfg"]),

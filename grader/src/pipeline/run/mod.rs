@@ -10,6 +10,7 @@ use std::time::Duration;
 pub use self::supervise::{Cut, Findings};
 use super::compile::Program;
 use super::machine::Machine;
+use super::trial;
 use crate::error::Result;
 use crate::limits::Limit;
 
@@ -33,7 +34,7 @@ pub fn test(
     let _alone = machine.turn_alone();
     let second = run()?;
     if let Some(resource) = second.shortage {
-        machine.require(resource, &program.workroom)?;
+        trial::for_a_check(&machine.ceilings, resource, &second.usage, &program.workroom)?;
     }
     Ok(second)
 }

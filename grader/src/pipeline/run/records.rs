@@ -32,7 +32,8 @@ pub struct Heard {
     pub started: bool,
     pub ending: Option<Ending>,
     pub panics: Vec<Panic>,
-    pub shortage: Option<Resource>,
+    /// What the kit itself was refused.
+    pub refused: Option<Resource>,
     pub observed: Observed,
 }
 
@@ -56,6 +57,10 @@ impl Records {
 
     pub fn has_ended(&self) -> bool {
         self.heard.ending.is_some()
+    }
+
+    pub fn has_passed(&self) -> bool {
+        matches!(self.heard.ending, Some(Ending::Passed { .. }))
     }
 
     /// Reads the whole lines in `unread`, and gives the requests among them.
@@ -105,7 +110,7 @@ impl Records {
             _ if heard.panics.len() + heard.observed.trace.len() > MOST_RECORDS => {}
             Record::Step(step) => heard.observed.trace.push(step.into()),
             Record::Panic(panic) => heard.panics.push(panic),
-            Record::Refused(error) => heard.shortage = Resource::lacking_in(&error),
+            Record::Refused(error) => heard.refused = Resource::lacking_in(&error),
             Record::Ended(Ending::Passed { proof }) if proof != self.order.proof => {}
             Record::Ended(ending) => heard.ending = Some(ending),
         }
@@ -130,12 +135,12 @@ impl Records {
             });
             heard.observed.location = location.take().and_then(in_the_checks);
         }
-        Heard { shortage: heard.shortage.or_else(|| heard.shortage_mentioned()), ..heard }
+        heard
     }
 }
 
 impl Heard {
-    fn shortage_mentioned(&self) -> Option<Resource> {
+    pub fn shortage_mentioned(&self) -> Option<Resource> {
         let Observed { output, detail, values, .. } = &self.observed;
         let mut texts = vec![output, detail];
         texts.extend(values.iter().map(|values| &values.actual));

@@ -13,8 +13,11 @@ use crate::limits::{CHECK_DISK, Limit, OUTPUT, Resource};
 use crate::pipeline::compile::Program;
 use crate::pipeline::machine::Machine;
 use crate::pipeline::scratch::Scratch;
+use crate::pipeline::trial::{Usage, fatal_allocation_in};
 use crate::protocol::{self, Ending, NO, Panic, Request, YES};
-use crate::sandbox::{self, CAN_OBSERVE, Exit, Policy, Process, Received, Role, Stopwatch};
+use crate::sandbox::{
+    self, CAN_OBSERVE, Exit, Policy, Process, Received, Role, Sample, Stall, Stopwatch, Vigil,
+};
 use crate::verdict::Observed;
 
 /// How long a stuck check gets to say what it was waiting for.
@@ -30,6 +33,7 @@ pub struct Findings {
     pub panics: Vec<Panic>,
     /// What the system seems to have refused a check that did not pass.
     pub shortage: Option<Resource>,
+    pub usage: Usage,
     pub observed: Observed,
 }
 
@@ -59,8 +63,8 @@ pub fn run(
         read: &[&program.path, &program.libraries[0], &program.libraries[1]],
         write: &[scratch.path()],
     };
-    let process = Process::spawn(command, policy)
-        .map_err(|error| Fault::tool(format!("could not start a check: {error}"), ""))?;
+    let process = Process::spawn(command, policy, None)
+        .map_err(|error| Fault::unstarted("a check", &error))?;
 
     let mut supervisor = Supervisor {
         machine,
@@ -69,6 +73,7 @@ pub fn run(
         monitor: Monitor::new(time_limit),
         sockets: Sockets::default(),
         stopwatch: Stopwatch::start(),
+        usage: Usage::default(),
         scratch: &scratch,
     };
     supervisor.process.send(supervisor.records.order.to_line().as_bytes())?;
@@ -97,13 +102,14 @@ struct Supervisor<'a> {
     monitor: Monitor,
     sockets: Sockets,
     stopwatch: Stopwatch,
+    usage: Usage,
     scratch: &'a Scratch,
 }
 
 impl Supervisor<'_> {
     /// Serves the check until it ends, or has to be cut off.
     fn watch(&mut self, wall_limit: Duration) -> Result<Option<Cut>> {
-        let mut disk_checked = Instant::now();
+        let (mut disk_checked, mut vigil) = (Instant::now(), Vigil::default());
         loop {
             let ended = self.receive(self.monitor.until_next_sample())?;
             if ended || disk_checked.elapsed() > TICK * 5 {
@@ -118,11 +124,16 @@ impl Supervisor<'_> {
             if ended {
                 return Ok(None);
             }
+            vigil.watch(&self.process, self.stopwatch.lap());
+            if vigil.is_stopped() {
+                return Err(Fault::tool(format!("a check {}", Stall::Stopped), "").into());
+            }
             if self.stopwatch.lap() > wall_limit {
                 return Ok(Some(Cut::Over(Limit::Wall)));
             }
             if self.monitor.until_next_sample().is_zero() {
-                match self.monitor.observe(self.process.sample()?) {
+                let sample = self.sample()?;
+                match self.monitor.observe(sample) {
                     Some(Sighting::Deadlock) => return Ok(Some(Cut::Deadlock)),
                     Some(Sighting::Over(limit)) => return Ok(Some(Cut::Over(limit))),
                     Some(Sighting::Settled(yes)) => {
@@ -182,15 +193,28 @@ impl Supervisor<'_> {
         sent.map_err(Fault::Socket)
     }
 
+    fn sample(&mut self) -> Result<Option<Sample>> {
+        let sample = self.process.sample()?;
+        self.usage.threads = self.usage.threads.max(sample.as_ref().map_or(0, |now| now.threads));
+        Ok(sample)
+    }
+
     fn is_over_disk_limit(&self) -> Result<bool> {
         let deleted = self.process.deleted_file_bytes()?;
         Ok(self.scratch.bytes_used()?.is_none_or(|bytes| bytes + deleted > CHECK_DISK))
     }
 
     /// Ends the process, and sets apart whatever is not the answer's doing.
-    fn conclude(self, cut: Option<Cut>) -> Result<Findings> {
-        let exit = self.process.end()?;
-        let Heard { kit, started, ending, panics, shortage, observed } = self.records.finish();
+    fn conclude(mut self, cut: Option<Cut>) -> Result<Findings> {
+        if !self.records.has_passed() {
+            // The kit waits for this last look.
+            self.sample()?;
+            self.usage.open_files = self.process.room_for_files()?;
+        }
+        let (exit, mut usage) = (self.process.end()?, self.usage);
+        let heard = self.records.finish();
+        let mentioned = heard.shortage_mentioned();
+        let Heard { kit, started, ending, panics, refused, observed } = heard;
         // The first kit has no greeting, and panics at an order that it cannot read.
         match kit.or((exit == Exit::Code(101)).then_some(1)) {
             Some(version) if version != protocol::VERSION => {
@@ -199,11 +223,11 @@ impl Supervisor<'_> {
             _ => {}
         }
         if cut.is_none() && matches!(ending, Some(Ending::Passed { .. })) {
-            return Ok(Findings { cut, exit, ending, panics, shortage: None, observed });
+            return Ok(Findings { cut, exit, ending, panics, shortage: None, usage, observed });
         }
 
         if let (None, None, Exit::Killed(signal)) = (cut, &ending, &exit) {
-            return Err(Fault::Killed { process: "a check".into(), signal: signal.clone() }.into());
+            return Err(Fault::killed("a check", signal.clone()).into());
         }
         let starved =
             CAN_OBSERVE && cut == Some(Cut::Over(Limit::Wall)) && !self.monitor.mostly_slept();
@@ -213,12 +237,19 @@ impl Supervisor<'_> {
         if !started {
             return Err(Fault::tool("a check could not get started", observed.output).into());
         }
+        usage.kit_was_refused = refused.is_some();
+        usage.open_files = usage.open_files.max(self.sockets.open_files_needed());
+        usage.crashed = matches!(exit, Exit::Crashed(_));
+        usage.fatal_allocation = fatal_allocation_in(&observed.output).filter(|_| usage.crashed);
         let open_files = self.machine.ceilings.open_files;
         let lacks_files = open_files.is_some_and(|most| most < self.sockets.open_files_needed());
         // The grader's own count of a limit leaves no doubt, whatever the answer printed.
         let is_certain = matches!(cut, Some(Cut::Over(limit)) if !limit.is_on_time());
-        let shortage =
-            lacks_files.then_some(Resource::OpenFiles).or(shortage).filter(|_| !is_certain);
-        Ok(Findings { cut, exit, ending, panics, shortage, observed })
+        let shortage = lacks_files
+            .then_some(Resource::OpenFiles)
+            .or(refused)
+            .or(mentioned)
+            .filter(|_| !is_certain);
+        Ok(Findings { cut, exit, ending, panics, shortage, usage, observed })
     }
 }

@@ -12,7 +12,11 @@ pub fn ceilings() -> Ceilings {
     let membership = fs::read_to_string("/proc/self/cgroup").unwrap_or_default();
     let in_group = |files| lowest(Path::new("/sys/fs/cgroup"), &membership, files);
     let threads = [in_group(THREADS), process::getrlimit(Resource::Nproc).current];
+    // The grader can raise a child's limit on data to the hard one, and leaves the other alone.
+    let space =
+        [process::getrlimit(Resource::As).current, process::getrlimit(Resource::Data).maximum];
     Ceilings {
+        address_space: space.into_iter().flatten().min(),
         memory: in_group(MEMORY),
         threads: threads.into_iter().flatten().min(),
         open_files: process::getrlimit(Resource::Nofile).maximum,

@@ -7,7 +7,7 @@ mod observe;
 mod syscalls;
 mod users;
 
-use std::io::{self, IoSlice, Read as _};
+use std::io::{self, IoSlice, PipeWriter, Read as _};
 use std::mem::MaybeUninit;
 use std::net::{Shutdown, TcpListener};
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
@@ -23,9 +23,10 @@ use rustix::net::{SendAncillaryBuffer, SendAncillaryMessage, SendFlags, sendmsg}
 use rustix::process::{self, Pid, Signal, WaitId, WaitIdOptions};
 
 pub use self::ceilings::ceilings;
+use self::limits::Bound;
 pub use self::limits::raise_own_file_limit;
 pub use self::users::{keep_private, lend, user_named};
-use super::{Confinement, Exit, Policy, Received, Role, Sample};
+use super::{Confinement, Exit, Member, Policy, Received, Role, Sample};
 use crate::error::{Error, Result};
 use crate::limits::Limit;
 
@@ -50,15 +51,22 @@ pub struct Process {
     /// The child's standard input, output and error. It is a socket because a
     /// pipe can be opened again, for reading, through `/proc/self/fd`.
     channel: UnixStream,
+    role: Role,
     confinement: Confinement,
     reaped: bool,
 }
 
 impl Process {
-    pub fn spawn(mut command: Command, policy: Policy<'_>) -> io::Result<Self> {
+    /// Its standard output goes to `stdout` if there is one, and else with the rest.
+    pub fn spawn(
+        mut command: Command,
+        policy: Policy<'_>,
+        stdout: Option<PipeWriter>,
+    ) -> io::Result<Self> {
         let (channel, theirs) = UnixStream::pair()?;
         let theirs = OwnedFd::from(theirs);
-        command.stdin(theirs.try_clone()?).stdout(theirs.try_clone()?).stderr(theirs);
+        let stdout = stdout.map_or_else(|| theirs.try_clone(), |pipe| Ok(pipe.into()))?;
+        command.stdin(theirs.try_clone()?).stdout(stdout).stderr(theirs);
 
         let (mut ruleset, filter) = match (policy.confinement, policy.role) {
             (Confinement::Full, _) => {
@@ -94,6 +102,7 @@ impl Process {
         Ok(Self {
             child: command.spawn()?,
             channel,
+            role: policy.role,
             confinement: policy.confinement,
             reaped: false,
         })
@@ -172,17 +181,34 @@ impl Process {
         Ok(sample)
     }
 
+    /// It and all that it started.
+    pub fn members(&self) -> io::Result<Vec<Member>> {
+        users::as_its_owner(self.confinement, || observe::session(self.child.id()))
+    }
+
+    /// The size of its table of open files. That doubles when it is full and never shrinks, so
+    /// it still shows the most that were open at once.
+    pub fn room_for_files(&self) -> io::Result<u64> {
+        observe::room_for_files(self.child.id())
+    }
+
     /// The size of the files that it has deleted and still holds open.
     pub fn deleted_file_bytes(&self) -> io::Result<u64> {
         users::as_its_owner(self.confinement, || observe::deleted_file_bytes(self.child.id()))
     }
 
     /// Ends the child, and whatever it started, and says how it went.
-    pub fn end(mut self) -> io::Result<Exit> {
+    pub fn end(mut self) -> Result<Exit> {
         let status = self.kill()?;
         Ok(match status.signal() {
-            Some(libc::SIGXCPU) => Exit::Over(Limit::Cpu),
-            Some(libc::SIGXFSZ) if limits::file_size_is_ours() => Exit::Over(Limit::Disk),
+            Some(libc::SIGXCPU) => {
+                limits::require_own(self.role, Bound::CpuTime)?;
+                Exit::Over(Limit::Cpu)
+            }
+            Some(libc::SIGXFSZ) => {
+                limits::require_own(self.role, Bound::FileSize)?;
+                Exit::Over(Limit::Disk)
+            }
             _ => Exit::of(status),
         })
     }

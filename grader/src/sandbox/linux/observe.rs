@@ -4,7 +4,7 @@ use std::os::unix::fs::{FileExt as _, MetadataExt as _};
 use std::time::Duration;
 use std::{fs, io};
 
-use crate::sandbox::{Asleep, Sample};
+use crate::sandbox::{Asleep, Member, Sample};
 
 /// The unit of `/proc/PID/stat`, on every architecture that Rust runs on.
 const TICK: Duration = Duration::from_millis(10);
@@ -27,10 +27,35 @@ pub fn sample(pid: u32) -> io::Result<Option<Sample>> {
     Ok(parse_stat(&stat, seen(asleep(pid))?.flatten()))
 }
 
-fn parse_stat(stat: &[u8], asleep: Option<Asleep>) -> Option<Sample> {
+/// Every live process in the session that `leader` began.
+pub fn session(leader: u32) -> io::Result<Vec<Member>> {
+    let mut members = Vec::new();
+    for entry in fs::read_dir("/proc")? {
+        let Ok(id) = entry?.file_name().to_string_lossy().parse::<u32>() else { continue };
+        // SAFETY: this only asks for a number. A `Pid` could not hold a kernel thread's 0.
+        if unsafe { libc::getsid(id as libc::pid_t) } != leader as libc::pid_t {
+            continue;
+        }
+        let Some(stat) = seen(fs::read(format!("/proc/{id}/stat")))? else { continue };
+        let state = fields_of(&stat).and_then(|fields| fields.first().copied());
+        if state != Some("Z")
+            && let Some(Sample { cpu, asleep, .. }) = parse_stat(&stat, seen(asleep(id))?.flatten())
+        {
+            members.push(Member { id, cpu, is_stopped: matches!(state, Some("T" | "t")), asleep });
+        }
+    }
+    Ok(members)
+}
+
+/// From the third on.
+fn fields_of(stat: &[u8]) -> Option<Vec<&str>> {
     // The process chooses its own name, which comes before the last bracket.
     let after_name = stat.rsplit(|&byte| byte == b')').next()?;
-    let fields: Vec<&str> = str::from_utf8(after_name).ok()?.split_whitespace().collect();
+    Some(str::from_utf8(after_name).ok()?.split_whitespace().collect())
+}
+
+fn parse_stat(stat: &[u8], asleep: Option<Asleep>) -> Option<Sample> {
+    let fields = fields_of(stat)?;
     let field = |number: usize| fields.get(number - 3)?.parse::<u32>().ok();
     Some(Sample {
         cpu: TICK * (field(14)? + field(15)?),
@@ -49,7 +74,7 @@ fn asleep(pid: u32) -> io::Result<Option<Asleep>> {
         let call = seen(fs::read_to_string(thread.path().join("syscall")))?.unwrap_or_default();
         let status = fs::read(thread.path().join("status"))?;
         let status = String::from_utf8_lossy(&status);
-        let value = |key| status.lines().find_map(|line| line.strip_prefix(key)).map(str::trim);
+        let value = |key| value_in(&status, key);
         if !value("State:").is_some_and(|state| state.starts_with('S')) {
             return Ok(None);
         }
@@ -104,6 +129,16 @@ fn seconds_at(pid: u32, address: u64) -> io::Result<i64> {
     let mut seconds = [0; 8];
     fs::File::open(format!("/proc/{pid}/mem"))?.read_exact_at(&mut seconds, address)?;
     Ok(i64::from_ne_bytes(seconds))
+}
+
+pub fn room_for_files(pid: u32) -> io::Result<u64> {
+    let status = seen(fs::read(format!("/proc/{pid}/status")))?.unwrap_or_default();
+    let status = String::from_utf8_lossy(&status);
+    Ok(value_in(&status, "FDSize:").and_then(|size| size.parse().ok()).unwrap_or(0))
+}
+
+fn value_in<'a>(status: &'a str, key: &str) -> Option<&'a str> {
+    status.lines().find_map(|line| line.strip_prefix(key)).map(str::trim)
 }
 
 pub fn deleted_file_bytes(pid: u32) -> io::Result<u64> {

@@ -6,9 +6,10 @@ use std::path::Path;
 use fs_err as fs;
 use toml::{Table, Value};
 
+use super::links::Visible;
 use super::modules::{self, Use};
+use super::targets;
 use super::tree::Tree;
-use super::{links, targets};
 use crate::course::{Check, Course, Exercise, Layout, Part, Place, Side};
 use crate::error::{Error, Result};
 use crate::files::{self, joined};
@@ -106,26 +107,38 @@ impl<'a> Packer<'a> {
                 self.file(&format!("{}.stderr", case.path.trim_end_matches(".rs")))?;
             }
         }
-        let examples = layout.examples_folder();
-        for path in self.files_in(&examples)? {
-            if files::inside(&path, &examples).is_some_and(targets::is_example) {
-                self.crate_root(&path, &folder)?;
-            }
-        }
         Ok(())
     }
 
     /// A link to a secret, or to another exercise, is left to dangle.
     fn lesson(&mut self, path: &str, exercise: &str) -> Result<()> {
         let Some(text) = self.first_reading(path)? else { return Ok(()) };
-        for link in links::targets(&text) {
+        let (text, folder) = (Visible::of(&text), Layout::of(exercise).folder(Side::Visible));
+        for named in text.named_paths() {
+            for target in [joined(&folder, &named), joined("", &named)].iter().flatten() {
+                self.example(target, exercise)?;
+            }
+        }
+        for link in text.link_targets() {
             let Some(target) = joined(&format!("{path}/.."), &link) else { continue };
+            self.example(&target, exercise)?;
             match Layout::classify(&target) {
                 None => _ = self.file(&target)?,
                 Some(place) if place.exercise != exercise || is_secret(place, &[Side::Visible]) => {
                 }
                 Some(_) if target.ends_with(".md") => self.lesson(&target, exercise)?,
                 Some(_) => _ = self.file(&target)?,
+            }
+        }
+        Ok(())
+    }
+
+    /// Packs the exercise's example, if `path` is the file or the folder of one.
+    fn example(&mut self, path: &str, exercise: &str) -> Result<()> {
+        let layout = Layout::of(exercise);
+        for root in [path.to_owned(), format!("{path}/main.rs")] {
+            if files::inside(&root, &layout.examples_folder()).is_some_and(targets::is_example) {
+                self.crate_root(&root, &layout.folder(Side::Visible))?;
             }
         }
         Ok(())

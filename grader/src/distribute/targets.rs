@@ -7,7 +7,7 @@ const LISTS: [(&str, &str); 4] =
     [("bin", "src/bin"), ("example", "examples"), ("test", "tests"), ("bench", "benches")];
 
 /// The files that may hold its library, its program, its build script and whatever
-/// else it declares. Cargo would also take any stray file in `tests/`.
+/// else it declares. Cargo would also take any stray file in `tests/` or `examples/`.
 pub fn crate_roots(manifest: &Table) -> Vec<String> {
     let text = |table: Option<&Value>, key: &str| Some(table?.get(key)?.as_str()?.to_owned());
     let mut roots = vec![

@@ -66,7 +66,10 @@ fn only_what_is_needed_is_handed_out_and_the_rest_is_listed() {
         write(&path, fs::read_to_string(&path).unwrap_or_default() + text);
     };
     let links = "![](img/a%20b.svg) [more](more.md#top) [edit](src/later.rs) \
-                 [no](../../solutions/01_first/src/lib.rs) [next](../02_second/NOTES.md)";
+                 [no](../../solutions/01_first/src/lib.rs) [next](../02_second/NOTES.md) \
+                 `<!--` <!-- [key](key.md) \n `--example hidden` --> The solution is not here.\n\
+                 [//]: # ([old](old.md))\n`cargo run --example demo`, [this](examples/linked/) \
+                 and examples/named.rs.\n<!-- [draft](draft.md)";
     let needed = [
         (first("README.md"), links),
         (first("img/a b.svg"), ""),
@@ -81,7 +84,11 @@ fn only_what_is_needed_is_handed_out_and_the_rest_is_listed() {
         (first("tests/support/on/beside.rs"), ""),
         (first("examples/demo.rs"), "const _: &str = include_str!(\"demo.txt\");"),
         (first("examples/demo.txt"), ""),
-        (first("Cargo.toml"), "parts.path = \"parts\"\n"),
+        (first("examples/linked/main.rs"), "mod part;"),
+        (first("examples/linked/part.rs"), ""),
+        (first("examples/named.rs"), ""),
+        (first("examples/declared.rs"), ""),
+        (first("Cargo.toml"), "parts.path = \"parts\"\n[[example]]\nname = \"declared\"\n"),
         (first("parts/Cargo.toml"), "package.name = \"parts\"\n"),
         (
             first("parts/Cargo.toml"),
@@ -104,6 +111,11 @@ fn only_what_is_needed_is_handed_out_and_the_rest_is_listed() {
         "tests/support/answer.rs",
         ".starter/answer.rs",
         "examples/demo.rs~",
+        "examples/solution.rs",
+        "examples/hidden.rs",
+        "key.md",
+        "old.md",
+        "draft.md",
         "parts/src/answer.rs",
     ];
     let mut strays = strays.map(first).to_vec();

@@ -14,7 +14,7 @@ const GRACE: Duration = Duration::from_secs(5);
 pub enum Stall {
     #[error("was stopped from outside, and not continued")]
     Stopped,
-    #[error("hung, with every thread waiting for another")]
+    #[error("hung in a deadlock")]
     Deadlocked,
     #[error("did nothing for {} s", .0.as_secs())]
     Idle(Duration),

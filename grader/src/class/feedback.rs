@@ -23,6 +23,11 @@ pub fn on(record: &Record) -> String {
     )
 }
 
+/// What the first release wrote for the same record. It had no singular.
+pub fn of_the_first_release(record: &Record) -> String {
+    on(record).replace(" of 1 exercise passed\n", " of 1 exercises passed\n")
+}
+
 /// This gives no cause, since an error can quote hidden checks.
 pub fn not_graded(name: &str) -> String {
     opening(name, &[]) + "This submission has not been graded yet, through no fault of yours.\n"

@@ -124,9 +124,9 @@ impl Output {
     ) -> Result<()> {
         match Record::read(&self.root, student)? {
             // The first release keeps no ledger, but a record says what its feedback was.
-            Some(earlier) => {
-                self.folder.adopt(&student.feedback_path(), &feedback::on(&earlier))?
-            }
+            Some(earlier) => self
+                .folder
+                .adopt(&student.feedback_path(), &feedback::of_the_first_release(&earlier))?,
             // A damaged record is no edit that could stay.
             None => self.folder.remove(&student.record_path())?,
         }

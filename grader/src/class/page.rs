@@ -12,7 +12,7 @@ use super::summary::{Row, Summary};
 use crate::error::Result;
 use crate::format::schema::Status;
 use crate::format::terminal::plain_finding;
-use crate::format::text::markup;
+use crate::format::text::{counted, markup};
 
 const MOST_MISTAKES: usize = 15;
 
@@ -48,9 +48,9 @@ fn head(out: &mut impl Write, run: &Run, summary: &Summary) -> io::Result<()> {
          <meta http-equiv=\"Content-Security-Policy\" \
          content=\"default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n\
          <title>Class results</title>\n<style>\n{}</style>\n<h1>Class results</h1>\n\
-         <p class=\"quiet\">{} students. For staff only: this page can quote hidden checks.<br>{}</p>",
+         <p class=\"quiet\">{}. For staff only: this page can quote hidden checks.<br>{}</p>",
         include_str!("../../templates/class.css"),
-        summary.rows.len(),
+        counted(summary.rows.len(), "student"),
         markup(&produced),
     )
 }

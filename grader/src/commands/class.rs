@@ -6,7 +6,7 @@ use super::distribute::Selection;
 use super::{Conclusion, Context, SandboxArgs};
 use crate::class::{self, Batch, Columns, Finished, Grading, Output, Roster, Run, Shard};
 use crate::error::{Error, Result};
-use crate::format::text::{indented, one_line};
+use crate::format::text::{counted, indented, one_line};
 
 #[derive(clap::Args)]
 pub struct ClassArgs {
@@ -82,15 +82,14 @@ fn conclude(context: &Context, finished: &Finished, out: &Path) -> Result<Conclu
         context.print(&indented(&one_line(&line), 0))?;
     }
 
-    let (all, graded) =
-        (summary.rows.len(), summary.rows.iter().filter_map(|row| row.score()).count());
-    let success =
-        context.wrote(&format!("the results of {all} students, {graded} with a score,"), out)?;
+    let all = counted(summary.rows.len(), "student");
+    let graded = summary.rows.iter().filter_map(|row| row.score()).count();
+    let success = context.wrote(&format!("the results of {all}, {graded} with a score,"), out)?;
     let faults: Vec<_> = summary.rows.iter().filter_map(|row| row.fault()).collect();
     let Some(first) = faults.first() else { return Ok(success) };
     let count = faults.len();
     Err(Error::file(
         out,
-        format!("{count} of {all} students could not be graded. The first cause:\n{first}"),
+        format!("{count} of {all} could not be graded. The first cause:\n{first}"),
     ))
 }

@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::files::{Sources, relative};
 use crate::format::paths::Paths;
 use crate::format::style::{STRONG, paint};
-use crate::format::text::{WIDTH, one_line};
+use crate::format::text::{WIDTH, counted, one_line};
 use crate::format::{comparison, terminal, wording};
 use crate::learner::{self, Plan};
 use crate::pipeline::{Owner, Reuse};
@@ -155,7 +155,7 @@ fn summary(plan: &Plan, paths: &Paths) -> String {
         }
     }
     let count = plan.new_files.len() + plan.withdrawn.len();
-    lines.push(format!("Updated {count} files. Your answers are unchanged."));
+    lines.push(format!("Updated {}. Your answers are unchanged.", counted(count, "file")));
     if !plan.added.is_empty() {
         lines.push(format!("New: {}", plan.added.join(", ")));
     }

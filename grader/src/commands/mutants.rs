@@ -44,6 +44,6 @@ fn tally(name: &str, fates: &[Fate]) -> String {
         [Fate::Caught, Fate::Harmless, Fate::Survived, Fate::DoesNotCompile]
             .map(|wanted| fates.iter().filter(|&&fate| fate == wanted).count());
     format!(
-        "{name}: {caught} caught, {harmless} harmless, {survived} survived, {unbuilt} do not compile\n"
+        "{name}: {caught} caught, {harmless} harmless, {survived} survived, {unbuilt} did not compile\n"
     )
 }

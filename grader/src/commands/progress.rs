@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use indicatif::{ProgressDrawTarget, ProgressStyle};
 
+use crate::format::text::counted;
 use crate::pipeline::Progress;
 
 #[derive(Clone)]
@@ -40,7 +41,11 @@ impl ProgressBar {
         match progress {
             Progress::Building(exercise) => self.0.set_message(exercise.name.clone()),
             Progress::Checked { exercise, done, total } => {
-                self.0.set_message(format!("{}: {done} of {total} checks", exercise.name));
+                self.0.set_message(format!(
+                    "{}: {done} of {}",
+                    exercise.name,
+                    counted(*total, "check")
+                ));
                 self.reveal_if_slow();
             }
             Progress::BuildingDependencies(exercise) => {

@@ -60,6 +60,11 @@ pub fn wrapped(text: &str, indent: usize) -> String {
     indented(&textwrap::fill(text, options), indent)
 }
 
+/// Such as `1 student` or `2 students`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
 /// `text`, shortened with an ellipsis to `most` characters.
 pub fn cut(text: &str, most: usize) -> String {
     if text.chars().count() <= most {

@@ -13,7 +13,7 @@ use super::{input, view};
 use crate::error::{Error, Result};
 use crate::format::paths::Paths;
 use crate::format::style::{self, QUIET, paint};
-use crate::format::text::WIDTH;
+use crate::format::text::{WIDTH, counted};
 use crate::sandbox::job_control;
 
 pub enum Screen {
@@ -83,8 +83,8 @@ fn draw(state: &mut State<'_>, paths: &Paths, colour: bool) -> io::Result<()> {
     lines.extend(body);
     lines.push(match (state.scroll, below) {
         (0, 0) => String::new(),
-        (above, 0) => paint(QUIET, format!("↑ {above} more lines")),
-        (_, below) => paint(QUIET, format!("↓ {below} more lines")),
+        (above, 0) => paint(QUIET, format!("↑ {}", counted(above, "more line"))),
+        (_, below) => paint(QUIET, format!("↓ {}", counted(below, "more line"))),
     });
     lines.extend([view::progress(state), view::keys(state)]);
 

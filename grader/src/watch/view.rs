@@ -5,6 +5,7 @@ use crate::format::paths::Paths;
 use crate::format::schema::Status;
 use crate::format::style::{ACCENT, GOOD, QUIET, STRONG, paint};
 use crate::format::terminal::{self, Detail};
+use crate::format::text::counted;
 use crate::format::wording;
 
 const BAR_WIDTH: usize = 28;
@@ -36,7 +37,9 @@ fn verdict(state: &State<'_>, paths: &Paths) -> String {
         return match state.stage {
             Stage::Dependencies => "Building this exercise's dependencies, once…\n".into(),
             Stage::Compiling => "Grading…\n".into(),
-            Stage::Checking { done, total } => format!("Grading… {done} of {total} checks\n"),
+            Stage::Checking { done, total } => {
+                format!("Grading… {done} of {}\n", counted(total, "check"))
+            }
         };
     };
     let report = &wording::exercise(report);

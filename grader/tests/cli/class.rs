@@ -254,3 +254,13 @@ fn a_wrong_folder_is_refused_and_left_alone() {
         .run(&["class", "../class", "--out", "../out", "--shard", "0/3"])
         .refuses("K from 1 to N");
 }
+
+#[test]
+fn a_class_of_one_is_worded_in_the_singular() {
+    let course = Course::new();
+    course.submission("class/ada", REFERENCE);
+    let said = course.run(&["class", "../class", "--out=../out", "--exercise=1"]).exits(0).stdout;
+    contains(&said, "of 1 student, 1 with a score");
+    contains(&read(course.beside("out/index.html")), ">1 student. ");
+    contains(&read(course.beside("out/feedback/ada.txt")), "1 of 1 exercise passed");
+}

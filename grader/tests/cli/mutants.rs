@@ -15,7 +15,7 @@ const RECORDED: &str = r#"[ "$*" = "mutants --list --json" ] && cat "$RECORDED""
 fn a_mutant_survives_a_weak_check_unless_it_is_listed_as_harmless() {
     let course = Course::new();
     let caught = mutants(&course, RECORDED).exits(0).stdout;
-    contains(&caught, "01_first: 5 caught, 0 harmless, 0 survived, 3 do not compile");
+    contains(&caught, "01_first: 5 caught, 0 harmless, 0 survived, 3 did not compile");
 
     course.edit("solutions/01_first/tests/hidden.rs", "31_337", "2");
     course.edit("solutions/01_first/tests/hidden.rs", "62_674", "4");

@@ -34,6 +34,7 @@ fn a_later_batch_and_a_regrade_lose_nothing() {
     assert_eq!(marks(&out), ["Ada A 10/10", "Bo B 8/10", "Cy C 10/10"]);
     assert_eq!(files_in(&out.join("reports")).len(), 3);
     holds_somewhere(&out, &edits);
+    assert!(files_in(&out.join("kept")).iter().all(|(name, _)| !name.contains("Ada_A_1.txt")));
     let stored = course.grade_submission(&out.join("answers/Bo_B_2"), &["1", "--format=json"]);
     assert_eq!(scores(&stored.json()), [8]);
 }

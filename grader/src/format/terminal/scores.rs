@@ -2,7 +2,7 @@
 
 use crate::format::schema::{ExerciseReport, Report, Status};
 use crate::format::style::{GOOD, QUIET, STRONG, paint, style_of};
-use crate::format::text::{WIDTH, cut};
+use crate::format::text::{WIDTH, counted, cut};
 
 pub fn scores(report: &Report) -> String {
     let width = name_width(&report.exercises);
@@ -33,11 +33,9 @@ fn total(report: &Report) -> String {
     let style = if report.score == report.max_score { GOOD } else { STRONG };
     let total = paint(style, format!("{}/{}", report.score, report.max_score));
     let passed = report.exercises.iter().filter(|e| e.status == Status::Passed).count();
-    let exercises = report.exercises.len();
-    let mut out = format!(
-        "{} {total}, with {passed} of {exercises} exercises passed\n",
-        paint(STRONG, "Score")
-    );
+    let exercises = counted(report.exercises.len(), "exercise");
+    let mut out =
+        format!("{} {total}, with {passed} of {exercises} passed\n", paint(STRONG, "Score"));
     if !report.produced_by.hidden_checks {
         out += "These are the visible checks only. Hidden checks remain, and count too.\n";
     }

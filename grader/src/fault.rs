@@ -24,7 +24,6 @@ pub enum Fault {
     Killed { process: String, signal: String, guess: &'static str },
 
     #[error("{process} was ended by this machine's limit on {what}; raise `ulimit {setting}`")]
-    #[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "only Linux sets limits"))]
     LowLimit { process: &'static str, what: &'static str, setting: &'static str },
 
     #[error("this machine cannot give {process} {promised}: {cause}")]

@@ -24,6 +24,7 @@ mod parallel;
 mod pipeline;
 #[allow(dead_code, reason = "the kit uses the other half")]
 mod protocol;
+mod race;
 mod report;
 #[allow(unsafe_code)]
 mod sandbox;

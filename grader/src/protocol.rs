@@ -35,6 +35,8 @@ pub struct Order {
     /// Whether the grader can answer a [`Request`] on this system.
     pub assisted: bool,
     pub check: String,
+    /// The end of the path of the folder that holds the answer's files.
+    pub answer_folder: String,
 }
 
 #[derive(Debug, PartialEq)]
@@ -43,6 +45,7 @@ pub enum Record {
     Started,
     Ask(Request),
     Step(Step),
+    Move(Move),
     Panic(Panic),
     /// When the check failed, the system refused it a thread or a file, in these words.
     Refused(String),
@@ -99,15 +102,44 @@ pub enum Event {
     Note(String),
 }
 
+/// One row of the story of a race.
+#[derive(Debug, PartialEq)]
+pub struct Move {
+    pub lane: usize,
+    /// Empty for a thread that is no party of the check.
+    pub party: String,
+    pub act: Act,
+    /// Within the answer's folder. A pause has no place.
+    pub file: String,
+    pub line: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Act {
+    Runs,
+    Unlocks,
+    Waits,
+    StoresUnseen,
+    LoadsOld,
+    Pauses,
+}
+
+impl Act {
+    /// Each is sent as its place here.
+    const ALL: [Self; 6] =
+        [Self::Runs, Self::Unlocks, Self::Waits, Self::StoresUnseen, Self::LoadsOld, Self::Pauses];
+}
+
 impl Order {
     pub fn to_line(&self) -> String {
-        line(&[&self.mark, &self.proof, &self.assisted, &self.check])
+        line(&[&self.mark, &self.proof, &self.assisted, &self.check, &self.answer_folder])
     }
 
     pub fn from_line(line: &str) -> Option<Self> {
         let fields = &mut Fields::of(line);
         let (mark, proof) = (fields.next()?, fields.next()?);
-        Some(Self { mark, proof, assisted: fields.next()?, check: fields.next()? })
+        let (assisted, check) = (fields.next()?, fields.next()?);
+        Some(Self { mark, proof, assisted, check, answer_folder: fields.next()? })
     }
 }
 
@@ -127,6 +159,9 @@ impl Record {
                 Event::Drop => line(&[&"step", number, lane, &"drop"]),
                 Event::Note(text) => line(&[&"step", number, lane, &"note", text]),
             },
+            Self::Move(Move { lane, party, act, file, line: row }) => {
+                line(&[&"move", lane, party, &(*act as usize), file, row])
+            }
             Self::Panic(Panic { message, file }) => line(&[&"panic", message, file]),
             Self::Refused(error) => line(&[&"refused", error]),
             Self::Ended(Ending::Passed { proof }) => line(&[&"passed", proof]),
@@ -151,6 +186,7 @@ impl Record {
             "listen" => Self::Ask(Request::Listen),
             "connect" => Self::Ask(Request::Connect { port: fields.next()? }),
             "step" => Self::Step(fields.step()?),
+            "move" => Self::Move(fields.race_move()?),
             "panic" => Self::Panic(Panic { message: fields.next()?, file: fields.next()? }),
             "refused" => Self::Refused(fields.next()?),
             "passed" => Self::Ended(Ending::Passed { proof: fields.next()? }),
@@ -201,6 +237,12 @@ impl<'a> Fields<'a> {
         Some(Step { number, lane, event })
     }
 
+    fn race_move(&mut self) -> Option<Move> {
+        let (lane, party, act) =
+            (self.next()?, self.next()?, *Act::ALL.get(self.next::<usize>()?)?);
+        Some(Move { lane, party, act, file: self.next()?, line: self.next()? })
+    }
+
     fn failure(&mut self) -> Option<Failure> {
         let (diagnosis, detail, compares): (_, _, bool) =
             (self.next()?, self.next()?, self.next()?);
@@ -247,7 +289,9 @@ mod tests {
                 Ending::Failed(Failure { diagnosis: text(), detail: text(), values, location }),
             ];
             let panic = Record::Panic(Panic { message: text(), file: text() });
-            let others = [Record::Started, panic, Record::Refused(text())];
+            let act = Act::ALL[number as usize % Act::ALL.len()];
+            let race = Record::Move(Move { lane: 1, party: text(), act, file: text(), line: 7 });
+            let others = [Record::Started, panic, race, Record::Refused(text())];
             let records = steps.into_iter().chain(requests.map(Record::Ask));
             for record in records.chain(endings.map(Record::Ended)).chain(others) {
                 let line = record.to_line();

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::course::{Check, Kind};
 use crate::limits::Limit;
+use crate::race::Move;
 use crate::trace::Step;
 
 /// The verdicts on one answer, before any scoring.
@@ -123,6 +124,7 @@ pub struct Observed {
     /// What the check's process printed.
     pub output: String,
     pub trace: Vec<Step>,
+    pub race: Vec<Move>,
 }
 
 #[derive(Clone, Debug, Default, Hash, Serialize, Deserialize)]

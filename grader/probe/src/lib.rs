@@ -19,6 +19,7 @@
 //! | declare a check, and fail it | [`check`], [`require!`], [`require_eq!`], [`fail!`], [`if_stuck`] |
 //! | poll the answer's future by hand | [`Task`], [`CountingWaker`] |
 //! | hand the answer a future to poll | [`spy`], [`Gate`], [`yield_times`], [`anchored`] |
+//! | try every order in which threads can meet | [`race`] |
 //! | wake an executor at awkward moments | [`wakes`] |
 //! | see what happened | [`DropCounter`], [`Log`], [`note`] |
 //! | order and count real threads | [`threads`] |
@@ -39,6 +40,7 @@ mod os;
 #[path = "../../src/protocol.rs"]
 #[allow(dead_code, reason = "the grader uses the other half")]
 mod protocol;
+pub mod race;
 mod record;
 mod serve;
 mod session;
@@ -67,6 +69,11 @@ pub use {
     serve::serve,
     session::{give_up, run_check},
 };
+
+// For the library that the grader links the dependencies into.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[doc(hidden)]
+pub use probe_scheduler::define_atomic_hooks;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

@@ -38,17 +38,23 @@ impl Link {
         LINK.get_or_init(|| Self { order, has_failed, replies, panics: Mutex::default() })
     }
 
+    pub(crate) fn answer_folder(&self) -> &str {
+        &self.order.answer_folder
+    }
+
     pub(crate) fn ask(&self, request: Request) -> Reply {
         self.ask_repeatedly(request, 1).remove(0)
     }
 
     /// Sends all the requests before it waits, as each wait gives up the core.
     pub(crate) fn ask_repeatedly(&self, request: Request, times: usize) -> Vec<Reply> {
-        let replies = lock(&self.replies);
-        self.send((0..times).map(|_| Record::Ask(request)));
-        // A wait without a timeout would look like part of a deadlock.
-        let next = |_| replies.recv_timeout(Duration::from_secs(3600)).expect("the grader replies");
-        (0..times).map(next).collect()
+        probe_scheduler::unscheduled(|| {
+            let replies = lock(&self.replies);
+            self.send((0..times).map(|_| Record::Ask(request)));
+            // A wait without a timeout would look like part of a deadlock.
+            let hour = Duration::from_secs(3600);
+            (0..times).map(|_| replies.recv_timeout(hour).expect("the grader replies")).collect()
+        })
     }
 
     /// Keeps a panic for the ending.
@@ -58,6 +64,10 @@ impl Link {
         if panics.len() < MOST_PANICS && !panics.contains(&panic) {
             panics.push(panic);
         }
+    }
+
+    pub(crate) fn has_seen_a_panic(&self) -> bool {
+        !lock(&self.panics).is_empty()
     }
 
     /// Returns if another thread has failed the check, and is on its way to say so.

@@ -7,6 +7,9 @@ use std::sync::Arc;
 use std::task::{RawWaker, RawWakerVTable, Waker};
 
 pub(crate) use channel::{Reply, receive_reply};
+use probe_scheduler::quietly;
+
+use crate::race::in_one_step;
 
 /// Hears of every clone and drop of a waker, which `Wake` cannot.
 pub(crate) trait Observer: Send + Sync {
@@ -28,10 +31,10 @@ pub(crate) fn observed_waker(observer: Arc<dyn Observer>) -> Waker {
         let state = data.cast::<State>();
         // SAFETY: the waker being cloned keeps the state alive, and the new
         // reference belongs to the new waker.
-        unsafe {
+        in_one_step(data, || unsafe {
             (*state).cloned();
             Arc::increment_strong_count(state);
-        }
+        });
         RawWaker::new(data, &VTABLE)
     }
 
@@ -45,12 +48,12 @@ pub(crate) fn observed_waker(observer: Arc<dyn Observer>) -> Waker {
 
     unsafe fn wake_by_ref(data: *const ()) {
         // SAFETY: the borrowed waker keeps the state alive.
-        unsafe { &*data.cast::<State>() }.woken();
+        in_one_step(data, || unsafe { &*data.cast::<State>() }.woken());
     }
 
     unsafe fn release(data: *const ()) {
         // SAFETY: the waker ends here, and gives up the reference that it owns.
-        unsafe { Arc::from_raw(data.cast::<State>()) }.released();
+        quietly(|| unsafe { Arc::from_raw(data.cast::<State>()) }.released());
     }
 
     // SAFETY: the entries keep the count right, and an `Observer` is `Send + Sync`.

@@ -22,7 +22,8 @@ pub fn serve(checks: &[(&str, fn())]) -> ! {
     let link = Link::open(order, replies);
     let print_panic = panic::take_hook();
     panic::set_hook(Box::new(move |panic| {
-        link.saw_panic(message_of(panic.payload()), panic.location().map_or("", |at| at.file()));
+        let file = panic.location().map_or("", |at| at.file());
+        probe_scheduler::quietly(|| link.saw_panic(message_of(panic.payload()), file));
         print_panic(panic);
     }));
     let run = move || {

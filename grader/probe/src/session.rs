@@ -5,15 +5,18 @@ use std::sync::{Mutex, mpsc};
 use std::thread;
 use std::time::Duration;
 
+use probe_scheduler::{is_scheduled, quietly};
+
 use crate::protocol::{Failure, NEVER_FINISHED};
 use crate::trace::acting_as;
-use crate::{link, lock};
+use crate::{link, lock, race};
 
 /// How long `cargo test` lets a check run. The grader has finer limits.
 const WATCHDOG: Duration = Duration::from_secs(10);
 
 static IF_STUCK: Mutex<Option<&'static str>> = Mutex::new(None);
-static WAITING_FOR: Mutex<Option<&'static str>> = Mutex::new(None);
+/// What the kit is waiting for, on any thread, from the earliest wait on.
+static WAITS: Mutex<Vec<&'static str>> = Mutex::new(Vec::new());
 static TEST_THREAD: Mutex<Option<mpsc::Sender<Ending>>> = Mutex::new(None);
 
 enum Ending {
@@ -23,22 +26,32 @@ enum Ending {
 
 /// Sets the diagnosis for a deadlock or an endless loop from here on.
 pub fn if_stuck(diagnosis: &'static str) {
-    *lock(&IF_STUCK) = Some(diagnosis);
+    quietly(|| *lock(&IF_STUCK) = Some(diagnosis));
 }
 
 /// Runs `wait`, with a diagnosis for checks that gave none to [`if_stuck`].
 pub(crate) fn waiting_for<T>(diagnosis: &'static str, wait: impl FnOnce() -> T) -> T {
-    let outer = lock(&WAITING_FOR).replace(diagnosis);
+    quietly(|| lock(&WAITS).push(diagnosis));
     let result = wait();
-    *lock(&WAITING_FOR) = outer;
+    quietly(|| end_wait(diagnosis));
     result
+}
+
+fn end_wait(diagnosis: &'static str) {
+    let mut waits = lock(&WAITS);
+    if let Some(own) = waits.iter().rposition(|&wait| wait == diagnosis) {
+        waits.remove(own);
+    }
+}
+
+pub(crate) fn forget_waits() {
+    lock(&WAITS).clear();
 }
 
 /// What to report for a check that cannot go on.
 pub(crate) fn stuck() -> Failure {
-    let waiting_for = *lock(&WAITING_FOR);
-    let diagnosis = lock(&IF_STUCK).or(waiting_for).unwrap_or(NEVER_FINISHED);
-    Failure { diagnosis: diagnosis.to_owned(), ..Failure::default() }
+    let diagnosis = quietly(|| lock(&IF_STUCK).or(lock(&WAITS).last().copied()));
+    Failure { diagnosis: diagnosis.unwrap_or(NEVER_FINISHED).to_owned(), ..Failure::default() }
 }
 
 /// Fails a check that is known to be stuck.
@@ -47,6 +60,9 @@ pub fn give_up() -> ! {
 }
 
 pub(crate) fn fail(failure: Failure) -> ! {
+    if is_scheduled() {
+        race::abandon(failure);
+    }
     if let Some(link) = link::to_grader() {
         link.fail(failure);
     }
@@ -70,7 +86,7 @@ pub fn run_check(body: fn()) {
     let _turn = lock(&TURN);
     let (sender, endings) = mpsc::channel();
     *lock(&IF_STUCK) = None;
-    *lock(&WAITING_FOR) = None;
+    forget_waits();
     *lock(&TEST_THREAD) = Some(sender.clone());
     thread::spawn(move || sender.send(Ending::Returned(panic::catch_unwind(body))));
 

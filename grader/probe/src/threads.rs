@@ -8,6 +8,7 @@ use std::thread;
 use std::time::Duration;
 
 use cpu_time::ProcessTime;
+use probe_scheduler::is_scheduled;
 
 use crate::link;
 use crate::protocol::Request;
@@ -19,6 +20,9 @@ use crate::protocol::Request;
 /// thread at a time may wait here or in [`until_idle`].
 #[must_use]
 pub fn until_asleep() -> bool {
+    if is_scheduled() {
+        return probe_scheduler::until_asleep();
+    }
     settle(Request::UntilAsleep, Duration::from_millis(30))
 }
 
@@ -26,9 +30,13 @@ pub fn until_asleep() -> bool {
 /// one keeps waking on a timer.
 ///
 /// It returns at once if no thread waits with a timeout. If one does, it
-/// watches for just over a second.
+/// watches for just over a second. In a [`race`](crate::race) scene it takes no
+/// time, and sees even the slowest timer.
 #[must_use]
 pub fn until_idle() -> bool {
+    if is_scheduled() {
+        return probe_scheduler::until_idle();
+    }
     settle(Request::UntilIdle, Duration::from_millis(100))
 }
 

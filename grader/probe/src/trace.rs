@@ -6,6 +6,8 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex};
 use std::task::Poll;
 
+use probe_scheduler::quietly;
+
 use crate::lock;
 use crate::protocol::{Event, Step};
 
@@ -46,7 +48,7 @@ pub fn acting_as<T>(name: &str, work: impl FnOnce() -> T) -> T {
 impl WakerId {
     pub(crate) fn next() -> Self {
         static NEXT: AtomicU32 = AtomicU32::new(1);
-        Self(NEXT.fetch_add(1, Ordering::Relaxed))
+        Self(quietly(|| NEXT.fetch_add(1, Ordering::Relaxed)))
     }
 }
 
@@ -70,11 +72,11 @@ impl Lane {
 
     fn enter_poll(&self, waker: WakerId) -> Option<Self> {
         self.record(Event::Poll { waker: waker.0 });
-        RUNNING.replace(Some(self.clone()))
+        quietly(|| RUNNING.replace(Some(self.clone())))
     }
 
     fn leave_poll(&self, outer: Option<Self>, ready: bool) {
-        RUNNING.set(outer);
+        quietly(|| RUNNING.set(outer));
         self.record(if ready { Event::Ready } else { Event::Pending });
     }
 
@@ -91,12 +93,14 @@ impl Lane {
     }
 
     fn record(&self, event: Event) {
-        let mut steps = lock(&STEPS);
-        if steps.latest.len() == KEPT_STEPS {
-            steps.latest.pop_front();
-            steps.forgotten += 1;
-        }
-        steps.latest.push_back((self.clone(), event));
+        quietly(|| {
+            let mut steps = lock(&STEPS);
+            if steps.latest.len() == KEPT_STEPS {
+                steps.latest.pop_front();
+                steps.forgotten += 1;
+            }
+            steps.latest.push_back((self.clone(), event));
+        });
     }
 }
 

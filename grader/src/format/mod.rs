@@ -7,6 +7,7 @@ pub mod github;
 pub mod gradescope;
 mod json;
 pub mod junit;
+mod lanes;
 pub mod paths;
 pub mod schema;
 pub mod style;

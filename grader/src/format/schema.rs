@@ -4,6 +4,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::course::Kind;
+use crate::race::Move;
 use crate::report::Provenance;
 use crate::trace::Step;
 use crate::verdict::{Location, Values};
@@ -58,6 +59,9 @@ pub struct Finding {
     /// Stands for a message that quotes the evidence, where the evidence is shown too.
     #[serde(skip)]
     pub lead: Option<String>,
+    /// It holds the answer's own lines, so it is not part of the evidence, which may be secret.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub race: Vec<Move>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub evidence: Option<Evidence>,
 }
@@ -109,7 +113,10 @@ impl Report {
     /// The report that may go back to a learner in a class.
     pub fn without_secrets(mut self) -> Self {
         for check in self.exercises.iter_mut().flat_map(|exercise| &mut exercise.checks) {
-            check.finding.evidence.take_if(|evidence| evidence.secret);
+            if check.finding.evidence.take_if(|evidence| evidence.secret).is_some() {
+                // The parties' names are the check's words.
+                check.finding.race.iter_mut().for_each(|step| step.party = None);
+            }
         }
         self
     }

@@ -192,14 +192,17 @@ fn diagnosed(diagnosis: &str) -> Finding {
 }
 
 fn plain(status: Status, message: &str) -> Finding {
-    Finding { status, message: message.to_owned(), diagnosis: None, lead: None, evidence: None }
+    let (message, race) = (message.to_owned(), Vec::new());
+    Finding { status, message, diagnosis: None, lead: None, race, evidence: None }
 }
 
 impl Finding {
     fn showing(self, observed: &Observed) -> Self {
-        let Observed { secret, detail, values, location, output, trace } = observed.clone();
+        let Observed { secret, detail, values, location, output, trace, race } = observed.clone();
         let compiler_output = String::new();
-        self.with(Evidence { secret, detail, values, location, compiler_output, output, trace })
+        let evidence =
+            Evidence { secret, detail, values, location, compiler_output, output, trace };
+        Self { race, ..self }.with(evidence)
     }
 
     fn quoting(self, errors: &CompilerErrors) -> Self {

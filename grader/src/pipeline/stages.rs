@@ -97,7 +97,7 @@ impl Stages {
         let Test { time_limit } = *check.test().expect("the compiler decides every case");
         let findings = run::test(&self.machine, &built.program, &check.name, time_limit)?;
         let is_doubtful = findings.shortage.is_some();
-        Ok((judge::verdict(findings, request.exercise, time_limit)?, is_doubtful))
+        Ok((judge::verdict(findings, request, time_limit)?, is_doubtful))
     }
 }
 

@@ -5,7 +5,7 @@ use crate::format::paths::Paths;
 use crate::format::schema::{CheckReport, ExerciseReport, Finding, Status};
 use crate::format::style::{self, ACCENT, BAD, MIXED, QUIET, STRONG, paint, style_of};
 use crate::format::text::{indented, one_line, printable, wrapped};
-use crate::format::{comparison, timeline, wording};
+use crate::format::{comparison, lanes, timeline, wording};
 use crate::report::Traced;
 use crate::verdict::Location;
 
@@ -116,8 +116,9 @@ impl Place<'_> {
     }
 
     fn finding(&self, finding: &Finding, trace_rows: usize) -> String {
-        let Some(evidence) = &finding.evidence else { return wrapped(&finding.message, 2) };
-        let mut out = wrapped(finding.lead.as_ref().unwrap_or(&finding.message), 2);
+        let lead = finding.lead.as_ref().filter(|_| finding.evidence.is_some());
+        let mut out = wrapped(lead.unwrap_or(&finding.message), 2) + &lanes::draw(&finding.race);
+        let Some(evidence) = &finding.evidence else { return out };
         out += &indented(&evidence.detail, 2);
         out.extend(evidence.values.as_ref().map(comparison::values));
         out += &self.compiler_text(&evidence.compiler_output);
@@ -130,6 +131,10 @@ impl Place<'_> {
         for line in printable(&self.localise(&evidence.output)).lines() {
             out += format!("  {} {line}", paint(QUIET, "|")).trim_end();
             out += "\n";
+        }
+        // The race tells the same story in the learner's own terms.
+        if !finding.race.is_empty() && trace_rows == LAST_ROWS {
+            return out;
         }
         out + &timeline::draw(&evidence.trace, trace_rows, finding.status)
     }

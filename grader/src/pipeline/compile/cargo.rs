@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use toml::{Table, toml};
 
+use super::hooks::{Hooks, SCHEDULER};
 use super::seal;
 use super::toolchain::{Linkage, Toolchain};
 use crate::course::Exercise;
@@ -56,7 +57,8 @@ impl Cargo<'_> {
         let package = self.folder.join("package");
         let imports = exercise.dependencies.keys().map(|name| crate_name(name));
         let source: String = imports.map(|name| format!("pub extern crate {name};\n")).collect();
-        files::write(&package.join("src/lib.rs"), source)?;
+        let hooks = Hooks::of(exercise, self.toolchain);
+        files::write(&package.join("src/lib.rs"), source + hooks.source_of_the_bundle())?;
         files::write(&package.join("Cargo.toml"), self.manifest(exercise).to_string())?;
         files::write(&package.join("Cargo.lock"), lock_file)?;
 
@@ -64,6 +66,7 @@ impl Cargo<'_> {
         let mut options = vec!["--lib", "--message-format=json-render-diagnostics", &jobs];
         if self.toolchain.linkage == Linkage::Dynamic {
             options.extend(["--", "-Cprefer-dynamic"]);
+            options.extend(hooks.for_the_bundle());
         }
         seal::keep_if_intact(&self.target(), PROTOCOL)?;
         let built =
@@ -94,6 +97,8 @@ impl Cargo<'_> {
         let mut cargo = self.toolchain.cargo(subcommand);
         cargo.current_dir(self.course).args(["--color=never", "--manifest-path"]);
         cargo.arg(self.folder.join("package/Cargo.toml")).args(options);
+        let flags = Hooks::of(exercise, self.toolchain).for_dependencies();
+        cargo.env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"));
         cargo.env("CARGO_TARGET_DIR", self.target()).env("CARGO_BUILD_BUILD_DIR", self.target());
         let Finished { exit, output } =
             Tool::start(cargo, Policy::TRUSTED)?.finish(&self.machine.cancel)?;
@@ -110,8 +115,12 @@ impl Cargo<'_> {
     fn manifest(&self, exercise: &Exercise) -> Table {
         let crate_type = if self.toolchain.linkage == Linkage::Dynamic { "dylib" } else { "rlib" };
         let dependencies = exercise.dependencies.clone();
+        // It takes a hand in every step of a race check.
+        let optimised = Table::from_iter([(SCHEDULER.to_owned(), toml! { opt-level = 2 }.into())]);
         toml! {
             dependencies = dependencies
+            [profile.dev]
+            package = optimised
             [package]
             name = BUNDLE
             edition = "2024"

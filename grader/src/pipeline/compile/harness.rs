@@ -28,6 +28,8 @@ pub struct Program {
     pub libraries: [PathBuf; 2],
     /// Where each run gets a scratch folder.
     pub workroom: PathBuf,
+    /// How its line tables name the folder of the answer.
+    pub answer_folder: String,
     /// Hidden tests are in it, so nothing that the answer does there is public.
     pub secret: bool,
 }
@@ -89,6 +91,7 @@ pub fn finish(site: &Site<'_>, started: Tool) -> Result<Harness> {
         path: program_path(site),
         libraries: [site.libraries.folder.clone(), site.toolchain.libraries.clone()],
         workroom: site.slot.run(),
+        answer_folder: site.request.exercise.answer_folder(),
         secret: sides.contains(&Side::Hidden),
     };
     Ok(Harness { program, controls_compile, left_out })

@@ -10,6 +10,7 @@ mod cases;
 mod dependencies;
 mod diagnostics;
 mod harness;
+mod hooks;
 mod seal;
 mod site;
 mod slot;

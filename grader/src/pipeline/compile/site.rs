@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::dependencies::{Libraries, joined};
 use super::diagnostics::{Diagnostic, Diagnostics, ends_with_link_notice};
+use super::hooks::Hooks;
 use super::slot::Slot;
 use super::toolchain::Toolchain;
 use crate::error::Result;
@@ -118,9 +119,10 @@ impl<'a> Site<'a> {
         Tool::start(command, Policy { role, confinement, read: &read, write })
     }
 
-    /// Starts a compiler that is to say when its product is written.
+    /// Starts a compiler that makes code to be run, and is to say when that is written.
     pub fn start_for_product(&self, mut command: Command, role: Role) -> Result<Tool> {
         command.arg("--json=artifacts");
+        command.args(Hooks::of(self.request.exercise, self.toolchain).for_the_answer_and_checks());
         self.start(command, role)
     }
 

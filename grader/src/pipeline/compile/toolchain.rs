@@ -92,6 +92,11 @@ impl Toolchain {
         self.identity.lines().next().unwrap_or_default()
     }
 
+    /// Such as `x86_64-unknown-linux-gnu`.
+    pub fn host(&self) -> Option<&str> {
+        self.identity.lines().find_map(|line| line.strip_prefix("host: "))
+    }
+
     pub fn program(&self, name: &str) -> PathBuf {
         self.sysroot.join("bin").join(executable(name))
     }
@@ -113,8 +118,7 @@ impl Toolchain {
             }
         }
         cargo.arg(subcommand);
-        let host = self.identity.lines().find_map(|line| line.strip_prefix("host: "));
-        cargo.args(host.map(|host| format!("--target={host}")));
+        cargo.args(self.host().map(|host| format!("--target={host}")));
         // Set and empty, these also override cargo's configuration files.
         for name in ["CARGO_ENCODED_RUSTFLAGS", "RUSTC_WRAPPER", "RUSTC_WORKSPACE_WRAPPER"] {
             cargo.env(name, "");

@@ -7,11 +7,13 @@ mod declared;
 
 use std::time::Duration;
 
+use super::request::Request;
 use super::run::{Cut, Findings};
 use crate::course::Exercise;
 use crate::error::Result;
 use crate::limits::{Limit, Resource};
 use crate::protocol::{Ending, Panic};
+use crate::race;
 use crate::sandbox::Exit;
 use crate::verdict::{Failure, PanicKind, Verdict};
 
@@ -33,9 +35,11 @@ const PANICS: &[(&str, PanicKind)] = &[
     ("unreachable code", PanicKind::Unreachable),
 ];
 
-pub fn verdict(findings: Findings, exercise: &Exercise, time_limit: Duration) -> Result<Verdict> {
+pub fn verdict(findings: Findings, request: Request<'_>, time_limit: Duration) -> Result<Verdict> {
+    let exercise = request.exercise;
     let cut = findings.cut.or_else(|| limit_met_unseen(&findings).map(Cut::Over));
-    let Findings { exit, ending, panics, mut observed, .. } = findings;
+    let Findings { exit, ending, panics, race, mut observed, .. } = findings;
+    observed.race = race::told_in(request.answer, race);
     let diagnosis = match &ending {
         Some(Ending::Failed(failure)) => Some(failure.diagnosis.clone()),
         _ => None,

@@ -7,12 +7,14 @@ use crate::digest::hex;
 use crate::error::Result;
 use crate::files::shorten;
 use crate::limits::Resource;
-use crate::protocol::{Ending, Failure, GREETING, Order, Panic, RECORD_START, Record, Request};
+use crate::protocol::{
+    Ending, Failure, GREETING, Move, Order, Panic, RECORD_START, Record, Request,
+};
 use crate::sandbox::CAN_OBSERVE;
 use crate::verdict::{Location, Observed, Values};
 
 const MOST_TEXT: usize = 4 * 1024;
-/// Of steps, and of panics. The kit sends fewer.
+/// Of steps, moves and panics. The kit sends fewer.
 const MOST_RECORDS: usize = 1000;
 
 /// The grader's end of the conversation that `protocol` defines.
@@ -32,18 +34,20 @@ pub struct Heard {
     pub started: bool,
     pub ending: Option<Ending>,
     pub panics: Vec<Panic>,
+    pub race: Vec<Move>,
     /// What the kit itself was refused.
     pub refused: Option<Resource>,
     pub observed: Observed,
 }
 
 impl Records {
-    pub fn new(check: &str) -> Result<Self> {
+    pub fn new(check: &str, answer_folder: &str) -> Result<Self> {
         let mut secrets = [0; 32];
         getrandom::fill(&mut secrets).map_err(|error| io::Error::other(error.to_string()))?;
         let (mark, proof) = (hex(&secrets[..16]), hex(&secrets[16..]));
+        let (check, answer_folder) = (check.to_owned(), answer_folder.to_owned());
         Ok(Self {
-            order: Order { mark, proof, assisted: CAN_OBSERVE, check: check.to_owned() },
+            order: Order { mark, proof, assisted: CAN_OBSERVE, check, answer_folder },
             unread: Vec::new(),
             scanned: 0,
             printed: Vec::new(),
@@ -107,8 +111,10 @@ impl Records {
             _ if heard.ending.is_some() => {}
             Record::Started => heard.started = true,
             Record::Ask(request) => return Some(request),
-            _ if heard.panics.len() + heard.observed.trace.len() > MOST_RECORDS => {}
+            _ if heard.panics.len() + heard.race.len() + heard.observed.trace.len()
+                > MOST_RECORDS => {}
             Record::Step(step) => heard.observed.trace.push(step.into()),
+            Record::Move(step) => heard.race.push(step),
             Record::Panic(panic) => heard.panics.push(panic),
             Record::Refused(error) => heard.refused = Resource::lacking_in(&error),
             Record::Ended(Ending::Passed { proof }) if proof != self.order.proof => {}
@@ -176,7 +182,7 @@ mod tests {
     fn records_are_found_however_the_output_around_them_is_cut_up() {
         let rng = &mut fastrand::Rng::with_seed(1);
         for _ in 0..200 {
-            let mut records = Records::new("check").unwrap();
+            let mut records = Records::new("check", "src").unwrap();
             let Order { mark, proof, .. } = &records.order;
             let line =
                 |mark: &str, record: Record| format!("{RECORD_START}{mark}{}", record.to_line());

@@ -14,7 +14,7 @@ use crate::pipeline::compile::Program;
 use crate::pipeline::machine::Machine;
 use crate::pipeline::scratch::Scratch;
 use crate::pipeline::trial::{Usage, fatal_allocation_in};
-use crate::protocol::{self, Ending, NO, Panic, Request, YES};
+use crate::protocol::{self, Ending, Move, NO, Panic, Request, YES};
 use crate::sandbox::{
     self, CAN_OBSERVE, Exit, Policy, Process, Received, Role, Sample, Stall, Stopwatch, Vigil,
 };
@@ -31,6 +31,8 @@ pub struct Findings {
     /// What the check said of its own end. A pass has been proven.
     pub ending: Option<Ending>,
     pub panics: Vec<Panic>,
+    /// The order of events that led to its end, if a race did.
+    pub race: Vec<Move>,
     /// What the system seems to have refused a check that did not pass.
     pub shortage: Option<Resource>,
     pub usage: Usage,
@@ -69,7 +71,7 @@ pub fn run(
     let mut supervisor = Supervisor {
         machine,
         process,
-        records: Records::new(check)?,
+        records: Records::new(check, &program.answer_folder)?,
         monitor: Monitor::new(time_limit),
         sockets: Sockets::default(),
         stopwatch: Stopwatch::start(),
@@ -214,7 +216,7 @@ impl Supervisor<'_> {
         let (exit, mut usage) = (self.process.end()?, self.usage);
         let heard = self.records.finish();
         let mentioned = heard.shortage_mentioned();
-        let Heard { kit, started, ending, panics, refused, observed } = heard;
+        let Heard { kit, started, ending, panics, race, refused, observed } = heard;
         // The first kit has no greeting, and panics at an order that it cannot read.
         match kit.or((exit == Exit::Code(101)).then_some(1)) {
             Some(version) if version != protocol::VERSION => {
@@ -223,7 +225,16 @@ impl Supervisor<'_> {
             _ => {}
         }
         if cut.is_none() && matches!(ending, Some(Ending::Passed { .. })) {
-            return Ok(Findings { cut, exit, ending, panics, shortage: None, usage, observed });
+            return Ok(Findings {
+                cut,
+                exit,
+                ending,
+                panics,
+                race,
+                shortage: None,
+                usage,
+                observed,
+            });
         }
 
         if let (None, None, Exit::Killed(signal)) = (cut, &ending, &exit) {
@@ -250,6 +261,6 @@ impl Supervisor<'_> {
             .or(refused)
             .or(mentioned)
             .filter(|_| !is_certain);
-        Ok(Findings { cut, exit, ending, panics, shortage, usage, observed })
+        Ok(Findings { cut, exit, ending, panics, race, shortage, usage, observed })
     }
 }

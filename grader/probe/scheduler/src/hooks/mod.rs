@@ -1,0 +1,5 @@
+//! Where compiled code calls in. In a thread that is not scheduled, each hook does
+//! just what it stands in for.
+
+pub mod atomics;
+mod system;

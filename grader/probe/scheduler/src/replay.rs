@@ -1,0 +1,95 @@
+//! Running a plan again, to see where in the source its steps are taken.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::run::{NOWHERE, Op, Plan, Run, Step, ThreadId};
+
+/// Each backtrace takes a while to read.
+const MOST_WATCHED: usize = 160;
+/// How many steps on each side of a pause are watched, shared or not.
+const AROUND_A_PAUSE: usize = 6;
+
+/// Something that a replay showed of one thread.
+pub struct Sight {
+    /// Tells the run's threads apart.
+    pub thread: usize,
+    /// The thread's name, if it is a party.
+    pub party: Option<&'static str>,
+    /// What it did.
+    pub deed: Deed,
+    /// Where it was, as `std` prints that.
+    pub backtrace: String,
+}
+
+/// What a thread was seen to do.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Deed {
+    /// An ordinary step.
+    Took(Op),
+    /// A store that another thread went on to miss.
+    StoredUnseen,
+    /// The load that missed it.
+    LoadedOld,
+    /// It was held up.
+    Paused,
+}
+
+impl Run {
+    /// The same plan, with its output shown and the steps that may matter watched.
+    pub fn replay(&self) -> Plan {
+        let mut visitors: HashMap<usize, HashSet<ThreadId>> = HashMap::new();
+        for step in &self.steps {
+            visitors.entry(step.address).or_default().insert(step.thread);
+        }
+        let stop_and_go = |&(thread, at): &(ThreadId, usize)| {
+            [at, at + self.steps[at..].iter().position(|step| step.thread == thread).unwrap_or(0)]
+        };
+        let landmarks: Vec<usize> = self.pauses.iter().flat_map(stop_and_go).collect();
+
+        let mut nearest = Vec::new();
+        for (index, step) in self.steps.iter().enumerate() {
+            let Some(distance) = landmarks.iter().map(|at| at.abs_diff(index)).min() else { break };
+            let is_shared = step.address != NOWHERE && visitors[&step.address].len() > 1;
+            if is_shared || distance <= AROUND_A_PAUSE || matches!(step.op, Op::Signal | Op::Wait) {
+                nearest.push((distance, index));
+            }
+        }
+        nearest.sort_unstable();
+        let mut watched: Vec<_> = nearest.iter().take(MOST_WATCHED).map(|&(_, at)| at).collect();
+        watched.extend(&self.stale);
+        watched.extend(self.plan.pauses.iter().filter_map(|pause| pause.unseen));
+        watched.sort_unstable();
+        Plan { watched: Some(watched), ..self.plan.clone() }
+    }
+
+    /// What a replay showed, in order.
+    pub fn sights(&self) -> Vec<Sight> {
+        let mut sights = Vec::new();
+        for sighting in &self.sightings {
+            let (index, step) = (sighting.step, self.steps[sighting.step]);
+            let is_unseen = self.plan.pauses.iter().any(|pause| pause.unseen == Some(index));
+            let is_look_at_it = |other: &Step| {
+                (other.op, other.address) == (Op::Load, step.address) && other.thread != step.thread
+            };
+            let deed = match step.op {
+                _ if self.stale.contains(&index) => Deed::LoadedOld,
+                _ if is_unseen && self.has_stale_loads() => Deed::StoredUnseen,
+                // A count that somebody looks at is more than bookkeeping.
+                Op::Count if self.steps.iter().any(is_look_at_it) => Deed::Took(Op::Update),
+                op => Deed::Took(op),
+            };
+            let (party, backtrace) = (sighting.party, sighting.backtrace.to_string());
+            sights.push((index + 1, Sight { thread: step.thread, party, deed, backtrace }));
+        }
+        for &(thread, after) in &self.pauses {
+            let mut own = sights.iter().filter(|(_, sight)| sight.thread == thread);
+            let party = own.find_map(|(_, sight)| sight.party);
+            sights.push((
+                after,
+                Sight { thread, party, deed: Deed::Paused, backtrace: String::new() },
+            ));
+        }
+        sights.sort_by_key(|&(steps_taken, _)| steps_taken);
+        sights.into_iter().map(|(_, sight)| sight).collect()
+    }
+}

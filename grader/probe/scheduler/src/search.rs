@@ -1,0 +1,172 @@
+//! Which runs to try.
+//!
+//! First come the plain runs, one for each order of the parties. Each run then
+//! suggests more: pause a thread just before a step that another thread later
+//! conflicts with, so that the two change places. Plans with fewer pauses go
+//! first, so a failure comes with the simplest story that there is.
+//!
+//! Every limit here is a count, so no machine's speed changes what is tried.
+
+use std::collections::{BTreeSet, HashMap, VecDeque};
+
+use crate::run::{CLOCK, NOWHERE, Op, Pause, Plan, Run, Side, Step, ThreadId};
+use crate::unseen;
+
+/// Setting a run up costs about as much as this many steps.
+const COST_OF_A_RUN: usize = 1_000;
+/// What a scene may cost for plans of one pause. Only an answer that spins for long gets there.
+const FOR_ONE_PAUSE: usize = 10_000_000;
+/// What it may cost on top, for each further number of pauses.
+const FOR_MORE_PAUSES: [usize; 2] = [400_000, 60_000];
+const DEPTHS: usize = 2 + FOR_MORE_PAUSES.len();
+/// Of a thread's visits to one address, a pause is tried at this many first and last ones.
+const VISITS_TRIED: usize = 24;
+/// An answer may leave a thread behind in each run, and a check may have only so many.
+const MOST_THREADS_LEFT: usize = 200;
+/// Code that draws lots, as `select!` does, may need a few runs to go the same way again.
+const MOST_TRIES: usize = 4;
+
+/// The plans for one scene.
+#[derive(Default)]
+pub struct Search {
+    /// By their number of pauses.
+    waiting: [VecDeque<Plan>; DEPTHS],
+    spent: [usize; DEPTHS],
+    runs: [usize; DEPTHS],
+    known: BTreeSet<(usize, Vec<Pause>)>,
+    tries: usize,
+    is_out_of_threads: bool,
+}
+
+/// A place where a pause could change the outcome.
+struct Opening {
+    pause: Pause,
+    /// It only reorders two counts, which seldom matters.
+    is_faint: bool,
+}
+
+impl Search {
+    /// A search among `orders` ways to start the parties.
+    pub fn new(orders: usize) -> Self {
+        let mut search = Self::default();
+        search.waiting[0].extend((0..orders).map(|order| Plan { order, ..Plan::default() }));
+        search
+    }
+
+    /// The next plan to run, if any is left.
+    pub fn next_plan(&mut self) -> Option<Plan> {
+        let pauses = (0..self.waiting.len())
+            .find(|&pauses| !self.waiting[pauses].is_empty() && self.can_afford(pauses))?;
+        self.waiting[pauses].pop_front()
+    }
+
+    /// Takes note of a run in which nothing went wrong.
+    pub fn learn(&mut self, run: &Run) {
+        let Plan { order, pauses: planned, expected, .. } = &run.plan;
+        self.spent[planned.len()] += COST_OF_A_RUN + run.work;
+        self.runs[planned.len()] += 1;
+        self.is_out_of_threads = run.threads_left > MOST_THREADS_LEFT;
+        if planned.last().is_some_and(|&last| run.fingerprint_at(last) != Some(*expected)) {
+            self.tries = (self.tries + 1) % MOST_TRIES;
+            if self.tries > 0 {
+                self.waiting[planned.len()].push_front(run.plan.clone());
+            }
+            return;
+        }
+        self.tries = 0;
+
+        for Opening { pause, is_faint } in openings(&run.steps) {
+            // An opening before a pause takes that one's place.
+            let is_earlier = |other: &&Pause| (other.step, other.side) < (pause.step, pause.side);
+            let mut pauses: Vec<Pause> = planned.iter().filter(is_earlier).copied().collect();
+            pauses.push(pause);
+            let count = pauses.len();
+            if (count == 1 || !is_faint)
+                && self.can_afford(count)
+                && self.known.insert((*order, pauses.clone()))
+            {
+                let expected = run.fingerprint_at(pause).unwrap_or_default();
+                let plan = Plan { order: *order, pauses, expected, watched: None };
+                self.waiting[count].push_back(plan);
+            }
+        }
+    }
+
+    /// For each number of pauses, how many runs there have been, and how many plans are left.
+    pub fn tally(&self) -> impl Iterator<Item = (usize, usize)> {
+        self.runs.into_iter().zip(self.waiting.iter().map(VecDeque::len))
+    }
+
+    fn can_afford(&self, pauses: usize) -> bool {
+        let budget = match pauses {
+            0 => return true,
+            1 => Some(&FOR_ONE_PAUSE),
+            more => FOR_MORE_PAUSES.get(more - 2),
+        };
+        !self.is_out_of_threads && budget.is_some_and(|&budget| self.spent[pauses] < budget)
+    }
+}
+
+/// Who does what at one address, from some step on.
+#[derive(Default)]
+struct Later {
+    /// Each thread that comes there, with the kinds of its steps.
+    visits: Vec<(ThreadId, Op)>,
+}
+
+impl Later {
+    fn rivals(&self, step: &Step) -> impl Iterator<Item = Op> {
+        let conflicts = |&&(thread, op): &&(ThreadId, Op)| {
+            thread != step.thread && step.address != NOWHERE && (op.writes() || step.op.writes())
+        };
+        self.visits.iter().filter(conflicts).map(|&(_, op)| op)
+    }
+}
+
+fn openings(steps: &[Step]) -> Vec<Opening> {
+    let mut later: HashMap<usize, Later> = HashMap::new();
+    let mut found = Vec::new();
+    for (index, step) in steps.iter().enumerate().rev() {
+        let at_address = later.entry(step.address).or_default();
+        let pause = |step, side| Pause { step, side, unseen: None };
+        let follows_on = index > 0 && steps[index - 1].thread == step.thread;
+        let opening = match step.op {
+            _ if !step.has_rival => None,
+            Op::Resume => Some(pause(index, Side::After)),
+            // By the time of the call, `std` has done the part that can come too late.
+            Op::Signal | Op::Wait => follows_on.then(|| pause(index - 1, Side::After)),
+            _ => at_address.rivals(step).next().map(|_| pause(index, Side::Before)),
+        };
+        let is_faint = step.op == Op::Count && at_address.rivals(step).all(|op| op == Op::Count);
+        found.extend(opening.map(|pause| (step, Opening { pause, is_faint })));
+
+        if !at_address.visits.contains(&(step.thread, step.op)) {
+            at_address.visits.push((step.thread, step.op));
+        }
+    }
+    found.reverse();
+    let mut openings = without_the_middle_of_loops(found);
+
+    for store in 0..steps.len() {
+        if let Some(loads) = unseen::overtaken_by(&steps[store..]) {
+            let pause = Pause { step: store + loads, side: Side::After, unseen: Some(store) };
+            openings.push(Opening { pause, is_faint: false });
+        }
+    }
+    openings
+}
+
+fn without_the_middle_of_loops(found: Vec<(&Step, Opening)>) -> Vec<Opening> {
+    // For each thread and address: the visits so far, and those in all.
+    let mut visits: HashMap<(ThreadId, usize), (usize, usize)> = HashMap::new();
+    for (step, _) in &found {
+        visits.entry((step.thread, step.address)).or_default().1 += 1;
+    }
+    let near_an_end = |(step, opening): (&Step, Opening)| {
+        let (so_far, in_all) = visits.get_mut(&(step.thread, step.address))?;
+        *so_far += 1;
+        let most = if step.address == CLOCK { VISITS_TRIED / 4 } else { VISITS_TRIED };
+        (*so_far <= most || *in_all - *so_far < most).then_some(opening)
+    };
+    found.into_iter().filter_map(near_an_end).collect()
+}

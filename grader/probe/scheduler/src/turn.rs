@@ -1,0 +1,197 @@
+//! The running thread's hold on the world, and the passing of its turn.
+
+use std::cell::Cell;
+use std::sync::atomic::Ordering;
+use std::sync::{LazyLock, Mutex, MutexGuard};
+
+use crate::run::{Op, Side, Step, ThreadId};
+use crate::unseen::{Meeting, Unseen};
+use crate::world::{DIRECTOR, State, World};
+
+/// A thread that takes this many steps in one turn may be waiting for another.
+const STEPS_IN_A_TURN: usize = 20_000;
+/// A run that gets this far is taken to be endless.
+const MOST_WORK: usize = 4_000_000;
+const MOST_RECORDED: usize = 200_000;
+
+const NO_PANIC: &str = "the scheduler does not panic";
+
+static WORLD: LazyLock<Mutex<World>> = LazyLock::new(Mutex::default);
+
+thread_local! {
+    /// Empty in a thread that is not scheduled, and within the scheduler's own code.
+    static ME: Cell<Option<ThreadId>> = const { Cell::new(None) };
+    static VOICE: Cell<Voice> = const { Cell::new(Voice::Aloud) };
+}
+
+/// What becomes of a thread's steps.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Voice {
+    Aloud,
+    /// They are not recorded, and so never paused at.
+    Quiet,
+}
+
+/// Whether this thread runs only in its turn.
+#[inline]
+pub fn is_scheduled() -> bool {
+    ME.get().is_some()
+}
+
+pub(crate) fn stop_being_scheduled() {
+    ME.set(None);
+}
+
+/// Runs `work` for real: it may block, and no other thread runs meanwhile.
+pub fn unscheduled<T>(work: impl FnOnce() -> T) -> T {
+    let me = ME.take();
+    let result = work();
+    ME.set(me);
+    result
+}
+
+/// Runs `work` with no pause in it, and leaves it out of the record.
+pub fn quietly<T>(work: impl FnOnce() -> T) -> T {
+    Voice::Quiet.during(work)
+}
+
+/// Undoes [`quietly`] for `work`.
+pub fn aloud<T>(work: impl FnOnce() -> T) -> T {
+    Voice::Aloud.during(work)
+}
+
+impl Voice {
+    pub fn current() -> Self {
+        VOICE.get()
+    }
+
+    fn during<T>(self, work: impl FnOnce() -> T) -> T {
+        struct Restore(Voice);
+
+        impl Drop for Restore {
+            fn drop(&mut self) {
+                VOICE.set(self.0);
+            }
+        }
+
+        let _restore = Restore(VOICE.replace(self));
+        work()
+    }
+}
+
+/// The world, in the hands of the running thread. Meanwhile the hooks pass its calls through.
+pub(crate) struct Turn {
+    pub me: ThreadId,
+    /// Empty only while the turn is passing.
+    world: Option<MutexGuard<'static, World>>,
+}
+
+impl Turn {
+    pub fn take() -> Self {
+        Self::of(ME.take().expect("only a scheduled thread takes a turn"))
+    }
+
+    /// Makes this the scheduled thread that starts each run. The turn is its own between runs.
+    pub fn of_the_director() -> Self {
+        let mut turn = Self::of(DIRECTOR);
+        turn.world().admit_the_director();
+        turn
+    }
+
+    /// Makes this the scheduled thread `me`, and waits until it is to run.
+    pub fn await_first(me: ThreadId, voice: Voice) -> Self {
+        VOICE.set(voice);
+        let mut turn = Self::of(me);
+        turn.await_own();
+        turn
+    }
+
+    fn of(me: ThreadId) -> Self {
+        Self { me, world: Some(WORLD.lock().expect(NO_PANIC)) }
+    }
+
+    pub fn world(&mut self) -> &mut World {
+        self.world.as_mut().expect("the turn is not passing")
+    }
+
+    /// Records a step that has just been taken. The thread may be paused after it.
+    pub fn took(&mut self, op: Op, address: usize, ordering: Ordering, found: u64) {
+        let (thread, world) = (self.me, self.world());
+        world.run.work += 1;
+        world.steps_this_turn += 1;
+        if Voice::current() == Voice::Aloud {
+            let has_rival = !world.run.is_calm && world.has_rival();
+            let step = Step { thread, op, address, ordering, found, has_rival, fingerprint: 0 };
+            world.unseen.take_if(|unseen| unseen.meet(op, address, ordering) == Meeting::Reveals);
+            let party = world.thread(thread).party;
+            world.run.record(step, party);
+            self.pause_if_due(Side::After);
+        }
+
+        let world = self.world();
+        if world.run.work > MOST_WORK || world.run.steps.len() > MOST_RECORDED {
+            world.give_up();
+            self.pass();
+        } else if world.steps_this_turn > STEPS_IN_A_TURN {
+            self.wait_as(State::Spinning);
+        }
+    }
+
+    pub fn pause_if_due(&mut self, side: Side) {
+        let (me, world) = (self.me, self.world());
+        let Some(pause) = world.run.due(side).filter(|_| Voice::current() == Voice::Aloud) else {
+            return;
+        };
+        let run = &mut world.run;
+        run.pauses.push((me, run.steps.len()));
+        if let Some(store) = pause.unseen {
+            world.unseen = Unseen::new(&run.steps[store..]).filter(|unseen| unseen.thread == me);
+        }
+        self.wait_as(State::Paused);
+    }
+
+    /// Lets others run, and returns in this thread's next turn.
+    pub fn wait_as(&mut self, state: State) {
+        let me = self.me;
+        self.world().set_state(me, state);
+        self.pass();
+    }
+
+    /// Returns in this thread's next turn, which a frozen thread never gets.
+    pub fn pass(&mut self) {
+        let next = self.world().pass_turn();
+        if self.world().running != self.me {
+            // Unlocked first, or the next thread would wake only to wait for the lock.
+            self.world = None;
+            next.notify_one();
+            self.world = Some(WORLD.lock().expect(NO_PANIC));
+            self.await_own();
+        }
+    }
+
+    /// Passes the turn for the last time. From here on the thread is not scheduled.
+    pub fn exit(mut self) {
+        let me = self.me;
+        self.world().remove_thread(me);
+        let next = self.world().pass_turn();
+        self.world = None;
+        next.notify_one();
+        drop(next);
+        drop(self);
+        stop_being_scheduled();
+    }
+
+    fn await_own(&mut self) {
+        let me = self.me;
+        let bell = self.world().bell_of(me);
+        let waited = self.world.take().map(|world| bell.wait_while(world, |now| now.running != me));
+        self.world = waited.transpose().expect(NO_PANIC);
+    }
+}
+
+impl Drop for Turn {
+    fn drop(&mut self) {
+        self.world = None;
+        ME.set(Some(self.me));
+    }
+}

@@ -1,0 +1,107 @@
+//! Exploring a scene with the scheduler.
+
+use std::any::Any;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::{Arc, Mutex};
+
+use probe_scheduler::{Halt, Plan, Run, Search, quietly};
+
+use super::{CAST, Scene, story};
+use crate::link::Link;
+use crate::protocol::{Ending, Failure, Record};
+use crate::{acting_as, lock, note, session, trace};
+
+/// Code that draws lots, as `select!` does, may not go wrong again at once.
+const MOST_REPLAYS: usize = 12;
+
+static WRONG: Mutex<Option<Wrong>> = Mutex::new(None);
+static TALLIES: Mutex<Vec<String>> = Mutex::new(Vec::new());
+
+/// How a run went wrong.
+enum Wrong {
+    Failed(Failure),
+    Panicked(Box<dyn Any + Send>),
+    Aborted,
+}
+
+pub(super) fn explore(scene: &Scene, grader: &Link) {
+    // The first run sets up whatever is made only once, so later ones differ from it.
+    try_plan(scene, Plan::default(), grader);
+    let mut search = Search::new(lock(&CAST).orders);
+    while let Some(plan) = search.next_plan() {
+        search.learn(&try_plan(scene, plan, grader));
+    }
+
+    let tally = search.tally().enumerate().map(|(pauses, (runs, left))| match left {
+        0 => format!("{pauses}: {runs}"),
+        _ => format!("{pauses}: {runs} of {}+", runs + left),
+    });
+    let mut tallies = lock(&TALLIES);
+    let number = tallies.len() + 1;
+    tallies.push(format!("scene {number}, runs by pauses: {}", Vec::from_iter(tally).join(", ")));
+    // The trace of a check that passes says what was tried, not how its last run went.
+    trace::restart();
+    tallies.iter().for_each(note);
+}
+
+/// Ends the run that is under way with `failure`.
+pub(crate) fn abandon(failure: Failure) -> ! {
+    end_run(Wrong::Failed(failure))
+}
+
+/// Or the other threads would wait for one that has gone, and seem stuck.
+pub(super) fn ending_at_a_panic(work: Box<dyn FnOnce() + '_>) {
+    if let Err(payload) = panic::catch_unwind(AssertUnwindSafe(work)) {
+        end_run(Wrong::Panicked(payload));
+    }
+}
+
+fn end_run(wrong: Wrong) -> ! {
+    quietly(|| *lock(&WRONG) = Some(wrong));
+    probe_scheduler::abandon()
+}
+
+/// Returns unless the run shows a mistake of the answer's.
+fn try_plan(scene: &Scene, plan: Plan, grader: &Link) -> Run {
+    let (first, wrong) = run(scene, plan);
+    let Some(wrong) = wrong else { return first };
+    let again = |_| match run(scene, first.replay()) {
+        (replay, Some(wrong)) => {
+            Some((story::tell(replay.sights(), grader.answer_folder()), wrong))
+        }
+        (_, None) => None,
+    };
+    match (0..MOST_REPLAYS).find_map(again) {
+        Some((Some(moves), wrong)) => {
+            grader.send(moves.into_iter().map(Record::Move));
+            wrong.raise(grader)
+        }
+        _ if first.has_stale_loads() => first,
+        _ => wrong.raise(grader),
+    }
+}
+
+fn run(scene: &Scene, plan: Plan) -> (Run, Option<Wrong>) {
+    lock(&CAST).order = plan.order;
+    trace::restart();
+    session::forget_waits();
+    let scene = Arc::clone(scene);
+    let play = move || ending_at_a_panic(Box::new(|| acting_as("check", &*scene)));
+    let run = probe_scheduler::direct(plan, Box::new(play));
+    let wrong = lock(&WRONG).take().or(run.halt.map(|halt| match halt {
+        Halt::Stuck => Wrong::Failed(session::stuck()),
+        Halt::Aborted => Wrong::Aborted,
+    }));
+    (run, wrong)
+}
+
+impl Wrong {
+    fn raise(self, grader: &Link) -> ! {
+        match self {
+            Self::Failed(failure) => session::fail(failure),
+            Self::Panicked(payload) => panic::resume_unwind(payload),
+            Self::Aborted if grader.has_seen_a_panic() => grader.fall_short(Ending::Panicked),
+            Self::Aborted => std::process::abort(),
+        }
+    }
+}

@@ -31,7 +31,7 @@ pub fn draw(moves: &[Move]) -> String {
         out += "\n";
         out += &wrapped(ON_ORDERINGS, 2);
     }
-    out + "\n"
+    out
 }
 
 fn name_of(lane: usize, moves: &[Move]) -> String {

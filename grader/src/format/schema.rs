@@ -151,6 +151,13 @@ impl ExerciseReport {
     }
 }
 
+impl Evidence {
+    /// Whether there is anything to show, besides a trace.
+    pub fn has_text(&self) -> bool {
+        *self != Self { secret: self.secret, trace: self.trace.clone(), ..Self::default() }
+    }
+}
+
 impl CheckReport {
     pub fn has_full_marks(&self) -> bool {
         self.points == self.max_points

@@ -35,6 +35,8 @@ mod mutants;
 mod other_user;
 #[cfg(target_os = "linux")]
 mod platforms;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod races;
 #[cfg(target_os = "linux")]
 mod released_results;
 #[cfg(target_os = "linux")]

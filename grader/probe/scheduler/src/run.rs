@@ -10,6 +10,8 @@ pub(crate) const FILES: usize = 2;
 
 /// A loop of reads is recorded for this many steps, and then only counted.
 const MOST_REPEATS: usize = 8;
+/// Only a loop that writes gets this far.
+const MOST_RECORDED: usize = 100_000;
 
 pub(crate) type ThreadId = usize;
 
@@ -148,7 +150,7 @@ impl Run {
         let is_same = |past: &Step| (past.thread, past.address) == (step.thread, step.address);
         let is_repeat = !step.op.writes() && self.steps.iter().rev().take(4).any(is_same);
         self.repeats = if is_repeat { self.repeats + 1 } else { 0 };
-        if self.repeats > MOST_REPEATS {
+        if self.repeats > MOST_REPEATS || self.steps.len() == MOST_RECORDED {
             return;
         }
 

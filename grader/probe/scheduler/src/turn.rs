@@ -8,11 +8,8 @@ use crate::run::{Op, Side, Step, ThreadId};
 use crate::unseen::{Meeting, Unseen};
 use crate::world::{DIRECTOR, State, World};
 
-/// A thread that takes this many steps in one turn may be waiting for another.
-const STEPS_IN_A_TURN: usize = 20_000;
 /// A run that gets this far is taken to be endless.
 const MOST_WORK: usize = 4_000_000;
-const MOST_RECORDED: usize = 200_000;
 
 const NO_PANIC: &str = "the scheduler does not panic";
 
@@ -118,7 +115,6 @@ impl Turn {
     pub fn took(&mut self, op: Op, address: usize, ordering: Ordering, found: u64) {
         let (thread, world) = (self.me, self.world());
         world.run.work += 1;
-        world.steps_this_turn += 1;
         if Voice::current() == Voice::Aloud {
             let has_rival = !world.run.is_calm && world.has_rival();
             let step = Step { thread, op, address, ordering, found, has_rival, fingerprint: 0 };
@@ -129,10 +125,10 @@ impl Turn {
         }
 
         let world = self.world();
-        if world.run.work > MOST_WORK || world.run.steps.len() > MOST_RECORDED {
+        if world.run.work > MOST_WORK {
             world.give_up();
             self.pass();
-        } else if world.steps_this_turn > STEPS_IN_A_TURN {
+        } else if world.run.work > world.patience_ends {
             self.wait_as(State::Spinning);
         }
     }

@@ -19,6 +19,8 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(1);
 const TIMERS_IN_A_PAUSE: usize = 3;
 /// A timeout beyond this stands for none.
 const NEVER: Duration = Duration::from_secs(360 * 24 * 60 * 60);
+/// How many steps may go by while some thread is kept waiting.
+const PATIENCE: usize = 20_000;
 /// What passes for each turn of a spinning thread, which may be watching the clock.
 const SPIN_TIME: Duration = Duration::from_millis(10);
 /// A thread that is still running after this many turns is not going to sleep.
@@ -39,7 +41,8 @@ pub(crate) struct World {
     pub clock: Duration,
     timers_left: usize,
     spins: usize,
-    pub steps_this_turn: usize,
+    /// The run's work at which whoever is running is taken to spin, and has to let others run.
+    pub patience_ends: usize,
     pub next_party: Option<Party>,
     pub run: Run,
     pub unseen: Option<Unseen>,
@@ -139,6 +142,9 @@ impl World {
             State::Waiting(For::Calm, _) => self.spins = 0,
             _ => {}
         }
+        if matches!(state, State::Paused | State::Spinning | State::Offstage(_)) {
+            self.renew_patience();
+        }
         self.tickets += 1;
         let since = self.tickets;
         let thread = self.thread(id);
@@ -193,7 +199,7 @@ impl World {
             }
         };
         self.unseen.take_if(|unseen| unseen.thread == next);
-        (self.running, self.steps_this_turn) = (next, 0);
+        self.running = next;
         let thread = self.thread(next);
         thread.state = State::Running;
         Arc::clone(&thread.bell)
@@ -243,6 +249,7 @@ impl World {
     /// Gives the id that the scene's thread is about to get.
     pub fn begin_run(&mut self, plan: Plan) -> ThreadId {
         self.run = Run::new(plan, self.threads_made);
+        self.renew_patience();
         self.threads_made
     }
 
@@ -250,6 +257,12 @@ impl World {
         self.unseen = None;
         self.run.threads_left = self.threads.len() + self.frozen;
         mem::take(&mut self.run)
+    }
+
+    /// Its length varies, or a loop might be stopped each time just where it holds a lock.
+    fn renew_patience(&mut self) {
+        let scatter = self.run.work.wrapping_mul(0x9e37_79b9) >> 16;
+        self.patience_ends = self.run.work + PATIENCE + scatter % 128;
     }
 
     fn longest(&self, matches: &dyn Fn(&State) -> bool) -> Option<ThreadId> {

@@ -119,6 +119,9 @@ impl Place<'_> {
         let lead = finding.lead.as_ref().filter(|_| finding.evidence.is_some());
         let mut out = wrapped(lead.unwrap_or(&finding.message), 2) + &lanes::draw(&finding.race);
         let Some(evidence) = &finding.evidence else { return out };
+        if !finding.race.is_empty() && evidence.has_text() {
+            out += "\n";
+        }
         out += &indented(&evidence.detail, 2);
         out.extend(evidence.values.as_ref().map(comparison::values));
         out += &self.compiler_text(&evidence.compiler_output);

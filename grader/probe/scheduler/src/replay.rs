@@ -64,6 +64,7 @@ impl Run {
 
     /// What a replay showed, in order.
     pub fn sights(&self) -> Vec<Sight> {
+        let first_pause = self.pauses.first().map_or(0, |&(_, after)| after);
         let mut sights = Vec::new();
         for sighting in &self.sightings {
             let (index, step) = (sighting.step, self.steps[sighting.step]);
@@ -75,7 +76,9 @@ impl Run {
                 _ if self.stale.contains(&index) => Deed::LoadedOld,
                 _ if is_unseen && self.has_stale_loads() => Deed::StoredUnseen,
                 // A count that somebody looks at is more than bookkeeping.
-                Op::Count if self.steps.iter().any(is_look_at_it) => Deed::Took(Op::Update),
+                Op::Count if self.steps[first_pause..].iter().any(is_look_at_it) => {
+                    Deed::Took(Op::Update)
+                }
                 op => Deed::Took(op),
             };
             let (party, backtrace) = (sighting.party, sighting.backtrace.to_string());

@@ -18,6 +18,8 @@ const COST_OF_A_RUN: usize = 1_000;
 const FOR_ONE_PAUSE: usize = 10_000_000;
 /// What it may cost on top, for each further number of pauses.
 const FOR_MORE_PAUSES: [usize; 2] = [400_000, 60_000];
+/// A large prime, whose multiples fall all over a list.
+const SCATTER: usize = 2_654_435_761;
 const DEPTHS: usize = 2 + FOR_MORE_PAUSES.len();
 /// Of a thread's visits to one address, a pause is tried at this many first and last ones.
 const VISITS_TRIED: usize = 24;
@@ -34,6 +36,9 @@ pub struct Search {
     spent: [usize; DEPTHS],
     runs: [usize; DEPTHS],
     known: BTreeSet<(usize, Vec<Pause>)>,
+    most_pauses: usize,
+    /// A plan whose run went another way, and how often it has.
+    again: Option<Plan>,
     tries: usize,
     is_out_of_threads: bool,
 }
@@ -46,18 +51,26 @@ struct Opening {
 }
 
 impl Search {
-    /// A search among `orders` ways to start the parties.
-    pub fn new(orders: usize) -> Self {
-        let mut search = Self::default();
+    /// A search among `orders` ways to start the parties, with up to `most_pauses` in a run.
+    pub fn new(orders: usize, most_pauses: usize) -> Self {
+        let mut search = Self { most_pauses, ..Self::default() };
         search.waiting[0].extend((0..orders).map(|order| Plan { order, ..Plan::default() }));
         search
     }
 
     /// The next plan to run, if any is left.
     pub fn next_plan(&mut self) -> Option<Plan> {
-        let pauses = (0..self.waiting.len())
-            .find(|&pauses| !self.waiting[pauses].is_empty() && self.can_afford(pauses))?;
-        self.waiting[pauses].pop_front()
+        if let Some(plan) = self.again.take() {
+            return Some(plan);
+        }
+        let pauses = self.waiting.iter().position(|plans| !plans.is_empty())?;
+        let (plans, runs) = (&mut self.waiting[pauses], self.runs[pauses]);
+        // Where the budget may not cover them all, it is spread over the whole scene.
+        let plan = match pauses {
+            0 | 1 => plans.pop_front(),
+            _ => plans.swap_remove_back(runs.wrapping_mul(SCATTER) % plans.len()),
+        };
+        plan.filter(|_| self.can_afford(pauses))
     }
 
     /// Takes note of a run in which nothing went wrong.
@@ -68,9 +81,7 @@ impl Search {
         self.is_out_of_threads = run.threads_left > MOST_THREADS_LEFT;
         if planned.last().is_some_and(|&last| run.fingerprint_at(last) != Some(*expected)) {
             self.tries = (self.tries + 1) % MOST_TRIES;
-            if self.tries > 0 {
-                self.waiting[planned.len()].push_front(run.plan.clone());
-            }
+            self.again = (self.tries > 0).then(|| run.plan.clone());
             return;
         }
         self.tries = 0;
@@ -103,7 +114,9 @@ impl Search {
             1 => Some(&FOR_ONE_PAUSE),
             more => FOR_MORE_PAUSES.get(more - 2),
         };
-        !self.is_out_of_threads && budget.is_some_and(|&budget| self.spent[pauses] < budget)
+        !self.is_out_of_threads
+            && pauses <= self.most_pauses
+            && budget.is_some_and(|&budget| self.spent[pauses] < budget)
     }
 }
 

@@ -55,10 +55,19 @@ struct Cast {
 
 /// Runs `scene` over and over, and fails the check with the simplest run that goes wrong.
 pub fn explore(scene: impl Fn() + Send + Sync + 'static) {
-    let scene: Scene = Arc::new(scene);
+    search(Arc::new(scene), usize::MAX);
+}
+
+/// Like [`explore`], with only one thread held up in a run. For a large scene that
+/// takes about a third of the time.
+pub fn explore_briefly(scene: impl Fn() + Send + Sync + 'static) {
+    search(Arc::new(scene), 1);
+}
+
+fn search(scene: Scene, most_pauses: usize) {
     *lock(&CAST) = Cast { order: 0, orders: 1 };
     match link::to_grader().filter(|_| IS_HOOKED) {
-        Some(grader) => scheduled::explore(&scene, grader),
+        Some(grader) => scheduled::explore(&scene, most_pauses, grader),
         None => free::explore(&scene),
     }
 }

@@ -24,10 +24,10 @@ enum Wrong {
     Aborted,
 }
 
-pub(super) fn explore(scene: &Scene, grader: &Link) {
+pub(super) fn explore(scene: &Scene, most_pauses: usize, grader: &Link) {
     // The first run sets up whatever is made only once, so later ones differ from it.
     try_plan(scene, Plan::default(), grader);
-    let mut search = Search::new(lock(&CAST).orders);
+    let mut search = Search::new(lock(&CAST).orders, most_pauses);
     while let Some(plan) = search.next_plan() {
         search.learn(&try_plan(scene, plan, grader));
     }

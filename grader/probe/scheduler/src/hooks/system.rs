@@ -7,9 +7,9 @@
 #![cfg_attr(not(wakelab_hooks), allow(dead_code))]
 
 use std::ffi::{c_int, c_long, c_uint, c_void};
-use std::sync::OnceLock;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicPtr, AtomicU32};
+use std::sync::{LazyLock, OnceLock};
 use std::time::Duration;
 use std::{mem, ptr};
 
@@ -150,8 +150,20 @@ fn next_definition(name: &str, known: &AtomicPtr<c_void>) -> *mut c_void {
 unsafe extern "C" fn start_in_turn(parcel: *mut c_void) -> *mut c_void {
     let (birth, start, argument) =
         *unsafe { Box::from_raw(parcel.cast::<(Birth, Start, *mut c_void)>()) };
+    share_a_signal_stack();
     birth.await_turn();
     unsafe { start(argument) }
+}
+
+/// Or `std` would map and unmap one for each thread. Only one thread runs at a time.
+fn share_a_signal_stack() {
+    const SIZE: usize = 256 * 1024;
+    static STACK: LazyLock<usize> =
+        LazyLock::new(|| Vec::leak(vec![0_u8; SIZE]).as_mut_ptr().expose_provenance());
+    let start = ptr::with_exposed_provenance_mut(*STACK);
+    let stack = libc::stack_t { ss_sp: start, ss_flags: 0, ss_size: SIZE };
+    // SAFETY: the memory is never freed, and has no other use.
+    unsafe { libc::sigaltstack(&stack, ptr::null_mut()) };
 }
 
 unsafe fn futex(word: *const AtomicU32, call: c_int, value: u32, time: *const timespec) -> c_long {

@@ -2,19 +2,25 @@
 
 use std::future::poll_fn;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
-use std::sync::{Arc, Barrier, mpsc};
+use std::sync::{Arc, Barrier, Mutex, mpsc};
 use std::task::{Poll, Waker};
 use std::thread;
 
 use probe::threads::{started_during, until_idle};
-use probe::{DropCounter, Gate, Spy, check, if_stuck, require, spy, yield_times};
-use work_stealing::{Pool, Spawner};
+use probe::{DropCounter, Gate, Spy, check, fail, if_stuck, race, require, spy, yield_times};
+use work_stealing::{Pool, Queue, Spawner, Task};
 
-use crate::visible::support::{
-    Place, keep, occupy, pushes, settle, spawn_marker, start, watched_pool,
-};
+use crate::visible::support::{Place, occupy, pushes, settle, spawn_marker, start, watched_pool};
 
-type Rival = Box<dyn FnOnce() + Send>;
+const LEFT_WAITING: &str = "A task waits in a queue while a worker sleeps. Does a worker mark \
+    itself asleep, and then look at every queue? Does a spawn push, and then look for sleepers? Can \
+    its notification come too early, or go to a worker that has found other work?";
+const WAKE_LOST: &str = "A task was woken, the workers sleep, and no poll has followed that wake. \
+    Can a wake get in between two steps of another, or of a worker that ends a poll or falls asleep?";
+const STUCK: &str = "A spawn or a wake never returned. Does it wait for a poll to end, or do two \
+    threads take two locks in opposite orders?";
+const SHUTDOWN_HANGS: &str = "Shutdown hangs. Is every worker woken? Can one miss the order \
+    between its look at the flag and its sleep? Is a future dropped under a lock?";
 
 /// Spawns a task that is ready on poll number `polls`, and waits for its first
 /// poll, which lasts until `leave` is open.
@@ -76,77 +82,274 @@ fn tasks_go_to_the_queue_of_their_worker() {
     require!(results.recv() != results.recv(), "Two workers pushed to the same local queue.");
 }
 
-/// Holds a worker after each of its last looks before it sleeps, in a new pool
-/// each time. `prepare` gives the rival, which runs as far as it can meanwhile,
-/// and must end once the worker goes on.
-fn race_with_sleep(workers: usize, prepare: &dyn Fn(Pool) -> Rival) {
-    let race = |miss: usize| {
-        let (pool, controls) = watched_pool(workers);
-        let spawner = pool.spawner();
-        let rival = prepare(pool);
-        settle();
-        let armed = controls.clone();
-        spawner.spawn(async move {
-            armed.misses.store(0, SeqCst);
-            armed.hold_at.store(miss, SeqCst);
-        });
-        settle();
-        let misses = controls.misses.load(SeqCst);
-        let rival = thread::spawn(rival);
-        if controls.held.is_open() {
-            let _ = probe::threads::until_asleep();
-        }
-        controls.resume.open();
-        rival.join().expect("the answer does not panic");
-        misses
-    };
-    let misses = race(usize::MAX);
-    (0..misses).rev().take(2 * (workers + 1)).for_each(|miss| _ = race(miss));
+/// Spawns tasks, and counts those that have yet to be polled.
+#[derive(Clone)]
+struct Guests {
+    spawner: Spawner,
+    waiting: DropCounter,
+    leave: Gate,
 }
 
-#[check(points = 2)]
+impl Guests {
+    fn of(pool: &Pool) -> Self {
+        Self { spawner: pool.spawner(), waiting: DropCounter::new(), leave: Gate::new("leave") }
+    }
+
+    fn spawn(&self, visit: fn(&Self)) {
+        let (guests, waiting) = race::calmly(|| (self.clone(), self.waiting.token()));
+        self.spawner.spawn(async move {
+            race::calmly(|| drop(waiting));
+            visit(&guests);
+        });
+    }
+
+    fn spawn_brief(&self) {
+        self.spawn(|_| {});
+    }
+
+    /// The task keeps its worker in its poll until `leave` opens.
+    fn spawn_staying(&self) {
+        self.spawn(|guests| guests.leave.block());
+    }
+
+    fn require_all_polled(&self) {
+        settle();
+        require!(self.waiting.alive() == 0, LEFT_WAITING);
+    }
+}
+
+/// Runs `scene` on a pool that is just starting. Every worker must still be of use afterwards.
+fn explore(workers: usize, make: fn(usize) -> Pool, scene: fn(&Pool, &Guests)) {
+    race::explore(move || {
+        if_stuck(STUCK);
+        let pool = race::calmly(|| make(workers));
+        let (guests, later) = (Guests::of(&pool), Guests::of(&pool));
+        scene(&pool, &guests);
+        guests.require_all_polled();
+        race::calmly(|| {
+            guests.leave.open();
+            settle();
+            for _ in 0..workers {
+                later.spawn_staying();
+                later.require_all_polled();
+            }
+            later.leave.open();
+            shut_down(pool);
+        });
+    });
+}
+
+fn shut_down(pool: Pool) {
+    if_stuck(SHUTDOWN_HANGS);
+    pool.shutdown();
+}
+
+// A worker that leaves a poll goes on to look for work, and then to sleep. So a party that ends a
+// poll lets the other party meet each of those steps.
+
+#[check(points = 1, seconds = 10)]
 fn a_spawn_before_a_sleep_is_not_lost() {
-    if_stuck(
-        "The task arrived after a worker's last look and before it slept. Mark \
-         yourself asleep, look once more, then park.",
-    );
-    race_with_sleep(1, &|pool| {
-        let spawner = keep(pool);
-        Box::new(move || spawn_marker(&spawner).block())
+    explore(1, Pool::new, |_, guests| {
+        let go = race::calmly(|| occupy(&guests.spawner, || {}));
+        race::two(("end a poll", || go.open()), ("spawn", || guests.spawn_brief()));
+    });
+    explore(2, Pool::new, |_, guests| {
+        let spawn = || guests.spawn_staying();
+        race::two(("spawn", spawn), ("spawn another", spawn));
     });
 }
 
-#[check(points = 1)]
+#[check(points = 1, seconds = 10)]
 fn a_local_push_before_a_sleep_is_not_lost() {
-    if_stuck(
-        "A busy worker pushed to its own queue just as another went to sleep. The \
-         look after marking yourself asleep must cover every queue.",
-    );
-    race_with_sleep(2, &|pool| {
-        let (spawner, done) = (keep(pool), Gate::new("done"));
-        let (inner, finished) = (spawner.clone(), done.clone());
-        let go = occupy(&spawner, move || {
-            spawn_marker(&inner).block();
-            finished.open();
+    explore(2, Pool::new, |_, guests| {
+        let inner = guests.clone();
+        let spawn_and_stay = move || {
+            inner.spawn_brief();
+            inner.leave.block();
+        };
+        let (spawn, go) = race::calmly(|| {
+            (occupy(&guests.spawner, spawn_and_stay), occupy(&guests.spawner, || {}))
         });
-        Box::new(move || {
-            go.open();
-            done.block();
-        })
+        race::two(("end a poll", || go.open()), ("let a task spawn", || spawn.open()));
+    });
+    explore(3, Pool::new, |_, guests| {
+        settle();
+        guests.spawn(|guests| {
+            guests.spawn_staying();
+            guests.spawn_staying();
+            guests.leave.block();
+        });
     });
 }
 
-#[check(points = 1)]
-fn a_shutdown_before_a_sleep_is_not_lost() {
-    if_stuck(
-        "Shutdown hangs: a worker slept through it. Wake every worker, and let none \
-         miss the order between its look at the flag and its sleep.",
-    );
-    race_with_sleep(1, &|pool| Box::new(|| pool.shutdown()));
-    drop(watched_pool(3));
+/// A task that is woken for each letter, and that notes how many it has seen.
+struct Inbox {
+    letters: Arc<Mutex<Letters>>,
+    future: DropCounter,
+    /// The first poll lasts until this opens.
+    leave: Gate,
 }
 
-#[check(points = 2)]
+#[derive(Default)]
+struct Letters {
+    posted: usize,
+    seen: usize,
+    waker: Option<Arc<Waker>>,
+}
+
+impl Inbox {
+    /// Returns during the first poll. The task finishes when it has seen `last` letters.
+    fn spawn(pool: &Pool, last: usize) -> Self {
+        let (letters, future) = (Arc::<Mutex<Letters>>::default(), DropCounter::new());
+        let (token, leave, mut finished) = (future.token(), Gate::new("leave the poll"), false);
+        let inbox = Self { letters: letters.clone(), future, leave: leave.clone() };
+        let mut first_poll = Some(leave);
+        pool.spawner().spawn(poll_fn(move |context| {
+            require!(!finished, "A future was polled again after it had returned `Ready`.");
+            finished = race::calmly(|| {
+                let (_kept, waker) = (&token, Arc::new(context.waker().clone()));
+                let mut letters = letters.lock().unwrap();
+                (letters.seen, letters.waker) = (letters.posted, Some(waker));
+                letters.seen >= last
+            });
+            first_poll.take().inspect(|leave| leave.block());
+            if finished { Poll::Ready(()) } else { Poll::Pending }
+        }));
+        settle();
+        inbox
+    }
+
+    fn post(&self) {
+        let waker = race::calmly(|| {
+            let mut letters = self.letters.lock().unwrap();
+            letters.posted += 1;
+            letters.waker.clone().unwrap_or_else(|| fail!(LEFT_WAITING))
+        });
+        waker.wake_by_ref();
+    }
+
+    fn require_seen(&self, count: usize) {
+        settle();
+        require!(self.letters.lock().unwrap().seen >= count, WAKE_LOST);
+    }
+}
+
+/// One of several queues that keep their tasks in one list, and take no task twice.
+struct Strict {
+    index: usize,
+    queued: Arc<Mutex<Vec<Queued>>>,
+}
+
+/// A task, and the index of its queue.
+type Queued = (usize, Arc<Task>);
+
+impl Queue for Strict {
+    fn push(&self, task: Arc<Task>) {
+        let mut queued = self.queued.lock().unwrap();
+        require!(
+            !queued.iter().any(|(_, other)| Arc::ptr_eq(other, &task)),
+            "A task was pushed while it was already in a queue. Are the look at its state and the \
+             change of it one step, both in a wake and at the end of a poll?"
+        );
+        queued.push((self.index, task));
+    }
+
+    fn pop(&self) -> Option<Arc<Task>> {
+        let mut queued = self.queued.lock().unwrap();
+        let first = queued.iter().position(|(queue, _)| *queue == self.index)?;
+        Some(queued.remove(first).1)
+    }
+}
+
+fn strict_pool(workers: usize) -> Pool {
+    let queued = Arc::default();
+    let queue = |index| Box::new(Strict { index, queued: Arc::clone(&queued) }) as Box<dyn Queue>;
+    Pool::with_queues(queue(workers), (0..workers).map(queue).collect())
+}
+
+/// Wakes a task as its poll ends, and then once more. It finishes at wake number `last`.
+fn wake_as_a_poll_ends(pool: &Pool, earlier_wakes: usize, last: usize) {
+    let inbox = race::calmly(|| Inbox::spawn(pool, last));
+    race::calmly(|| (0..earlier_wakes).for_each(|_| inbox.post()));
+    race::two(("end its poll", || inbox.leave.open()), ("wake", || inbox.post()));
+    inbox.require_seen(last.min(earlier_wakes + 1));
+    race::calmly(|| {
+        inbox.post();
+        inbox.require_seen(last);
+        require!(inbox.future.alive() == 0, "A task has finished, and its future was not dropped.");
+    });
+}
+
+#[check(points = 1, seconds = 10)]
+fn a_wake_may_meet_the_end_of_a_poll() {
+    explore(2, strict_pool, |pool, _| wake_as_a_poll_ends(pool, 0, 2));
+    explore(1, strict_pool, |pool, _| wake_as_a_poll_ends(pool, 0, 0));
+}
+
+#[check(points = 1, seconds = 10)]
+fn wakes_that_meet_queue_a_task_once() {
+    explore(1, strict_pool, |pool, _| wake_as_a_poll_ends(pool, 1, 3));
+    explore(1, strict_pool, |pool, _| {
+        let (inbox, go) = race::calmly(|| {
+            let inbox = Inbox::spawn(pool, 2);
+            inbox.leave.open();
+            (inbox, occupy(&pool.spawner(), || {}))
+        });
+        race::two(("wake", || inbox.post()), ("wake again", || inbox.post()));
+        race::calmly(|| {
+            go.open();
+            inbox.require_seen(2);
+        });
+    });
+}
+
+/// What another thread does to a task while the pool shuts down.
+#[derive(Clone, Copy, PartialEq)]
+enum Late {
+    Spawn,
+    Wake,
+    EndOfPoll,
+}
+
+fn shut_down_beside(workers: usize, party: &'static str, late: Late) {
+    race::explore(move || {
+        if_stuck(SHUTDOWN_HANGS);
+        let pool = race::calmly(|| Pool::new(workers));
+        let (spawner, tasks) = (pool.spawner(), DropCounter::new());
+        let (event, over) = (Gate::new("event"), Gate::new("shutdown is over"));
+        let kept = (tasks.token(), Farewell(Waker::noop().clone(), pool.spawner()));
+        let (awaited, returned) = (event.clone(), over.clone());
+        let mut task = Some(async move {
+            let _kept = kept;
+            match late {
+                Late::Spawn => {}
+                Late::Wake => awaited.wait().await,
+                Late::EndOfPoll => awaited.block(),
+            }
+            yield_times(1).await;
+            require!(!returned.is_open(), "A task was polled after `shutdown` had returned.");
+        });
+        let mut spawn_or_open = || task.take().map_or_else(|| event.open(), |it| spawner.spawn(it));
+        if late != Late::Spawn {
+            race::calmly(|| (spawn_or_open(), settle()));
+        }
+        race::two(("shut down", || (pool.shutdown(), over.open())), (party, spawn_or_open));
+        require!(
+            tasks.alive() == 0,
+            "The pool has shut down, and a task that was spawned or woken at about that time was \
+             never dropped. Can it be pushed after the queues were emptied?"
+        );
+    });
+}
+
+#[check(points = 1, seconds = 10)]
+fn a_shutdown_may_meet_a_sleep_a_spawn_or_a_wake() {
+    shut_down_beside(1, "spawn", Late::Spawn);
+    shut_down_beside(2, "wake", Late::Wake);
+    shut_down_beside(1, "end a poll", Late::EndOfPoll);
+}
+
+#[check(points = 1)]
 fn a_wake_during_a_poll_waits_its_turn() {
     let (spawner, leave) = (start(2), Gate::new("leave the poll"));
     let (waker, seen) = spawn_waiter(&spawner, 2, Some(leave.clone()));
@@ -257,15 +460,28 @@ fn no_queue_is_starved() {
     done.block();
 }
 
-#[check(points = 1, seconds = 5)]
+#[check(points = 1, seconds = 10)]
 fn idle_workers_sleep() {
     settle();
     let threads = started_during(|| drop(spawn_waiter(&start(3), usize::MAX, None)));
     require!(threads == 3, "The pool must start one thread for each local queue, and no others.");
     let restless = "Workers with nothing to do keep running, or keep waking on a timer. A \
                     timeout only hides a lost wake: sleep until you are told.";
-    if_stuck(restless);
-    require!(until_idle(), restless);
+    race::explore(move || {
+        race::calmly(|| {
+            if_stuck(restless);
+            let pool = Pool::new(2);
+            require!(until_idle(), restless);
+            let guests = Guests::of(&pool);
+            let _idle_task = spawn_waiter(&guests.spawner, 2, None);
+            guests.spawn_staying();
+            guests.spawn_brief();
+            require!(until_idle(), restless);
+            guests.leave.open();
+            require!(until_idle(), restless);
+            shut_down(pool);
+        });
+    });
 }
 
 #[check(points = 1)]
@@ -291,12 +507,15 @@ fn a_panic_ends_only_its_task() {
 fn shutdown_ends_the_polls_and_drops_the_tasks() {
     let endless =
         "Shutdown waited for tasks that never finish. Look at the stop flag between polls.";
+    if_stuck(SHUTDOWN_HANGS);
+    watched_pool(3).shutdown();
+
     if_stuck(endless);
-    let (pool, tasks) = (watched_pool(2).0, DropCounter::new());
+    let (pool, tasks) = (watched_pool(2), DropCounter::new());
     let spawner = pool.spawner();
     let (waker, waiter) = spawn_waiter(&spawner, 2, None);
     let go = occupy(&spawner, || {});
-    let stopping = thread::spawn(Box::new(|| pool.shutdown()) as Rival);
+    let stopping = thread::spawn(|| pool.shutdown());
     settle();
     require!(
         !stopping.is_finished(),

@@ -1,9 +1,9 @@
-//! A pool on queues that the check can watch, and can hold a worker in.
+//! A pool on queues that the check can watch.
 
 use std::cell::Cell;
 use std::collections::VecDeque;
 use std::mem::ManuallyDrop;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 
 use probe::threads::until_asleep;
@@ -28,26 +28,16 @@ pub fn pushes(action: impl FnOnce()) -> Vec<Place> {
     PUSHED_TO.take()
 }
 
-pub struct Controls {
-    /// How many pops have found nothing.
-    pub misses: AtomicUsize,
-    /// The miss after which a worker opens `held`, and stays until `resume` opens.
-    pub hold_at: AtomicUsize,
-    pub held: Gate,
-    pub resume: Gate,
-    /// Makes the next push take effect only once every worker is asleep.
-    slow_push: AtomicBool,
-}
-
 struct Watched {
     place: Place,
     tasks: Mutex<VecDeque<Arc<Task>>>,
-    controls: Arc<Controls>,
+    /// Makes the next push take effect only once every worker is asleep.
+    slow_push: Arc<AtomicBool>,
 }
 
 impl Queue for Watched {
     fn push(&self, task: Arc<Task>) {
-        if self.controls.slow_push.swap(false, SeqCst) {
+        if self.slow_push.swap(false, SeqCst) {
             let _ = until_asleep();
         }
         note(format!("push to {:?}", self.place));
@@ -58,28 +48,16 @@ impl Queue for Watched {
     }
 
     fn pop(&self) -> Option<Arc<Task>> {
-        let task = self.tasks.lock().unwrap().pop_front();
-        let Controls { misses, hold_at, held, resume, .. } = &*self.controls;
-        if task.is_none() && misses.fetch_add(1, SeqCst) == hold_at.load(SeqCst) {
-            held.open();
-            resume.block();
-        }
-        task
+        self.tasks.lock().unwrap().pop_front()
     }
 }
 
 /// Its workers are asleep, and have shown that a spawn wakes them. A pool that
 /// can lose any spawn would otherwise pass or fail each check by luck.
-pub fn watched_pool(workers: usize) -> (Pool, Arc<Controls>) {
-    let controls = Arc::new(Controls {
-        misses: AtomicUsize::new(0),
-        hold_at: AtomicUsize::new(usize::MAX),
-        held: Gate::new("held after an empty pop"),
-        resume: Gate::new("resume"),
-        slow_push: AtomicBool::new(false),
-    });
+pub fn watched_pool(workers: usize) -> Pool {
+    let slow_push = Arc::new(AtomicBool::new(false));
     let queue = |place| {
-        Box::new(Watched { place, tasks: Mutex::default(), controls: controls.clone() })
+        Box::new(Watched { place, tasks: Mutex::default(), slow_push: slow_push.clone() })
             as Box<dyn Queue>
     };
     let pool = Pool::with_queues(
@@ -89,7 +67,7 @@ pub fn watched_pool(workers: usize) -> (Pool, Arc<Controls>) {
     // A failure must not wait for a shutdown that may never end.
     let pool = ManuallyDrop::new(pool);
     settle();
-    controls.slow_push.store(true, SeqCst);
+    slow_push.store(true, SeqCst);
     let ran = spawn_marker(&pool.spawner());
     settle();
     require!(
@@ -97,7 +75,7 @@ pub fn watched_pool(workers: usize) -> (Pool, Arc<Controls>) {
         "A task was spawned while the workers slept, and no worker ever polled it. Push \
          first, and then wake a worker."
     );
-    (ManuallyDrop::into_inner(pool), controls)
+    ManuallyDrop::into_inner(pool)
 }
 
 /// Never shuts `pool` down, so that a fault there costs only the checks on shutdown.
@@ -106,7 +84,7 @@ pub fn keep(pool: Pool) -> Spawner {
 }
 
 pub fn start(workers: usize) -> Spawner {
-    keep(watched_pool(workers).0)
+    keep(watched_pool(workers))
 }
 
 /// Waits until every worker sleeps, or is held in a poll.

@@ -2,29 +2,23 @@
 
 use std::future::poll_fn;
 use std::io::{self, ErrorKind, Read, Write};
+use std::net;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::task::Context;
-use std::thread;
 use std::time::{Duration, Instant};
 
 use mio::event::Source;
 use mio::net::TcpStream;
 use mio::{Interest, Registry, Token};
-use probe::threads::{started_during, until_asleep};
-use probe::{CountingWaker, Log, Task, check, if_stuck, require, require_eq};
-use reactor::{Async, Direction, Reactor};
+use probe::threads::{started_during, until_idle};
+use probe::{CountingWaker, Log, Task, check, fail, if_stuck, race, require, require_eq};
+use reactor::{Async, Direction, Handle, Reactor};
 
 use crate::visible::support::{connection, read_byte, run, settle, turn_until};
 
-/// Turns `reactor` on another thread, which is asleep when this returns.
-fn turn_in_the_background(mut reactor: Reactor) {
-    thread::spawn(move || while reactor.turn(None).is_ok() {});
-    require!(until_asleep(), "`turn(None)` keeps returning with nothing to report. It must sleep.");
-}
-
-#[check(points = 2)]
+#[check(points = 1)]
 fn one_event_is_enough_for_all_that_has_come() {
     let mut reactor = Reactor::new().unwrap();
     let (mut client, socket) = connection(&reactor.handle());
@@ -52,7 +46,7 @@ fn flood<'a>(socket: &'a Async<TcpStream>, sent: &'a AtomicUsize) -> Task<'a, ()
     })
 }
 
-#[check(points = 3)]
+#[check(points = 2)]
 fn a_reader_and_a_writer_wait_on_one_socket() {
     for both_in_one_event in [false, true] {
         let mut reactor = Reactor::new().unwrap();
@@ -91,34 +85,6 @@ fn a_reader_and_a_writer_wait_on_one_socket() {
             writer.was_woken() && (!both_in_one_event || reader.was_woken())
         });
     }
-}
-
-#[check(points = 3)]
-fn an_event_just_after_would_block_is_not_lost() {
-    let reactor = Reactor::new().unwrap();
-    let (mut client, socket) = connection(&reactor.handle());
-    turn_in_the_background(reactor);
-    // One byte first, as an answer may try nothing until it has seen an event.
-    client.write_all(b"a").unwrap();
-    if_stuck("Data arrived, and the reader was never woken.");
-    let _ = until_asleep();
-    read_byte("first", &socket).finish();
-
-    let mut unsent = Some(b"b");
-    let mut read = |mut tcp: &TcpStream| {
-        let result = tcp.read(&mut [0]);
-        if let Some(byte) = unsent.take() {
-            client.write_all(byte).unwrap();
-            let _ = until_asleep();
-        }
-        result
-    };
-    if_stuck(
-        "The event came between your failed read and your wait, and was lost. Store \
-         the waker first, or remember the event and try again.",
-    );
-    let raced = poll_fn(|context| socket.poll_io(Direction::Read, context, &mut read));
-    require_eq!(Task::new("raced", raced).finish().ok(), Some(1), "The read must give the byte.");
 }
 
 #[check(points = 1)]
@@ -213,10 +179,8 @@ fn errors_come_through_and_interruptions_do_not() {
     require_eq!(result.map_err(|error| error.kind()), Err(ErrorKind::BrokenPipe), diagnosis);
 }
 
-#[check(points = 1)]
+#[check(points = 1, seconds = 10)]
 fn a_sleeping_turn_holds_up_nobody() {
-    // Lets the test harness finish starting threads of its own.
-    let _ = until_asleep();
     let mut made = None;
     let threads = started_during(|| {
         let mut reactor = Reactor::new().unwrap();
@@ -234,19 +198,33 @@ fn a_sleeping_turn_holds_up_nobody() {
     });
     require!(slept, "With nothing to report, `turn` must sleep until its timeout.");
 
-    let handle = reactor.handle();
-    turn_in_the_background(reactor);
     if_stuck(
-        "A socket could not be used while another thread slept in `turn`. Hold no \
-         lock while you wait for events.",
+        "One thread kept calling `turn(None)`, and another could not use a socket, or was never \
+         woken for its data. Is a lock held during the wait for events? Can an event get in between \
+         two steps of `register` or `poll_io`?",
     );
-    let (mut client, socket) = Lagging::pair();
-    let socket = handle.register(socket).expect("`register` takes a socket");
-    client.write_all(b"x").unwrap();
-    let _ = until_asleep();
-    let read = |socket: &Lagging| socket.0.lock().unwrap().read(&mut [0]);
-    let reader = poll_fn(|context| socket.poll_io(Direction::Read, context, read));
-    let _ = Task::new("reader", reader).finish();
+    explore(|reactor, wire| {
+        let handle = reactor.handle();
+        let last = race::calmly(|| Waiter::at(Start::Waiting, Direction::Read, reactor, wire));
+        let use_a_socket = || {
+            let mut waiter = Waiter::new(&handle, Scripted::on(wire, 0), Direction::Read);
+            waiter.poll();
+            waiter.supply();
+            while waiter.is_due() {
+                require!(waiter.waker.wait_for_wake(waiter.wakes_before_poll), NOT_WOKEN);
+                waiter.poll();
+            }
+            drop(waiter);
+            require!(
+                until_idle(),
+                "With nothing to report, `turn(None)` keeps running, or wakes on a timer. It must \
+                 sleep with no timeout."
+            );
+            last.supply();
+        };
+        let turn = || turn_until(reactor, &|| last.is_due());
+        race::two(("turn", turn), ("use a socket", use_a_socket));
+    });
 }
 
 /// A source that logs what mio is asked to do with it, and may refuse.
@@ -267,36 +245,6 @@ impl Source for Logged {
 
     fn deregister(&mut self, _: &Registry) -> io::Result<()> {
         self.log.push("deregister");
-        Ok(())
-    }
-}
-
-/// A socket whose events come at the two worst moments. A sleeping `turn` gets
-/// the first before `register` has returned. And it stays registered after its
-/// drop, which stands in for an event that the kernel gave out just before.
-#[derive(Clone)]
-struct Lagging(Arc<Mutex<TcpStream>>);
-
-impl Lagging {
-    fn pair() -> (std::net::TcpStream, Self) {
-        let (client, socket) = probe::net::pair();
-        socket.set_nonblocking(true).unwrap();
-        (client, Self(Arc::new(Mutex::new(TcpStream::from_std(socket)))))
-    }
-}
-
-impl Source for Lagging {
-    fn register(&mut self, to: &Registry, token: Token, interest: Interest) -> io::Result<()> {
-        self.0.lock().unwrap().register(to, token, interest)?;
-        let _ = until_asleep();
-        Ok(())
-    }
-
-    fn reregister(&mut self, to: &Registry, token: Token, interest: Interest) -> io::Result<()> {
-        self.0.lock().unwrap().reregister(to, token, interest)
-    }
-
-    fn deregister(&mut self, _: &Registry) -> io::Result<()> {
         Ok(())
     }
 }
@@ -328,13 +276,331 @@ fn a_dropped_source_leaves_nothing_behind() {
     require_eq!(refused, Some(ErrorKind::OutOfMemory), "`register` must return mio's error.");
     require!(handle.sources() == 0, "A failed registration left its entry behind.");
 
-    let (_client, socket) = Lagging::pair();
+    let (_client, wire) = wire();
+    let socket = Scripted::on(&wire, 1);
     drop(handle.register(socket.clone()));
-    // The socket has room to write, so there is an event.
     let turn = catch_unwind(AssertUnwindSafe(|| reactor.turn(Some(Duration::ZERO))));
     require!(
         matches!(turn, Ok(Ok(()))) && handle.sources() == 0,
         "An event came for a source that had just been dropped. `turn` must skip a \
          token that has no entry."
     );
+}
+
+const NOT_WOKEN: &str = "A socket became ready, and its task was left waiting: the waker of its \
+    latest poll was not woken, or the next poll did not try the operation. Can `turn` handle the \
+    event after the operation's `WouldBlock`, and before the waker is stored? Can one thread \
+    overwrite what another has just stored?";
+
+/// A client, and the other end of its connection, which can be both read and written.
+fn wire() -> (net::TcpStream, net::TcpStream) {
+    let (mut client, wire) = probe::net::pair();
+    client.write_all(b"x").unwrap();
+    wire.peek(&mut [0]).unwrap();
+    wire.set_nonblocking(true).unwrap();
+    (client, wire)
+}
+
+/// A socket that is ready when the check says so. It gives an event by registering a [`wire`]
+/// anew. An event may follow `deregister`, like one that the kernel gave out just before.
+#[derive(Clone)]
+struct Scripted(Arc<Mutex<Script>>);
+
+struct Script {
+    wire: TcpStream,
+    watcher: Option<(Registry, Token, Interest)>,
+    /// How many operations can succeed, in each direction.
+    ready: [usize; 2],
+}
+
+impl Scripted {
+    fn on(wire: &net::TcpStream, bytes: usize) -> Self {
+        let wire = TcpStream::from_std(wire.try_clone().unwrap());
+        Self(Arc::new(Mutex::new(Script { wire, watcher: None, ready: [bytes, 0] })))
+    }
+
+    fn script(&self) -> MutexGuard<'_, Script> {
+        self.0.lock().unwrap()
+    }
+}
+
+impl Script {
+    fn announce(&mut self) -> io::Result<()> {
+        let Some((registry, token, interest)) = &self.watcher else { return Ok(()) };
+        let [read, write] = self.ready.map(|count| count > 0);
+        let ready = match (read && interest.is_readable(), write && interest.is_writable()) {
+            (true, true) => Interest::READABLE | Interest::WRITABLE,
+            (true, false) => Interest::READABLE,
+            (false, true) => Interest::WRITABLE,
+            (false, false) => return Ok(()),
+        };
+        self.wire.reregister(registry, *token, ready)
+    }
+}
+
+impl Drop for Script {
+    fn drop(&mut self) {
+        // Closing a clone of a connection would leave it registered.
+        let _ = self.watcher.as_ref().map(|(registry, ..)| self.wire.deregister(registry));
+    }
+}
+
+impl Source for Scripted {
+    fn register(&mut self, to: &Registry, token: Token, interest: Interest) -> io::Result<()> {
+        // Like any new socket, it starts with an event.
+        self.script().wire.register(to, token, Interest::WRITABLE)?;
+        self.reregister(to, token, interest)
+    }
+
+    fn reregister(&mut self, to: &Registry, token: Token, interest: Interest) -> io::Result<()> {
+        let mut script = self.script();
+        script.watcher = Some((to.try_clone()?, token, interest));
+        script.announce()
+    }
+
+    fn deregister(&mut self, _: &Registry) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// A task that uses one direction of a socket for as long as that is ready.
+struct Waiter {
+    socket: Scripted,
+    registered: Arc<Async<Scripted>>,
+    direction: Direction,
+    waker: CountingWaker,
+    wakes_before_poll: usize,
+}
+
+/// How far a task has got when a race begins.
+#[derive(Clone, Copy, PartialEq)]
+enum Start {
+    Unpolled,
+    Waiting,
+    Woken,
+}
+
+impl Waiter {
+    fn new(handle: &Handle, socket: Scripted, direction: Direction) -> Self {
+        let registered = Arc::new(handle.register(socket.clone()).expect("`register` succeeds"));
+        let waker = CountingWaker::new("task");
+        Self { socket, registered, direction, waker, wakes_before_poll: 0 }
+    }
+
+    fn at(
+        start: Start,
+        direction: Direction,
+        reactor: &mut Reactor,
+        wire: &net::TcpStream,
+    ) -> Self {
+        Self::new(&reactor.handle(), Scripted::on(wire, 0), direction).get_to(start, reactor)
+    }
+
+    /// The task for the other direction of the same socket.
+    fn opposite(&self) -> Self {
+        let direction = [Direction::Write, Direction::Read][self.direction as usize];
+        let (socket, registered) = (self.socket.clone(), self.registered.clone());
+        let waker = CountingWaker::new("other task");
+        Self { socket, registered, direction, waker, wakes_before_poll: 0 }
+    }
+
+    fn get_to(mut self, start: Start, reactor: &mut Reactor) -> Self {
+        if start != Start::Unpolled {
+            turn_once(reactor);
+            self.poll();
+        }
+        if start == Start::Woken {
+            self.supply();
+            turn_once(reactor);
+        }
+        self
+    }
+
+    /// Lets one more operation succeed.
+    fn supply(&self) {
+        let mut script = self.socket.script();
+        script.ready[self.direction as usize] += 1;
+        script.announce().expect("a registered socket can be registered anew");
+    }
+
+    fn is_due(&self) -> bool {
+        self.socket.script().ready[self.direction as usize] > 0
+    }
+
+    /// Polls until that gives `Pending`.
+    fn poll(&mut self) {
+        let operation = |socket: &Scripted| {
+            let ready = &mut socket.script().ready[self.direction as usize];
+            *ready = ready.checked_sub(1).ok_or(ErrorKind::WouldBlock)?;
+            Ok(())
+        };
+        for _ in 0..10 {
+            self.wakes_before_poll = race::calmly(|| self.waker.wakes());
+            let context = &mut Context::from_waker(self.waker.waker());
+            if self.registered.poll_io(self.direction, context, operation).is_pending() {
+                return;
+            }
+        }
+        fail!("The operation could only give `WouldBlock`, so `poll_io` must be `Pending`.");
+    }
+
+    /// Polls only when woken, until all that is ready has been used.
+    fn catch_up(&mut self, reactor: &mut Reactor) {
+        while self.is_due() {
+            turn_until(reactor, &|| self.waker.wakes() > self.wakes_before_poll);
+            self.poll();
+        }
+    }
+}
+
+fn turn_once(reactor: &mut Reactor) {
+    reactor.turn(Some(Duration::ZERO)).expect("`turn` succeeds");
+}
+
+/// No task has missed an event, and none misses the next ones.
+fn require_all_served(waiters: &mut [Waiter], reactor: &mut Reactor) {
+    race::calmly(|| {
+        waiters.iter_mut().for_each(|waiter| waiter.catch_up(reactor));
+        for _ in 0..2 {
+            for waiter in &mut *waiters {
+                waiter.supply();
+                waiter.catch_up(reactor);
+            }
+        }
+    });
+}
+
+fn explore(scene: impl Fn(&mut Reactor, &net::TcpStream) + Send + Sync + 'static) {
+    let connection = wire();
+    race::explore(move || {
+        let (_client, wire) = &connection;
+        scene(&mut Reactor::new().unwrap(), wire);
+    });
+}
+
+#[check(points = 2, seconds = 10)]
+fn an_event_in_the_middle_of_a_poll_is_not_lost() {
+    if_stuck(NOT_WOKEN);
+    for direction in [Direction::Read, Direction::Write] {
+        for start in [Start::Unpolled, Start::Waiting, Start::Woken] {
+            explore(move |reactor, wire| {
+                let mut waiter = race::calmly(|| Waiter::at(start, direction, reactor, wire));
+                if start == Start::Waiting {
+                    waiter.waker = CountingWaker::new("moved task");
+                }
+                let peer = Waiter { direction, ..waiter.opposite() };
+                let event = || (race::calmly(|| peer.supply()), turn_once(reactor));
+                race::two(("event and turn", event), ("poll", || waiter.poll()));
+                require_all_served(&mut [waiter], reactor);
+            });
+        }
+    }
+}
+
+#[check(points = 1, seconds = 10)]
+fn the_two_directions_may_meet() {
+    if_stuck(
+        "Both directions of a socket were in use at once, and then a task was left waiting though \
+         its direction was ready. Can a change to one direction's waker or readiness undo a change \
+         to the other's?",
+    );
+    for start in [Start::Unpolled, Start::Woken] {
+        explore(move |reactor, wire| {
+            let [mut reader, mut writer] = race::calmly(|| both(start, start, reactor, wire));
+            race::two(("read", || reader.poll()), ("write", || writer.poll()));
+            require_all_served(&mut [reader, writer], reactor);
+        });
+    }
+    explore(|reactor, wire| {
+        let [mut reader, writer] =
+            race::calmly(|| both(Start::Woken, Start::Waiting, reactor, wire));
+        let event = || (race::calmly(|| writer.supply()), turn_once(reactor));
+        race::two(("room to write, turn", event), ("read", || reader.poll()));
+        require_all_served(&mut [writer, reader], reactor);
+    });
+}
+
+/// The reader and the writer of one socket.
+fn both(read: Start, write: Start, reactor: &mut Reactor, wire: &net::TcpStream) -> [Waiter; 2] {
+    let reader = Waiter::at(read, Direction::Read, reactor, wire);
+    let writer = reader.opposite().get_to(write, reactor);
+    [reader, writer]
+}
+
+/// What a thread does, which has a waiting socket of its own.
+#[derive(Clone, Copy)]
+enum Deed {
+    Register,
+    Poll,
+    Drop,
+    /// With an event for each thread's socket.
+    Turn,
+}
+
+impl Deed {
+    fn name(self) -> &'static str {
+        ["register and poll", "poll", "drop a socket", "turn"][self as usize]
+    }
+}
+
+fn meet(first: Deed, second: Deed) {
+    if_stuck(
+        "Two threads used one reactor at once. Then one of them hung, or a socket that was ready \
+         left its task waiting. Can two sockets get one token? Can an event come before its entry, \
+         or one change to the table undo another? Are two locks taken in opposite orders?",
+    );
+    explore(move |reactor, wire| {
+        let handle = reactor.handle();
+        let mut waiting = || vec![Waiter::at(Start::Waiting, Direction::Read, reactor, wire)];
+        let (mut ours, mut theirs) = race::calmly(|| (waiting(), waiting()));
+        if matches!(first, Deed::Turn) {
+            race::calmly(|| (ours[0].supply(), theirs[0].supply()));
+        }
+        // Gives the waker of a socket that it has dropped.
+        let act = |deed, own: &mut Vec<Waiter>, reactor: Option<&mut Reactor>| {
+            match deed {
+                Deed::Register => {
+                    own.push(Waiter::new(&handle, Scripted::on(wire, 1), Direction::Read));
+                    own[1].poll();
+                }
+                Deed::Poll => {
+                    own[0].waker = CountingWaker::new("moved task");
+                    own[0].poll();
+                }
+                Deed::Drop => return own.pop().map(|waiter| waiter.waker),
+                Deed::Turn => turn_once(reactor?),
+            }
+            None
+        };
+        let (our_waker, their_waker) = race::two(
+            (first.name(), || act(first, &mut ours, Some(reactor))),
+            (second.name(), || act(second, &mut theirs, None)),
+        );
+        ours.append(&mut theirs);
+        require!(
+            handle.sources() == ours.len(),
+            "Two threads used one reactor at once, and `sources` does not give the number of \
+             sockets that are left. Can one change to the table, or to a count, undo another?"
+        );
+        require!(
+            our_waker.iter().chain(&their_waker).all(|waker| waker.clones() == 0),
+            "A socket was dropped while another thread used the reactor, and its waker lives on."
+        );
+        require_all_served(&mut ours, reactor);
+    });
+}
+
+#[check(points = 1, seconds = 10)]
+fn sockets_may_come_and_go_at_once() {
+    meet(Deed::Register, Deed::Register);
+    meet(Deed::Register, Deed::Drop);
+    meet(Deed::Drop, Deed::Drop);
+    meet(Deed::Poll, Deed::Register);
+    meet(Deed::Poll, Deed::Drop);
+}
+
+#[check(points = 1, seconds = 10)]
+fn sockets_may_come_and_go_during_a_turn() {
+    meet(Deed::Turn, Deed::Register);
+    meet(Deed::Turn, Deed::Drop);
 }

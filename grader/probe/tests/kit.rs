@@ -7,6 +7,7 @@ use std::thread;
 
 use probe::model::{self, Mismatch, Step};
 use probe::threads::started_during;
+use probe::wakes::Events;
 use probe::{CountingWaker, DropCounter, Gate, Task, block_on, check, fail, spy, yield_times};
 
 /// What a check with this body fails with.
@@ -71,6 +72,20 @@ fn a_gate_wakes_only_the_latest_waker_and_a_task_drops_its_future() {
     assert!(task.was_woken());
     drop(task);
     assert_eq!(drops.alive(), 0);
+}
+
+#[check]
+fn events_are_counted_and_wake_the_latest_waker() {
+    let events = Events::default();
+    events.wake();
+    let mut task = Task::new("waiter", events.after(3));
+    assert!(task.poll().is_pending());
+    events.wake_by_ref();
+    assert!(task.was_woken() && task.poll_with_new_waker().is_pending() && !task.was_woken());
+    events.wake();
+    assert!(task.was_woken() && task.poll().is_ready());
+    events.wake();
+    assert_eq!((events.polls(), task.waker().wakes()), (3, 2));
 }
 
 #[check]

@@ -1,22 +1,44 @@
 //! The hidden checks: one for each rule of the lesson.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::pin::Pin;
 use std::sync::mpsc;
+use std::task::Waker;
 use std::thread;
 use std::time::Duration;
 
 use block_on::block_on;
 use probe::threads::until_asleep;
-use probe::wakes::{once_asleep, pending_once, racing, undisturbed};
-use probe::{Gate, check, if_stuck, require, spy, yield_times};
+use probe::wakes::{Boxed, Events, after_first_poll, once_asleep, pending_once, undisturbed};
+use probe::{Gate, check, if_stuck, race, require, spy, yield_times};
+
+const SLEPT_ON: &str = "The waker was called, and `block_on` never returned. Can a wake get in \
+    between the look at the flag and the sleep, or between that look and the clearing of the flag?";
 
 /// Meets every bound that an answer might add, so that a compile case names that mistake.
-fn run(name: &str, future: Pin<Box<dyn Future<Output = ()> + Send>>) {
+fn run(name: &str, future: Boxed) {
     let () = block_on(spy(name, future).0);
 }
 
-#[check(points = 2)]
+/// Like `run`, without the spy, whose locks would order the threads of a scene.
+fn run_bare(future: Boxed) {
+    let () = block_on(future);
+}
+
+#[check(points = 1, seconds = 10)]
+fn it_sleeps_with_no_timer() {
+    if_stuck("Another thread called the waker while `block_on` slept, and it slept on.");
+    race::explore(|| {
+        let future = async {
+            once_asleep().await;
+            yield_times(1).await;
+            once_asleep().await;
+            undisturbed().await;
+        };
+        race::calmly(|| run("future", Box::pin(future)));
+    });
+}
+
+#[check(points = 1, seconds = 10)]
 fn a_wake_from_another_thread_may_come_at_any_time() {
     if_stuck(
         "Another thread called the waker during a poll, and the wake was lost or could not get \
@@ -27,16 +49,48 @@ fn a_wake_from_another_thread_may_come_at_any_time() {
         thread::spawn(move || waker.wake()).join().unwrap();
     });
     run("future", Box::pin(during_the_poll));
-    if_stuck("Another thread called the waker while `block_on` slept, and it slept on.");
-    // A slow timer is caught by the first. A fast one may never be seen asleep,
-    // which the first excuses and the second does not.
-    run("future", Box::pin(undisturbed()));
-    run("future", Box::pin(once_asleep()));
-    if_stuck(
-        "A wake came just as `block_on` was going to sleep, and was lost. Set the flag first and \
-         rouse the thread second. With a `Condvar`, set and test the flag under its lock.",
-    );
-    run("future", Box::pin(racing(300)));
+
+    if_stuck(SLEPT_ON);
+    // The first poll only waits, or also wakes itself, parks the thread, or calls `block_on`.
+    let polls: [fn(Boxed) -> Boxed; 4] = [
+        |wait| wait,
+        |wait| after_first_poll(wait, Box::new(Waker::wake_by_ref)),
+        |wait| after_first_poll(wait, Box::new(|_| thread::park_timeout(Duration::ZERO))),
+        |wait| after_first_poll(wait, Box::new(|_| run_bare(Box::pin(yield_times(1))))),
+    ];
+    for poll in polls {
+        for wake in [Events::wake, Events::wake_by_ref] {
+            race::explore(move || {
+                let events = Events::default();
+                let future = poll(events.after(1));
+                race::two(("block_on", || run_bare(future)), ("wake", || wake(&events)));
+            });
+        }
+    }
+}
+
+#[check(points = 1, seconds = 10)]
+fn two_wakes_may_come_at_once() {
+    if_stuck(SLEPT_ON);
+    // If the future needs only one, the other meets the return. If it needs both, the thread
+    // must still be able to sleep and be woken afterwards.
+    for needed in [1, 2] {
+        race::explore(move || {
+            let events = Events::default();
+            let wait = events.after(needed);
+            let future = async move {
+                wait.await;
+                if needed == 2 {
+                    once_asleep().await;
+                }
+            };
+            race::three(
+                ("block_on", || run_bare(Box::pin(future))),
+                ("wake", || events.wake()),
+                ("wake by ref", || events.wake_by_ref()),
+            );
+        });
+    }
 }
 
 #[check(points = 2)]
@@ -52,7 +106,7 @@ fn the_future_may_park_the_thread() {
     run("future", Box::pin(parks));
 }
 
-#[check(points = 2)]
+#[check(points = 1)]
 fn a_nested_call_leaves_the_outer_wake_alone() {
     if_stuck(
         "A nested `block_on` used up the outer one's wake. Each call needs a flag of its own.",
@@ -73,23 +127,37 @@ fn a_nested_call_leaves_the_outer_wake_alone() {
     run("outer", Box::pin(woken_by_the_inner));
 }
 
-#[check(points = 1)]
+#[check(points = 1, seconds = 10)]
 fn each_thread_gets_its_own_wakes() {
     if_stuck(
-        "Two threads were in `block_on`, and a wake did not reach the right one. Make a new \
-         `Signal` in each call, and keep nothing in a `static`.",
+        "Two threads were in `block_on`, and one slept on after its wake. Does each call make \
+         a new `Signal`, and keep nothing in a `static`?",
     );
-    let sleepers = ["first", "second"].map(|name| {
-        let gate = Gate::new(name);
-        let wait = gate.wait();
-        let thread = thread::spawn(move || run(name, Box::pin(wait)));
-        let _ = until_asleep();
-        (gate, thread)
+    race::explore(|| {
+        race::calmly(|| {
+            let sleepers = ["first", "second"].map(|name| {
+                let gate = Gate::new(name);
+                let wait = gate.wait();
+                let thread = thread::spawn(move || run(name, Box::pin(wait)));
+                let _ = until_asleep();
+                (gate, thread)
+            });
+            for (gate, thread) in sleepers.into_iter().rev() {
+                gate.open();
+                thread.join().unwrap();
+            }
+        });
     });
-    for (gate, thread) in sleepers.into_iter().rev() {
-        gate.open();
-        thread.join().unwrap();
-    }
+    race::explore(|| {
+        let (ping, pong) = (Events::default(), Events::default());
+        let (pinged, ponged) = (ping.after(1), pong.after(1));
+        let asks = after_first_poll(ponged, Box::new(move |_| ping.wake()));
+        let answers = Box::pin(async move {
+            pinged.await;
+            pong.wake();
+        });
+        race::two(("block_on", || run_bare(asks)), ("another block_on", || run_bare(answers)));
+    });
 }
 
 #[check(points = 2)]

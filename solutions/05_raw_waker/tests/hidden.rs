@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::task::Waker;
 use std::thread;
 
-use probe::{check, require};
+use probe::{check, if_stuck, race, require};
 use raw_waker::{Notify, vtable, waker};
 
 use crate::visible::support::{Target, watched};
@@ -15,7 +15,7 @@ use crate::visible::support::{Target, watched};
 const MISCOUNTED: &str = "The references no longer match the wakers. Each live waker owns exactly \
     one, whether it came from `waker` or from a clone.";
 
-#[check(points = 3)]
+#[check(points = 2)]
 fn wake_by_ref_leaves_the_waker_alive() {
     let target = watched();
     let waker = ManuallyDrop::new(target.waker());
@@ -134,4 +134,68 @@ fn any_target_type_works() {
     drop(ManuallyDrop::into_inner(second));
     require!(Arc::strong_count(&spares[0]) == 16 && spares[0].0.load(SeqCst) == 2, wrong);
     drop(ManuallyDrop::into_inner(spares));
+}
+
+/// Counts in statics, so that it is still safe to use once it has been dropped.
+struct Contested;
+
+static NOTIFIED: AtomicUsize = AtomicUsize::new(0);
+static DROPPED: AtomicUsize = AtomicUsize::new(0);
+
+impl Notify for Contested {
+    fn notify(&self) {
+        NOTIFIED.fetch_add(1, SeqCst);
+        require!(DROPPED.load(SeqCst) == 0, "The target was dropped before `notify` had returned.");
+    }
+}
+
+impl Drop for Contested {
+    fn drop(&mut self) {
+        DROPPED.fetch_add(1, SeqCst);
+    }
+}
+
+/// A way to use a waker up: its name, how often it wakes, and the calls.
+type Ending = (&'static str, usize, fn(Waker));
+
+const ENDINGS: [Ending; 4] = [
+    ("drop", 0, drop),
+    ("wake", 1, Waker::wake),
+    ("wake_by_ref, drop", 1, |waker| waker.wake_by_ref()),
+    ("clone, drop both", 0, |waker| drop([waker.clone(), waker])),
+];
+
+#[check(points = 1, seconds = 10)]
+fn the_last_two_wakers_may_be_used_at_once() {
+    if_stuck("Two wakers were used at once, and a call never returned.");
+    for (index, (first, first_wakes, a)) in ENDINGS.into_iter().enumerate() {
+        // A rehearsal, to be sure that it is safe to do without the spares.
+        let target = watched();
+        a(target.waker());
+        target.require_references(0, MISCOUNTED, MISCOUNTED);
+        target.finish();
+
+        for &(second, second_wakes, b) in &ENDINGS[..=index] {
+            race::explore(move || {
+                NOTIFIED.store(0, SeqCst);
+                DROPPED.store(0, SeqCst);
+                let target = Arc::new(Contested);
+                // These keep the memory, even if the target is dropped more than once.
+                let weak = ManuallyDrop::new([(); 4].map(|()| Arc::downgrade(&target)));
+                let wakers: [Waker; 2] = [waker(Arc::clone(&target)), waker(target)];
+                let [one, other] = wakers;
+                race::two((first, || a(one)), (second, || b(other)));
+                require!(
+                    weak[0].strong_count() == 0 && DROPPED.load(SeqCst) == 1,
+                    "The last two wakers have gone, and the target was not dropped exactly once, \
+                     with no reference left. Does an entry act on a count that it read earlier?"
+                );
+                require!(
+                    NOTIFIED.load(SeqCst) == first_wakes + second_wakes,
+                    "Two wakers were used at once, and `notify` was not called once for each wake."
+                );
+                drop(ManuallyDrop::into_inner(weak));
+            });
+        }
+    }
 }

@@ -1,16 +1,18 @@
 //! The hidden checks: one for each rule of the lesson.
 
-use std::task::Context;
+use std::task::Poll;
 use std::thread;
 use std::time::{Duration, Instant};
 
 use probe::threads::{started_during, until_asleep};
-use probe::wakes::answered_at_once;
-use probe::{Gate, Task, check, fail, if_stuck, require};
+use probe::{Task, check, fail, if_stuck, race, require};
 use sleep::{busy_sleep, sleep};
 
 const HOUR: Duration = Duration::from_secs(3600);
 const SHORT: Duration = Duration::from_millis(10);
+const BRIEF: Duration = Duration::from_millis(2);
+/// Longer than any thread of a scene is held up.
+const MINUTE: Duration = Duration::from_secs(60);
 
 const POLL_WAITS: &str = "A call to `poll` waited for the deadline. Does `poll` sleep, or does the \
     timer thread hold the lock while it sleeps?";
@@ -27,7 +29,7 @@ fn first_poll_waits(task: &mut Task<'_, ()>) -> Option<()> {
 }
 
 /// Waits for the wake and finishes. The waking thread goes first, so that only
-/// `the_wake_may_be_answered_at_once` sees what it does after the wake.
+/// the race checks see what it does after the wake.
 fn finish_after_the_wake(task: &mut Task<'_, ()>) {
     task.wait_for_wake();
     let _ = until_asleep();
@@ -184,46 +186,79 @@ fn wakes_the_latest_waker() {
     });
 }
 
-#[check(points = 1)]
-fn a_deadline_that_passes_during_a_poll_is_not_lost() {
-    if_stuck(
-        "The deadline passed in the middle of a poll, after the look at the clock and before the \
-         new waker was stored, so nobody woke it. Store first, then look.",
-    );
-    before_the_deadline(|duration| {
-        let mut task = Task::new("sleep", sleep(duration));
-        task.poll().is_pending().then_some(())?;
-        let cloned = Gate::new("in the clone");
-        let hook = cloned.clone();
-        task.replace_waker().on_next_clone(move || {
-            hook.open();
-            thread::sleep(duration);
-            let _ = until_asleep();
-        });
-        if task.poll().is_ready() {
-            // With no clone, the deadline had passed before this poll began.
-            return cloned.is_open().then_some(());
-        }
-        finish_after_the_wake(&mut task);
-        Some(())
+const NOT_WOKEN: &str = "A poll returned `Pending`, the deadline passed, and nobody woke that \
+    poll's waker. Can the deadline pass between the poll's look and its storing of the waker? Or \
+    can the wake come before the record that the time is up?";
+
+/// Polls a new sleep `polls` times unasked, and from then on only after a wake.
+fn await_a_brief_sleep(polls: usize, poll: fn(&mut Task<'static, ()>) -> Poll<()>) {
+    let start = Instant::now();
+    let mut task = Task::new("sleep", sleep(BRIEF));
+    let mut is_ready = (0..polls).any(|_| poll(&mut task).is_ready());
+    while !is_ready {
+        task.wait_for_wake();
+        require!(start.elapsed() >= BRIEF, "`Sleep` woke its task before the deadline.");
+        is_ready = task.poll().is_ready();
+    }
+    require!(start.elapsed() >= BRIEF, "`Sleep` was ready before its deadline.");
+    require!(start.elapsed() < MINUTE, "A short sleep ended only long after its deadline.");
+}
+
+#[check(points = 1, seconds = 10)]
+fn the_deadline_may_pass_in_the_middle_of_a_poll() {
+    if_stuck(NOT_WOKEN);
+    race::explore(|| await_a_brief_sleep(2, Task::poll));
+    race::explore(|| await_a_brief_sleep(3, Task::poll_with_new_waker));
+    // Until the answer has a thread, it takes one of ours to let time pass.
+    let time_passes = ("time passes", || thread::sleep(BRIEF * 2));
+    race::explore(move || {
+        race::two(("poll", || await_a_brief_sleep(1, Task::poll)), time_passes);
+    });
+    race::explore(move || {
+        let mut task = Task::new("busy_sleep", busy_sleep(BRIEF));
+        let (poll, ()) = race::two(("poll", || task.poll()), time_passes);
+        require!(
+            poll.is_ready() || task.was_woken(),
+            "`BusySleep` returned `Pending` without asking for another poll. Does it look at the \
+             clock twice?"
+        );
     });
 }
 
-#[check(points = 1)]
-fn the_wake_may_be_answered_at_once() {
-    before_the_deadline(|duration| {
-        let woken = Gate::new("woken");
-        let waker = answered_at_once(&woken);
-        let mut future = Box::pin(sleep(duration));
-        future.as_mut().poll(&mut Context::from_waker(&waker)).is_pending().then_some(())?;
-        if_stuck("`Sleep` returned `Pending`, and never woke its waker.");
-        woken.block();
-        if_stuck(
-            "The poll that answered the wake was `Pending`, and no second wake followed. Record \
-             that the time is up before you wake, not after.",
+#[check(points = 1, seconds = 10)]
+fn sleeps_may_come_and_go_at_any_time() {
+    if_stuck(
+        "A sleep never ended, or a call never returned, while another sleep began, ended or was \
+         dropped. Can a thread miss news that comes just as it goes to sleep, or ends?",
+    );
+    let await_one = || await_a_brief_sleep(1, Task::poll);
+    race::explore(move || (0..2).for_each(|_| await_one()));
+    race::explore(move || {
+        race::two(("await a sleep", await_one), ("await another", await_one));
+    });
+    // One is dropped while its thread is going to sleep, or as its deadline passes.
+    for duration in [HOUR, BRIEF] {
+        race::explore_briefly(move || {
+            let start = Instant::now();
+            let mut dropped = Task::new("dropped", sleep(duration));
+            let _ = dropped.poll();
+            drop(dropped);
+            require!(
+                start.elapsed() < MINUTE,
+                "A poll or a drop waited for the deadline. Does the drop join a thread that can \
+                 miss the news of it?"
+            );
+            await_one();
+        });
+    }
+    race::explore(move || {
+        let mut long = Task::new("long", sleep(HOUR));
+        let (poll, ()) =
+            race::two(("poll a long sleep", || long.poll()), ("await a short one", await_one));
+        require!(
+            poll.is_pending() && !long.was_woken(),
+            "A long sleep was woken, or ended, early."
         );
-        Task::new("sleep", future).finish();
-        Some(())
     });
 }
 

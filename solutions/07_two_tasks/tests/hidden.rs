@@ -8,15 +8,30 @@ use std::task::{Poll, Waker};
 use std::time::Duration;
 use std::{panic, thread};
 
-use probe::wakes::{once_asleep, pending_once, racing, undisturbed};
-use probe::{Gate, Log, check, if_stuck, require, spy, yield_times};
+use probe::wakes::{Events, after_first_poll, once_asleep, pending_once, undisturbed};
+use probe::{Gate, Log, check, if_stuck, race, require, spy, yield_times};
 use two_tasks::run_two;
+
+const SLEPT_ON: &str = "Every wake that the futures needed was sent, and `run_two` never returned. \
+    Can a wake get in between the look at a flag and the sleep, or just before a flag is cleared?";
 
 /// Meets every bound that an answer might add, so that a compile case names that mistake.
 type Job = Pin<Box<dyn Future<Output = ()> + Send>>;
 
 fn run(a: Job, b: Job) {
     let ((), ()) = run_two(spy("a", a).0, spy("b", b).0);
+}
+
+/// Like `run`, without the spies, whose locks would order the threads of a scene.
+fn run_bare([a, b]: [Job; 2]) {
+    let ((), ()) = run_two(a, b);
+}
+
+fn in_turn(first: Job, second: Job) -> Job {
+    Box::pin(async {
+        first.await;
+        second.await;
+    })
 }
 
 fn in_both_orders(make: &dyn Fn() -> (Job, Job)) {
@@ -122,7 +137,7 @@ fn a_busy_future_does_not_starve_the_other() {
     run_two(burst, yield_times(1));
 }
 
-#[check(points = 2)]
+#[check(points = 1)]
 fn a_wake_during_a_poll_is_not_lost() {
     if_stuck(
         "A wake came during a poll, and was lost or could not get through. Clear the record of a \
@@ -139,18 +154,83 @@ fn a_wake_during_a_poll_is_not_lost() {
     run(Box::pin(yield_times(3)), Box::pin(yield_times(3)));
 }
 
-#[check(points = 1)]
-fn either_can_be_woken_from_another_thread() {
+#[check(points = 1, seconds = 10)]
+fn it_sleeps_with_no_timer() {
     if_stuck(
-        "A wake from another thread was lost. The waker must record the wake first, and then \
-         rouse the thread that called `run_two`.",
+        "Another thread called the waker while `run_two` slept, and it slept on. Does the waker \
+         rouse the thread that called `run_two`?",
     );
-    run(Box::pin(undisturbed()), Box::pin(ready(())));
-    in_every_place(&|| Box::pin(once_asleep()));
-    thread::spawn(|| run(Box::pin(racing(100)), Box::pin(racing(150)))).join().unwrap();
+    race::explore(|| {
+        race::calmly(|| {
+            in_every_place(&once_asleep);
+            run(in_turn(once_asleep(), undisturbed()), Box::pin(ready(())));
+        });
+    });
 }
 
-#[check(points = 2)]
+#[check(points = 1, seconds = 10)]
+fn either_can_be_woken_at_any_time() {
+    if_stuck(SLEPT_ON);
+    // The other future has finished, keeps busy, parks the thread, or waits for this one.
+    let pairs: [fn(Job) -> [Job; 2]; 4] = [
+        |wait| [wait, Box::pin(ready(()))],
+        |wait| [wait, Box::pin(yield_times(1))],
+        |wait| [wait, Box::pin(async { thread::park_timeout(Duration::ZERO) })],
+        |wait| {
+            let done = Events::default();
+            let follower = done.after(1);
+            [in_turn(wait, Box::pin(async move { done.wake() })), follower]
+        },
+    ];
+    for pair in pairs {
+        for (place, name) in ["wake a", "wake b"].into_iter().enumerate() {
+            race::explore(move || {
+                let events = Events::default();
+                let mut jobs = pair(events.after(1));
+                jobs.swap(0, place);
+                race::two(("run_two", || run_bare(jobs)), (name, || events.wake()));
+            });
+        }
+    }
+    race::explore(|| {
+        let (ping, pong) = (Events::default(), Events::default());
+        let (pinged, ponged) = (ping.after(1), pong.after(1));
+        let asks = after_first_poll(ponged, Box::new(move |_| ping.wake_by_ref()));
+        let answers = in_turn(pinged, Box::pin(async move { pong.wake_by_ref() }));
+        race::two(
+            ("run_two", || run_bare([asks, Box::pin(ready(()))])),
+            ("another run_two", || run_bare([Box::pin(ready(())), answers])),
+        );
+    });
+}
+
+#[check(points = 1, seconds = 10)]
+fn two_wakes_may_come_at_once() {
+    if_stuck(SLEPT_ON);
+    // A wake that `a` does not need meets the wake of `b`, and the return.
+    for a_needs in [1, 0] {
+        race::explore(move || {
+            let (a, b) = (Events::default(), Events::default());
+            race::three(
+                ("run_two", || run_bare([a.after(a_needs), b.after(1)])),
+                ("wake a", || a.wake()),
+                ("wake b", || b.wake_by_ref()),
+            );
+        });
+    }
+    // Both are for one future, and afterwards the thread must still sleep and be woken.
+    race::explore(|| {
+        let b = Events::default();
+        let job = in_turn(b.after(2), once_asleep());
+        race::three(
+            ("run_two", || run_bare([Box::pin(ready(())), job])),
+            ("wake b", || b.wake()),
+            ("wake b again", || b.wake_by_ref()),
+        );
+    });
+}
+
+#[check(points = 1)]
 fn a_future_may_park_the_thread() {
     if_stuck(
         "A future parked the thread after a wake, and the wake was lost. Anything on the thread \

@@ -5,7 +5,8 @@ use std::pin::Pin;
 use std::task::Poll::{Pending, Ready};
 
 use combinators::{Either, join, select, timeout};
-use probe::{Task, check, require, spy};
+use probe::wakes::Events;
+use probe::{Task, check, if_stuck, race, require, spy};
 
 use crate::visible::support::{Child, child, release};
 
@@ -44,7 +45,7 @@ fn children_are_untouched_at_the_call_and_go_with_a_drop() {
     }
 }
 
-#[check(points = 2)]
+#[check(points = 1)]
 fn a_busy_child_does_not_starve_the_other() {
     for combine in ALL {
         for busy_is_first in [true, false] {
@@ -142,5 +143,31 @@ fn a_ready_value_beats_the_deadline() {
             matches!(task.run_until_stalled(), Ready(Ok(7))),
             "The value was there when you reported the timeout. Poll the inner future first."
         );
+    }
+}
+
+#[check(points = 1, seconds = 10)]
+fn a_child_may_be_woken_in_the_middle_of_a_poll() {
+    if_stuck("A child was woken from another thread during a poll, and a call never returned.");
+    // A child that needs no event is ready at once, and one that needs two never is.
+    for (index, needs) in
+        [(0, [1, 0]), (0, [0, 1]), (0, [1, 1]), (1, [1, 2]), (1, [2, 1]), (2, [1, 2]), (2, [2, 1])]
+    {
+        for earlier_polls in 0..2 {
+            race::explore(move || {
+                let events = [Events::default(), Events::default()];
+                let [a, b] = [0, 1].map(|n| spy(["a", "b"][n], events[n].after(needs[n])).0);
+                let mut task = ALL[index](a, b);
+                let waits = (0..earlier_polls).all(|_| task.poll().is_pending());
+                require!(waits, "It was ready before a child it needs.");
+                let wake = || (0..2).filter(|&n| needs[n] == 1).for_each(|n| events[n].wake());
+                let (poll, ()) = race::two(("poll", || task.poll_with_new_waker()), ("wake", wake));
+                require!(
+                    poll.is_ready() || task.was_woken() && task.run_until_stalled().is_ready(),
+                    "A child became ready on another thread, and the task was not woken to finish. \
+                     Does every unfinished child get this poll's own waker?"
+                );
+            });
+        }
     }
 }

@@ -4,7 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::task::Poll::Ready;
 
 use executor::Executor;
-use probe::{Gate, Task, check, if_stuck, require, spy, wakes, yield_times};
+use probe::{Gate, Task, check, if_stuck, race, require, spy, wakes, yield_times};
 
 #[check(points = 1)]
 fn a_task_can_spawn_and_await_another() {
@@ -56,12 +56,17 @@ fn only_the_woken_task_is_polled() {
     );
 }
 
-#[check(points = 2)]
+#[check(points = 2, seconds = 10)]
 fn run_sleeps_until_a_task_is_woken() {
     if_stuck(
         "Another thread woke a task, and `run` slept on. Queue the task, and then notify. The wake \
          may come during the poll, so clear the task's flag before you poll.",
     );
+    // In a scene, time can be skipped, so no timer is too slow to be seen.
+    race::explore(|| race::calmly(run_a_task_that_waits));
+}
+
+fn run_a_task_that_waits() {
     let mut executor = Executor::new();
     let (task, seen) = spy("task", async {
         wakes::once_asleep().await;

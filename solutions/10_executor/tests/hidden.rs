@@ -8,24 +8,21 @@ use std::sync::{Arc, Mutex, mpsc};
 use std::task::Poll::{Pending, Ready};
 use std::task::{Context, Poll, Waker};
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use executor::{Cancelled, Executor, JoinHandle, Spawner};
 use probe::cost::{Phases, each_phase_grows_linearly};
-use probe::threads::until_asleep;
-use probe::wakes::{pending_once, racing};
-use probe::{Gate, Spy, Task, check, fail, if_stuck, require, spy, yield_times};
+use probe::wakes::{Events, after_first_poll, pending_once};
+use probe::{
+    CountingWaker, DropCounter, Gate, Spy, Task, check, fail, if_stuck, race, require, spy,
+    yield_times,
+};
 
 type Job = Pin<Box<dyn Future<Output = ()> + Send>>;
 
 fn start(spawner: &Spawner, name: &str, job: Job) -> (JoinHandle<()>, Spy) {
     let (job, seen) = spy(name, job);
     (spawner.spawn(job), seen)
-}
-
-/// Boxed, so that the code which starts a thread is compiled once.
-fn on_a_thread(work: Box<dyn FnOnce() + Send>) -> thread::JoinHandle<()> {
-    thread::spawn(work)
 }
 
 /// A job that never finishes, and sends out the waker of each poll.
@@ -44,7 +41,7 @@ fn latest(wakers: &mpsc::Receiver<Waker>) -> Waker {
     waker
 }
 
-#[check(points = 2)]
+#[check(points = 1)]
 fn many_wakes_lead_to_one_poll() {
     if_stuck("A burst of wakes got stuck. Queue a task only if it is not queued already.");
     let mut executor = Executor::new();
@@ -67,7 +64,7 @@ fn many_wakes_lead_to_one_poll() {
     }
 }
 
-#[check(points = 2, seconds = 4)]
+#[check(points = 1)]
 fn a_wake_during_a_poll_is_not_lost() {
     if_stuck(
         "A wake during a poll got stuck. It must not need a lock that you hold while you poll.",
@@ -77,7 +74,7 @@ fn a_wake_during_a_poll_is_not_lost() {
         yield_times(3).await;
         pending_once(|waker| {
             let waker = waker.clone();
-            on_a_thread(Box::new(move || waker.wake_by_ref())).join().unwrap();
+            thread::spawn(move || waker.wake_by_ref()).join().unwrap();
         })
         .await;
     };
@@ -96,46 +93,6 @@ fn a_wake_during_a_poll_is_not_lost() {
     });
     start(&executor.spawner(), "parks", Box::pin(parks));
     executor.run();
-
-    if_stuck(
-        "A wake came just after a poll, and `run` slept on. Look at the queue under the lock that \
-         you wait with, and do not let go of it between the look and the wait.",
-    );
-    start(&executor.spawner(), "racing", Box::pin(racing(100)));
-    executor.run();
-    let _handle = executor.spawner().spawn(woken_on_the_way_to_sleep());
-    executor.run();
-}
-
-/// Between its last look at the queue and its sleep, an answer calls nothing of
-/// ours. So a rival naps before each wake, and the poll learns to end just before
-/// that nap does. This nearly always finds the gap, but cannot be sure to.
-fn woken_on_the_way_to_sleep() -> Job {
-    const STEP: Duration = Duration::from_nanos(500);
-    let (sender, wakers) = mpsc::channel::<Waker>();
-    let sent = Arc::new(AtomicU32::new(0));
-    let rivals_sent = Arc::clone(&sent);
-    on_a_thread(Box::new(move || {
-        for waker in wakers {
-            thread::sleep(Duration::from_micros(1));
-            rivals_sent.fetch_add(1, SeqCst);
-            waker.wake();
-        }
-    }));
-    let (began, mut rounds, mut linger) = (Instant::now(), 0, STEP * 100);
-    Box::pin(poll_fn(move |context| {
-        rounds += 1;
-        if rounds > 1_000 || began.elapsed() > Duration::from_secs(3) {
-            return Ready(());
-        }
-        let _ = sender.send(context.waker().clone());
-        let start = Instant::now();
-        while start.elapsed() < linger {}
-        let too_long = sent.load(SeqCst) >= rounds;
-        // On a busy core the rival seldom gets to cut in, so that weighs far more.
-        linger = if too_long { linger.saturating_sub(STEP * 8) } else { linger + STEP };
-        Pending
-    }))
 }
 
 #[check(points = 1)]
@@ -166,7 +123,7 @@ fn a_busy_task_does_not_starve_the_others() {
     executor.run();
 }
 
-#[check(points = 2)]
+#[check(points = 1)]
 fn a_finished_task_stays_finished() {
     if_stuck("A late wake upset the count of unfinished tasks, and `run` never returned.");
     let mut executor = Executor::new();
@@ -236,29 +193,6 @@ fn a_handle_wakes_its_latest_waker() {
     executor.run_until_idle();
     handle.wait_for_wake();
     require!(handle.finish().is_ok(), "The task finished, so its handle must give the output.");
-}
-
-#[check(points = 1)]
-fn another_thread_can_spawn_while_run_sleeps() {
-    if_stuck("`run` must return at once if there are no tasks.");
-    let mut executor = Executor::new();
-    executor.run();
-    if_stuck("Another thread spawned a task, and `run` slept on. Spawning must rouse it too.");
-    let (spawner, gate, runner) = (executor.spawner(), Gate::new("done"), thread::current().id());
-    start(&spawner, "waiter", Box::pin(gate.wait()));
-    let job = async move {
-        require!(
-            thread::current().id() == runner,
-            "Poll every task on the thread that calls `run`."
-        );
-        gate.open();
-    };
-    let rival = on_a_thread(Box::new(move || {
-        let _ = until_asleep();
-        start(&spawner, "remote", Box::pin(job));
-    }));
-    executor.run();
-    rival.join().unwrap();
 }
 
 #[check(points = 2)]
@@ -412,4 +346,251 @@ fn cost_grows_in_step_with_the_tasks() {
         );
     };
     require!(each_phase_grows_linearly(2_000, 100_000, &relay), SLOW);
+}
+
+const SLEPT_ON: &str = "Every task had been woken, and `run` never returned. Can a wake get in \
+    between the look at the queue and the sleep, or just before the task's flag is changed?";
+const NOT_RUN: &str = "A task was spawned or woken, the executor then ran, and the task did not \
+    finish. Can its place in the queue, or in the list of tasks, be lost to another thread?";
+const EXTRA_POLL: &str = "A task was polled more often than it was due. Can two threads both find \
+    that it is not queued, and both queue it?";
+
+/// An executor with a task for each job. In a scene, a spy's locks would order the threads.
+fn executor_with(jobs: Vec<Job>) -> (Executor, Vec<JoinHandle<()>>) {
+    let executor = Executor::new();
+    let handles = jobs.into_iter().map(|job| executor.spawner().spawn(job)).collect();
+    (executor, handles)
+}
+
+#[track_caller]
+fn require_finished(handles: Vec<JoinHandle<()>>, diagnosis: &'static str) {
+    for handle in handles {
+        require!(
+            matches!(Task::new("handle", handle).run_until_stalled(), Ready(Ok(()))),
+            diagnosis
+        );
+    }
+}
+
+#[check(points = 1, seconds = 10)]
+fn a_wake_may_come_at_any_time() {
+    if_stuck(SLEPT_ON);
+    // The task is new, already waits, or also wakes itself in its first poll.
+    for (is_new, wakes_itself) in [(true, false), (false, false), (true, true)] {
+        for (name, run) in
+            [("run", Executor::run as fn(&mut _)), ("run_until_idle", Executor::run_until_idle)]
+        {
+            race::explore(move || {
+                let events = Events::default();
+                let own_wake = move |waker: &Waker| {
+                    if wakes_itself {
+                        waker.wake_by_ref()
+                    }
+                };
+                let job = after_first_poll(events.after(1), Box::new(own_wake));
+                let (mut executor, handles) = executor_with(vec![job]);
+                if !is_new {
+                    executor.run_until_idle();
+                }
+                race::two((name, || run(&mut executor)), ("wake", || events.wake()));
+                if name == "run" {
+                    require_finished(handles, "`run` returned while a task was unfinished.");
+                } else {
+                    executor.run_until_idle();
+                    require_finished(handles, NOT_RUN);
+                }
+                require!(events.polls() <= 2 + usize::from(wakes_itself), EXTRA_POLL);
+            });
+        }
+    }
+    // A task that is woken as it finishes must not count as a second one that has.
+    race::explore_briefly(|| {
+        let (last, other) = (Events::default(), Events::default());
+        let (mut executor, handles) = executor_with(vec![last.after(0), other.after(1)]);
+        race::two(
+            ("run", || executor.run()),
+            ("wake both tasks", || [&last, &other].map(Events::wake)),
+        );
+        require_finished(handles, "`run` returned while a task was unfinished.");
+    });
+}
+
+#[check(points = 1, seconds = 10)]
+fn two_wakes_may_come_at_once() {
+    if_stuck(SLEPT_ON);
+    for same_task in [true, false] {
+        race::explore(move || {
+            let (first, second) = (Events::default(), Events::default());
+            let (mut executor, _handles) = executor_with(vec![first.after(9), second.after(9)]);
+            executor.run_until_idle();
+            let other = if same_task { &first } else { &second };
+            race::two(("wake", || first.wake()), ("wake by ref", || other.wake_by_ref()));
+            executor.run_until_idle();
+            let (polls, due) = (first.polls() + second.polls(), 4 - usize::from(same_task));
+            require!(polls >= due, "A task was woken, and not polled. Can one wake undo another?");
+            require!(polls == due, EXTRA_POLL);
+        });
+        race::explore(move || {
+            let (first, second) = (Events::default(), Events::default());
+            let jobs = if same_task {
+                vec![first.after(2)]
+            } else {
+                vec![first.after(1), second.after(1)]
+            };
+            let (mut executor, handles) = executor_with(jobs);
+            executor.run_until_idle();
+            let other = if same_task { &first } else { &second };
+            race::three(
+                ("run", || executor.run()),
+                ("wake", || first.wake()),
+                ("wake by ref", || other.wake_by_ref()),
+            );
+            require_finished(handles, "`run` returned while a task was unfinished.");
+        });
+    }
+}
+
+#[check(points = 1, seconds = 10)]
+fn a_spawn_may_come_at_any_time() {
+    if_stuck("`run` must return at once if there are no tasks.");
+    Executor::new().run();
+    if_stuck(
+        "Another thread spawned a task, and `run` never returned. Does a spawn rouse it? Can the \
+         task be polled, or even finish, before it is on the list of tasks?",
+    );
+    // `run` is kept going by a task that waits for the new one, or for the end of the spawn.
+    for waits_for_the_task in [true, false] {
+        race::explore(move || {
+            let (events, runner) = (Arc::new(Events::default()), thread::current().id());
+            let (mut executor, waiter) = executor_with(vec![events.after(1)]);
+            let (spawner, done) = (executor.spawner(), Arc::clone(&events));
+            let job: Job = Box::pin(async move {
+                require!(
+                    thread::current().id() == runner,
+                    "Poll every task on the thread that calls `run`."
+                );
+                if waits_for_the_task {
+                    done.wake();
+                }
+            });
+            let spawn = move || {
+                let handle = spawner.spawn(job);
+                if !waits_for_the_task {
+                    events.wake();
+                }
+                handle
+            };
+            let ((), handle) = race::two(("run", || executor.run()), ("spawn", spawn));
+            require_finished(waiter, "`run` returned while a task was unfinished.");
+            executor.run();
+            require_finished(vec![handle], NOT_RUN);
+        });
+    }
+    // It meets the return of `run`, another spawn, or a wake.
+    for rival in ["run", "run_until_idle", "another spawn", "wake"] {
+        race::explore_briefly(move || {
+            let events = Events::default();
+            let (mut executor, mut handles) =
+                executor_with(vec![events.after(usize::from(rival == "wake"))]);
+            if rival == "wake" {
+                executor.run_until_idle();
+            }
+            let spawn = |spawner: Spawner| spawner.spawn(Box::pin(yield_times(1)) as Job);
+            let spawner = executor.spawner();
+            let act = || match rival {
+                "run" => executor.run(),
+                "run_until_idle" => executor.run_until_idle(),
+                "wake" => events.wake(),
+                _ => handles.push(spawn(executor.spawner())),
+            };
+            let ((), handle) = race::two((rival, act), ("spawn", move || spawn(spawner)));
+            handles.push(handle);
+            executor.run();
+            require_finished(handles, NOT_RUN);
+        });
+    }
+}
+
+#[check(points = 1, seconds = 10)]
+fn a_task_may_end_at_any_time() {
+    if_stuck(
+        "A task finished or was cancelled, and its handle was never woken, or a call never \
+         returned. Can the task end between the handle's look and its storing of the waker?",
+    );
+    for (name, finishes) in [("finish the task", true), ("drop the executor", false)] {
+        // The handle is awaited for the first time, awaited with a new waker, or dropped.
+        for (earlier_polls, awaits) in [(0, true), (1, true), (1, false)] {
+            race::explore(move || {
+                let (mut executor, outputs) = (Executor::new(), DropCounter::new());
+                let output = outputs.token();
+                let mut handle = Box::pin(executor.spawner().spawn(async { output }));
+                let earlier = CountingWaker::new("earlier");
+                for _ in 0..earlier_polls {
+                    let poll = handle.as_mut().poll(&mut Context::from_waker(earlier.waker()));
+                    require!(poll.is_pending(), "The handle was ready before its task.");
+                }
+                let end = move || {
+                    if finishes {
+                        executor.run();
+                        Some(executor)
+                    } else {
+                        None
+                    }
+                };
+                let (executor, has_output) = race::two(
+                    (name, end),
+                    (if awaits { "await the handle" } else { "drop the handle" }, move || {
+                        awaits.then(|| Task::new("handle", handle).finish().is_ok())
+                    }),
+                );
+                require!(
+                    has_output != Some(!finishes),
+                    "A handle must give the output if its task finished, and `Cancelled` if not."
+                );
+                drop(executor);
+                require!(
+                    outputs.alive() == 0,
+                    "The task and its handle have gone, and the output lives on."
+                );
+            });
+        }
+    }
+
+    if_stuck("The executor was dropped while another thread spawned or woke, and they got stuck.");
+    for (rival, is_polled) in [("spawn", false), ("spawn", true), ("wake", true)] {
+        race::explore(move || {
+            let (events, futures) = (Events::default(), DropCounter::new());
+            let mut executor = Executor::new();
+            let (spawner, kept) = (executor.spawner(), executor.spawner());
+            // It holds a spawner, and `events` holds its waker.
+            let (wait, held) = (events.after(9), (futures.token(), executor.spawner()));
+            let job: Job = Box::pin(async move {
+                let _held = held;
+                wait.await;
+            });
+            let (mut job, mut handle) = (Some(job), None);
+            if rival == "wake" {
+                handle = job.take().map(|job| spawner.spawn(job));
+                executor.run_until_idle();
+            }
+            let end = move || {
+                if is_polled {
+                    executor.run_until_idle();
+                }
+            };
+            let (slot, events) = (&mut handle, &events);
+            let act = move || match job {
+                Some(job) => *slot = Some(spawner.spawn(job)),
+                None => events.wake(),
+            };
+            race::two(("drop the executor", end), (rival, act));
+            let poll = handle.map(|handle| Task::new("handle", handle).run_until_stalled());
+            require!(
+                futures.alive() == 0 && matches!(poll, Some(Ready(Err(Cancelled)))),
+                "The executor has gone, and a task was not dropped to give `Cancelled`. Can the \
+                 executor close between another thread's look and its adding of the task?"
+            );
+            drop(kept);
+        });
+    }
 }

@@ -2,17 +2,18 @@
 
 use std::future::pending;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::task::Poll;
+use std::pin::Pin;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::task::{Context, Poll};
 use std::thread;
 
 use probe::model::{self, Mismatch, Rng};
-use probe::threads::until_asleep;
-use probe::{Gate, Task, block_on, check, if_stuck, require, yield_times};
-use semaphore::{Permit, Semaphore};
+use probe::{CountingWaker, Task, block_on, check, fail, if_stuck, race, require, yield_times};
+use semaphore::{Acquire, Permit, Semaphore};
 
 use crate::visible::support::{Waiter, collect, queue, take};
 
-#[check(points = 2)]
+#[check(points = 1)]
 fn waiters_are_served_in_the_order_of_their_first_polls() {
     let semaphore = Semaphore::new(1);
     let mut permit = take(&semaphore);
@@ -76,9 +77,9 @@ fn the_latest_waker_is_woken() {
 fn a_cancelled_waiter_leaves_the_queue() {
     let semaphore = Semaphore::new(1);
     let held = take(&semaphore);
-    let waker = probe::CountingWaker::new("cancelled");
+    let waker = CountingWaker::new("cancelled");
     let mut cancelled = Box::pin(semaphore.acquire());
-    let _ = cancelled.as_mut().poll(&mut std::task::Context::from_waker(waker.waker()));
+    let _ = cancelled.as_mut().poll(&mut Context::from_waker(waker.waker()));
     let mut next = queue("next", &semaphore);
     drop(cancelled);
     require!(
@@ -94,7 +95,7 @@ fn a_cancelled_waiter_leaves_the_queue() {
     let _permit = collect(&mut next, "The permit went to a waiter that had left the queue.");
 }
 
-#[check(points = 2)]
+#[check(points = 1)]
 fn a_cancelled_waiter_returns_its_permit() {
     let semaphore = Semaphore::new(1);
     let held = take(&semaphore);
@@ -123,39 +124,6 @@ fn a_cancelled_waiter_passes_its_wake_on() {
         "The only wake went to a waiter that then left. When a waiter is dropped \
          after its turn has come, wake the next.",
     );
-}
-
-#[check(points = 1)]
-fn a_release_during_a_poll_is_not_lost() {
-    if_stuck(
-        "Another thread released between the look at the permits and the storing of \
-         the waker, so nobody was woken. Do both under one lock.",
-    );
-    for polled_before in [false, true] {
-        let (semaphore, go) = (Semaphore::new(1), Gate::new("release"));
-        let held = take(&semaphore);
-        let mut waiter = Task::new("waiter", semaphore.acquire());
-        if polled_before {
-            let _ = waiter.poll();
-        }
-        let in_the_clone = go.clone();
-        waiter.replace_waker().on_next_clone(move || {
-            in_the_clone.open();
-            let _ = until_asleep();
-        });
-        thread::scope(|scope| {
-            scope.spawn(|| {
-                go.block();
-                drop(held);
-            });
-            let poll = waiter.poll();
-            go.open();
-            if poll.is_pending() {
-                waiter.wait_for_wake();
-                drop(waiter.finish());
-            }
-        });
-    }
 }
 
 #[check(points = 1)]
@@ -265,5 +233,214 @@ fn any_schedule_keeps_the_count_and_the_order() {
         run.waiters.clear();
         run.held.extend((0..=PERMITS).filter_map(|_| semaphore.try_acquire()));
         run.expect(run.held.len() == PERMITS, "Permits were lost or made along the way.")
+    });
+}
+
+/// One user of the semaphore in a scene. Unlike a `Task`, it can go to another thread.
+struct User<'a> {
+    semaphore: &'a Semaphore,
+    waiting: Option<Pin<Box<Acquire<'a>>>>,
+    permit: Option<Permit<'a>>,
+    /// That of the latest poll comes last.
+    wakers: Vec<CountingWaker>,
+    wakes_seen: usize,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Act {
+    Release,
+    Cancel,
+    /// With a new waker. A newcomer calls `acquire` first.
+    Poll,
+    PollAsBefore,
+    Try,
+}
+
+impl<'a> User<'a> {
+    fn new(semaphore: &'a Semaphore) -> Self {
+        Self { semaphore, waiting: None, permit: None, wakers: Vec::new(), wakes_seen: 0 }
+    }
+
+    fn act(&mut self, act: Act) {
+        match act {
+            Act::Release => self.permit = None,
+            Act::Cancel => self.waiting = None,
+            Act::Try => self.permit = self.semaphore.try_acquire(),
+            Act::Poll | Act::PollAsBefore => {
+                self.wakers.extend((act == Act::Poll).then(|| CountingWaker::new("waiter")));
+                let waker = &self.wakers[self.wakers.len() - 1];
+                self.wakes_seen = waker.wakes();
+                let acquire =
+                    self.waiting.get_or_insert_with(|| Box::pin(self.semaphore.acquire()));
+                if let Poll::Ready(permit) =
+                    acquire.as_mut().poll(&mut Context::from_waker(waker.waker()))
+                {
+                    (self.permit, self.waiting) = (Some(permit), None);
+                }
+            }
+        }
+    }
+
+    fn is_due_a_poll(&self) -> bool {
+        self.waiting.is_some() && self.wakers[self.wakers.len() - 1].wakes() > self.wakes_seen
+    }
+}
+
+/// Has some of the users in `line` act at once, and then serves whoever still waits.
+///
+/// In `line`, `H` holds a permit, `F` has given one back, `W` waits, and `N` is a newcomer.
+/// So in `FWW`, the first waiter's turn has come. Each act names its user by place.
+fn meet(line: &'static str, acts: &'static [(usize, Act)]) {
+    if_stuck("Threads used the semaphore at once, and got stuck. Does a call take two locks?");
+    race::explore(move || {
+        let permits = line.matches(['H', 'F']).count();
+        let semaphore = Semaphore::new(permits);
+        let mut users: Vec<User<'_>> = line.chars().map(|_| User::new(&semaphore)).collect();
+        for (user, role) in users.iter_mut().zip(line.chars()) {
+            match role {
+                'H' | 'F' => user.permit = Some(take(&semaphore)),
+                'W' => {
+                    user.act(Act::Poll);
+                    require!(user.permit.is_none(), TOO_MANY);
+                }
+                _ => {}
+            }
+        }
+        line.match_indices('F').for_each(|(place, _)| users[place].act(Act::Release));
+
+        let mut parties = users.iter_mut().enumerate().filter_map(|(place, user)| {
+            let &(_, act) = acts.iter().find(|act| act.0 == place)?;
+            let name = match act {
+                Act::Release => "drop a permit",
+                Act::Cancel => "drop a waiter",
+                Act::Try => "try_acquire",
+                _ if user.waiting.is_none() => "first poll",
+                _ => "poll a waiter",
+            };
+            Some((name, move || user.act(act)))
+        });
+        match [parties.next(), parties.next(), parties.next()] {
+            [Some(a), Some(b), Some(c)] => _ = race::three(a, b, c),
+            [Some(a), Some(b), None] => _ = race::two(a, b),
+            _ => unreachable!("a scene has two or three acts"),
+        }
+
+        let tries = acts.iter().filter(|act| act.1 == Act::Try).count();
+        let served = acts.iter().filter(|act| users[act.0].permit.is_some()).count();
+        let nobody_waits = !line.contains('W') && acts.iter().all(|act| act.1 != Act::Poll);
+        require!(
+            !nobody_waits || served >= tries.min(line.matches('F').count()),
+            "`try_acquire` found no permit, though one was free all along and nobody waited. Does \
+             it give up when another thread gets in its way?"
+        );
+        serve_the_rest(line, &mut users, permits);
+        let free: Vec<_> = (0..=permits).filter_map(|_| semaphore.try_acquire()).collect();
+        require!(free.len() <= permits, TOO_MANY);
+        require!(free.len() == permits, "Every permit was given back, and not all can be had.");
+        require!(
+            acts.iter()
+                .all(|&(place, act)| act != Act::Cancel || users[place].wakers[0].clones() == 0),
+            "A waiter was dropped, and the semaphore still holds its waker."
+        );
+    });
+}
+
+const TOO_MANY: &str = "There were more permits than the semaphore was made with. Can two \
+    threads take the same one, or both give it back?";
+
+/// Polls whoever is woken, and gives the permits back one at a time.
+fn serve_the_rest(line: &str, users: &mut [User<'_>], permits: usize) {
+    for _ in 0..1_000 {
+        if let Some(user) = users.iter_mut().rev().find(|user| user.is_due_a_poll()) {
+            user.act(Act::PollAsBefore);
+            continue;
+        }
+        let held = users.iter().filter(|user| user.permit.is_some()).count();
+        require!(held <= permits, TOO_MANY);
+        if let Some(first) = users.iter().position(|user| user.waiting.is_some()) {
+            require!(
+                held == permits,
+                "A permit is unused, and a waiter sleeps: the waker of its latest poll was not \
+                 woken. Can one thread get in between another's look and its change to the queue?"
+            );
+            // Newcomers that came at once may be in either order.
+            require!(
+                line[first..].starts_with('N')
+                    || users[first..].iter().all(|user| user.permit.is_none()),
+                "A permit went past a waiter that had queued earlier. Is there a moment when a \
+                 permit counts as free though somebody waits, or when a waiter is out of the queue?"
+            );
+        }
+        let Some(holder) = users.iter_mut().find(|user| user.permit.is_some()) else { return };
+        holder.act(Act::Release);
+    }
+    fail!("The waiters wake each other without end.");
+}
+
+#[check(points = 1, seconds = 10)]
+fn a_release_may_meet_any_other_call() {
+    use Act::{Poll, PollAsBefore, Release, Try};
+    meet("HN", &[(0, Release), (1, Poll)]);
+    meet("HN", &[(0, Release), (1, Try)]);
+    meet("HW", &[(0, Release), (1, PollAsBefore)]);
+    meet("HWW", &[(0, Release), (1, Poll)]);
+    meet("HWW", &[(0, Release), (2, Poll)]);
+    meet("HWN", &[(0, Release), (2, Poll)]);
+    meet("HWN", &[(0, Release), (2, Try)]);
+    meet("HFN", &[(0, Release), (2, Try)]);
+    meet("HFN", &[(0, Release), (2, Poll)]);
+    meet("HFWW", &[(0, Release), (2, Poll)]);
+    meet("HH", &[(0, Release), (1, Release)]);
+    meet("HHW", &[(0, Release), (1, Release)]);
+    meet("HHWWW", &[(0, Release), (1, Release)]);
+    meet("HHWN", &[(0, Release), (1, Release), (3, Poll)]);
+}
+
+#[check(points = 1, seconds = 10)]
+fn a_cancellation_may_meet_any_other_call() {
+    use Act::{Cancel, Poll, Release, Try};
+    meet("HW", &[(0, Release), (1, Cancel)]);
+    meet("HWW", &[(0, Release), (1, Cancel)]);
+    meet("HWWW", &[(0, Release), (2, Cancel)]);
+    meet("HFWW", &[(0, Release), (2, Cancel)]);
+    meet("HWWW", &[(1, Cancel), (2, Cancel)]);
+    meet("FWW", &[(1, Cancel), (2, Cancel)]);
+    meet("FWWW", &[(1, Cancel), (2, Cancel)]);
+    meet("FFWWWW", &[(2, Cancel), (3, Cancel)]);
+    meet("HWWW", &[(1, Cancel), (2, Poll)]);
+    meet("FWW", &[(1, Cancel), (2, Poll)]);
+    meet("FFWWW", &[(2, Poll), (3, Cancel)]);
+    meet("HWN", &[(1, Cancel), (2, Poll)]);
+    meet("FWN", &[(1, Cancel), (2, Poll)]);
+    meet("FWWN", &[(1, Cancel), (3, Poll)]);
+    meet("FWWN", &[(1, Cancel), (3, Try)]);
+    meet("HWW", &[(0, Release), (1, Cancel), (2, Poll)]);
+}
+
+#[check(points = 1, seconds = 10)]
+fn threads_may_ask_for_permits_at_once() {
+    use Act::{Poll, Release, Try};
+    meet("FNN", &[(1, Try), (2, Try)]);
+    meet("FFNN", &[(2, Try), (3, Try)]);
+    meet("FNN", &[(1, Poll), (2, Try)]);
+    meet("HNN", &[(1, Poll), (2, Poll)]);
+    meet("FNN", &[(1, Poll), (2, Poll)]);
+    meet("FFNN", &[(2, Poll), (3, Poll)]);
+    meet("HWN", &[(1, Poll), (2, Poll)]);
+    meet("FWW", &[(1, Poll), (2, Poll)]);
+    meet("FWN", &[(1, Poll), (2, Try)]);
+    meet("FFWN", &[(2, Poll), (3, Poll)]);
+    meet("FFWWW", &[(2, Poll), (3, Poll)]);
+    meet("HNN", &[(0, Release), (1, Poll), (2, Try)]);
+
+    if_stuck("Two threads ran jobs on one permit, and one was never woken for its turn.");
+    race::explore(|| {
+        let (semaphore, is_running) = (Semaphore::new(1), AtomicBool::new(false));
+        let job = async || {
+            require!(!is_running.swap(true, SeqCst), "Two jobs ran at once on one permit.");
+            is_running.store(false, SeqCst);
+        };
+        let run = || block_on(semaphore.run(job()));
+        race::two(("run a job", run), ("run another", run));
     });
 }

@@ -18,7 +18,6 @@ struct WakerState {
     lane: Lane,
     counts: Mutex<Counts>,
     changed: Condvar,
-    on_clone: Mutex<Option<Box<dyn FnOnce() + Send>>>,
 }
 
 struct Counts {
@@ -39,7 +38,6 @@ impl CountingWaker {
             lane,
             counts: Mutex::new(Counts { wakes: 0, live: 1 }),
             changed: Condvar::new(),
-            on_clone: Mutex::new(None),
         });
         Self { waker: os::observed_waker(state.clone()), state }
     }
@@ -57,15 +55,6 @@ impl CountingWaker {
     /// How many clones of it are alive.
     pub fn clones(&self) -> usize {
         lock(&self.state.counts).live - 1
-    }
-
-    /// Runs `hook` in the middle of the next clone, to force a race there.
-    ///
-    /// The answer may be holding its own lock, so the hook must not call into
-    /// it. Let another thread do that, and wait with
-    /// [`until_asleep`](crate::threads::until_asleep).
-    pub fn on_next_clone(&self, hook: impl FnOnce() + Send + 'static) {
-        *lock(&self.state.on_clone) = Some(Box::new(hook));
     }
 
     /// Blocks until there have been more than `seen` wakes. Returns `false` as
@@ -87,10 +76,6 @@ impl CountingWaker {
 
 impl Observer for WakerState {
     fn cloned(&self) {
-        let hook = lock(&self.on_clone).take();
-        if let Some(hook) = hook {
-            hook();
-        }
         lock(&self.counts).live += 1;
     }
 

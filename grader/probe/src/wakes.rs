@@ -4,8 +4,8 @@ use std::future::poll_fn;
 use std::mem;
 use std::pin::Pin;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
-use std::sync::{Arc, Mutex, mpsc};
-use std::task::{Poll, Wake, Waker};
+use std::sync::{Arc, Mutex};
+use std::task::{Poll, Waker};
 use std::thread;
 
 use probe_scheduler::quietly;
@@ -166,35 +166,4 @@ fn watched(mut before_poll: Box<dyn FnMut() + Send>, watch: Box<dyn FnOnce() + S
         }
         poll
     }))
-}
-
-/// Pending `times` times. Another thread sends each wake as soon as it can, so
-/// that wakes land while the executor is on its way to sleep.
-pub fn racing(mut times: usize) -> Boxed {
-    let (sender, wakers) = mpsc::channel();
-    thread::spawn(move || wakers.into_iter().for_each(Waker::wake));
-    Box::pin(poll_fn(move |context| {
-        if times == 0 {
-            return Poll::Ready(());
-        }
-        times -= 1;
-        sender.send(context.waker().clone()).expect("a wake does not panic");
-        Poll::Pending
-    }))
-}
-
-/// A waker that opens `woken`, and then holds its caller still until the other
-/// threads have run as far as they can. Block on the gate and poll, and that
-/// poll comes before whatever the answer does after its wake.
-pub fn answered_at_once(woken: &Gate) -> Waker {
-    struct Prompt(Gate);
-
-    impl Wake for Prompt {
-        fn wake(self: Arc<Self>) {
-            self.0.open();
-            let _ = until_asleep();
-        }
-    }
-
-    Waker::from(Arc::new(Prompt(woken.clone())))
 }

@@ -3,18 +3,27 @@
 use std::future::{pending, poll_fn};
 use std::io::{ErrorKind, Read, Write};
 use std::pin::{Pin, pin};
-use std::task::{Context, Poll};
+use std::sync::{Arc, Mutex};
+use std::task::{Poll, Waker};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use probe::threads::{started_during, until_asleep, until_idle};
 use probe::wakes::undisturbed;
-use probe::{DropCounter, Gate, check, fail, if_stuck, net, require, spy, yield_times};
+use probe::{DropCounter, Gate, check, fail, if_stuck, net, race, require, spy, yield_times};
 use runtime::Handle;
 
 use crate::visible::support::{
     HOUR, echoes, in_thread, new_runtime, run, spawn, spawn_server, start_server,
 };
+
+const MOMENT: Duration = Duration::from_millis(1);
+
+const WAKE_LOST: &str = "The runtime sleeps, and a future that is new or was woken has not been \
+    polled. Can a wake come after the runtime's last look, and not ring the bell? Can the runtime \
+    overwrite a wake, or clear one that it has not acted on?";
+const RESTLESS: &str = "With nothing to do, the runtime spins or keeps waking on a timer. Wait \
+    with no timeout unless something was woken or a sleep is waiting, and then until its deadline.";
 
 /// Spawns a task that awaits `future`, and then opens the gate that this returns.
 fn spawn_then_open(handle: &Handle, future: impl Future<Output = ()> + 'static) -> Gate {
@@ -36,17 +45,13 @@ fn opened_when(asleep: fn() -> bool) -> Gate {
     let gate = Gate::new("remote");
     let opener = gate.clone();
     in_thread(move || {
-        require!(
-            asleep(),
-            "With nothing to do, the runtime spins or keeps waking on a timer. Wait with \
-             no timeout unless something was woken or a sleep is waiting."
-        );
+        require!(asleep(), RESTLESS);
         opener.open();
     });
     gate
 }
 
-#[check(points = 1)]
+#[check(points = 1, seconds = 10)]
 fn the_runtime_does_not_sleep_on_work_that_is_due() {
     if_stuck(
         "Many tasks were spawned at once, and the runtime slept before all had run. A \
@@ -68,29 +73,35 @@ fn the_runtime_does_not_sleep_on_work_that_is_due() {
     run(&mut runtime, done.wait());
 
     if_stuck(
-        "A deadline passed during a poll, and the runtime slept through it. A deadline \
-         in the past means a timeout of zero, not none.",
+        "A deadline passed while the runtime was awake, and it slept through it. Does a deadline in \
+         the past mean a timeout of zero? Can it pass between two looks at the clock?",
     );
-    let (mut runtime, handle) = new_runtime();
-    run(&mut runtime, async {
-        // On a busy machine a sleep may be over by its first poll.
-        for duration in (0..8).map(|doublings| Duration::from_millis(1 << doublings)) {
-            let mut sleep = pin!(handle.sleep(duration));
-            if poll_fn(|context| Poll::Ready(sleep.as_mut().poll(context))).await.is_pending() {
-                thread::sleep(duration);
-                // Pending once more, so that only the timer can end the wait.
-                let mut waited = false;
-                let wait = |_: &mut Context<'_>| match std::mem::replace(&mut waited, true) {
-                    true => Poll::Ready(()),
-                    false => Poll::Pending,
-                };
-                return poll_fn(wait).await;
-            }
-        }
+    race::explore(|| {
+        let (mut runtime, handle) = new_runtime();
+        let sleeps = async {
+            let mut sleep = pin!(handle.sleep(2 * MOMENT));
+            let mut is_first = true;
+            let outlast = poll_fn(|context| {
+                let poll = sleep.as_mut().poll(context);
+                if std::mem::take(&mut is_first) {
+                    thread::sleep(2 * MOMENT);
+                }
+                poll
+            });
+            outlast.await;
+            let (start, later) =
+                (Instant::now(), spawn_then_open(&handle, handle.sleep(2 * MOMENT)));
+            handle.sleep(MOMENT).await;
+            later.wait().await;
+            require!(start.elapsed() >= 2 * MOMENT, "A sleep ended before its deadline.");
+        };
+        // The clock moves on while the runtime is held up, since another thread waits for it.
+        let wait = || (0..4).for_each(|_| thread::sleep(3 * MOMENT / 2));
+        race::two(("block_on", || run(&mut runtime, sleeps)), ("time passes", wait));
     });
 }
 
-#[check(points = 2)]
+#[check(points = 1)]
 fn a_wake_from_another_thread_ends_the_wait() {
     if_stuck(
         "A task was woken, but its thread was asleep in the poller. Have the waker \
@@ -128,23 +139,171 @@ fn a_wake_during_a_poll_is_not_lost() {
     run(&mut runtime, spawn_then_open(&handle, woken_meanwhile()).wait());
 }
 
-#[check(points = 2, seconds = 5)]
-fn an_idle_runtime_sleeps() {
-    let (mut runtime, handle) = new_runtime();
-    let (bystander, seen) = spy("bystander", pending());
-    spawn(&handle, bystander);
-    run(&mut runtime, async {
-        spawn_then_open(&handle, yield_times(100)).wait().await;
-        opened_when(until_idle).wait().await;
-        undisturbed().await;
-    });
-    require!(
-        seen.polls() < 10,
-        "A task that was never woken was polled again and again. Give each task its \
-         own waker."
-    );
+/// A future that another thread wakes, once for each letter that it posts.
+#[derive(Clone, Default)]
+struct Inbox(Arc<Mutex<Letters>>);
 
+#[derive(Default)]
+struct Letters {
+    unread: usize,
+    waker: Option<Arc<Waker>>,
+    /// The next poll lasts until this opens.
+    hold: Option<Gate>,
+    is_closed: bool,
+}
+
+impl Inbox {
+    async fn read(self) {
+        poll_fn(|context| {
+            let (hold, is_closed) = race::calmly(|| {
+                let mut letters = self.0.lock().unwrap();
+                (letters.unread, letters.waker) = (0, Some(Arc::new(context.waker().clone())));
+                (letters.hold.take(), letters.is_closed)
+            });
+            hold.inspect(|hold| hold.block());
+            if is_closed { Poll::Ready(()) } else { Poll::Pending }
+        })
+        .await;
+    }
+
+    fn post(&self) {
+        let waker = race::calmly(|| {
+            let mut letters = self.0.lock().unwrap();
+            letters.unread += 1;
+            letters.waker.clone().unwrap_or_else(|| fail!(WAKE_LOST))
+        });
+        waker.wake_by_ref();
+    }
+
+    /// Keeps the runtime in a poll of this future, until the returned gate opens.
+    fn hold(&self) -> Gate {
+        let leave = Gate::new("leave the poll");
+        race::calmly(|| {
+            self.0.lock().unwrap().hold = Some(leave.clone());
+            self.post();
+            require!(until_asleep(), RESTLESS);
+        });
+        leave
+    }
+
+    fn close(&self) {
+        self.0.lock().unwrap().is_closed = true;
+        self.post();
+    }
+}
+
+/// The inboxes of the main future, and of two tasks.
+type Inboxes = [Inbox; 3];
+
+fn require_all_read(inboxes: &Inboxes) {
+    require!(until_asleep(), RESTLESS);
+    require!(inboxes.iter().all(|inbox| inbox.0.lock().unwrap().unread == 0), WAKE_LOST);
+}
+
+/// Runs `scene` beside a sleeping runtime, which may have a `timer`. It must miss no wake, neither
+/// in the scene nor afterwards.
+fn beside_a_runtime(timer: Option<Duration>, scene: fn(&Inboxes)) {
+    if_stuck(
+        "A wake, or the runtime, hung. Is a lock that a wake needs held during a poll or a wait?",
+    );
+    race::explore(move || {
+        let inboxes = Inboxes::default();
+        let [main, tasks @ ..] = inboxes.clone();
+        let thread = race::calmly(|| {
+            let thread = in_thread(move || {
+                let (mut runtime, handle) = new_runtime();
+                tasks.into_iter().for_each(|task| spawn(&handle, task.read()));
+                timer.inspect(|&timer| spawn(&handle, handle.sleep(timer)));
+                run(&mut runtime, main.read());
+            });
+            require_all_read(&inboxes);
+            thread
+        });
+        scene(&inboxes);
+        require_all_read(&inboxes);
+        race::calmly(|| {
+            for inbox in inboxes.iter().rev() {
+                inbox.close();
+                require_all_read(&inboxes);
+            }
+            thread.join().expect("the runtime does not panic");
+        });
+    });
+}
+
+/// A runtime that leaves a poll goes on to sleep, and the wake meets each step of that.
+fn wake_as_a_poll_ends(polled: &Inbox, woken: &Inbox) {
+    let leave = polled.hold();
+    race::two(("end a poll", || leave.open()), ("wake", || woken.post()));
+}
+
+#[check(points = 1, seconds = 10)]
+fn a_wake_just_before_the_wait_is_not_lost() {
+    beside_a_runtime(None, |[main, ..]| wake_as_a_poll_ends(main, main));
+    beside_a_runtime(None, |[_, task, _]| wake_as_a_poll_ends(task, task));
+    beside_a_runtime(Some(HOUR), |[main, task, _]| wake_as_a_poll_ends(main, task));
+}
+
+#[check(points = 1, seconds = 10)]
+fn wakes_may_meet_each_other_and_a_timer() {
+    fn wake_both(first: &Inbox, second: &Inbox) {
+        race::two(("wake", || first.post()), ("another wake", || second.post()));
+    }
+    beside_a_runtime(None, |[main, task, _]| wake_both(main, task));
+    beside_a_runtime(None, |[_, first, second]| wake_both(first, second));
+    beside_a_runtime(Some(MOMENT), |[main, ..]| {
+        let later = || (thread::sleep(2 * MOMENT), main.post());
+        race::two(("wake", || main.post()), ("wake after a timer", later));
+    });
+}
+
+#[check(points = 1, seconds = 10)]
+fn a_wake_may_meet_the_end_of_block_on_or_of_the_runtime() {
+    if_stuck(
+        "One `block_on` followed another, and slept though a future was new or had been woken. Does \
+         its start or its end forget a wake? Can a wake come just before the wait, and not ring?",
+    );
+    race::explore(|| {
+        let ((mut runtime, handle), event) = (new_runtime(), Gate::new("event"));
+        let done = spawn_then_open(&handle, event.wait());
+        race::calmly(|| run(&mut runtime, spawn_then_open(&handle, async {}).wait()));
+        let twice = || {
+            run(&mut runtime, yield_times(1));
+            run(&mut runtime, done.wait());
+        };
+        race::two(("block_on, twice", twice), ("wake", || event.open()));
+    });
+
+    if_stuck(
+        "A wake met the runtime's drop, and one of them hung. Is a task dropped under a lock?",
+    );
+    race::explore(|| {
+        let ((mut runtime, handle), tasks) = (new_runtime(), DropCounter::new());
+        let [main, task, _] = Inboxes::default();
+        race::calmly(|| {
+            let (kept, read) = ((tasks.token(), handle.clone()), task.clone().read());
+            let started = Gate::new("started");
+            let wait = started.wait();
+            spawn(&handle, async move {
+                let _kept = kept;
+                started.open();
+                read.await;
+            });
+            main.0.lock().unwrap().is_closed = true;
+            run(&mut runtime, async { (wait.await, main.clone().read().await).0 });
+        });
+        race::two(
+            ("drop the runtime", || drop((handle, runtime))),
+            ("wake", || (task.post(), main.post())),
+        );
+        require!(tasks.alive() == 0, "A task that was woken as its runtime was dropped lives on.");
+    });
+}
+
+#[check(points = 1, seconds = 10)]
+fn an_idle_runtime_sleeps() {
     // A deadline is always near, and the thread must sleep until it all the same.
+    let (mut runtime, handle) = new_runtime();
     let timers = handle.clone();
     spawn(&handle, async move {
         loop {
@@ -160,6 +319,27 @@ fn an_idle_runtime_sleeps() {
         true
     };
     run(&mut runtime, opened_when(near).wait());
+
+    if_stuck(RESTLESS);
+    race::explore(|| {
+        race::calmly(|| {
+            let (mut runtime, handle) = new_runtime();
+            let (bystander, seen) = spy("bystander", pending());
+            spawn(&handle, bystander);
+            run(&mut runtime, async {
+                spawn_then_open(&handle, yield_times(100)).wait().await;
+                opened_when(until_idle).wait().await;
+                undisturbed().await;
+                spawn(&handle, handle.sleep(HOUR));
+                opened_when(until_idle).wait().await;
+            });
+            require!(
+                seen.polls() < 10,
+                "A task that was never woken was polled again and again. Give each task its \
+                 own waker."
+            );
+        });
+    });
 }
 
 /// Yields until `done` says so, and fails the check if that takes too long.
@@ -178,10 +358,8 @@ async fn stay_busy(mut done: impl FnMut() -> bool, starved: &'static str) {
     fail!(starved);
 }
 
-#[check(points = 2)]
+#[check(points = 1)]
 fn a_busy_task_does_not_starve_sockets() {
-    // Lets the test harness finish starting threads of its own.
-    let _ = until_asleep();
     let threads = started_during(|| {
         let (mut runtime, handle) = new_runtime();
         let address = spawn_server(&handle, HOUR);

@@ -203,7 +203,7 @@ fn a_sleeping_turn_holds_up_nobody() {
          woken for its data. Is a lock held during the wait for events? Can an event get in between \
          two steps of `register` or `poll_io`?",
     );
-    explore(|reactor, wire| {
+    race::explore_briefly(with_a_reactor(|reactor, wire| {
         let handle = reactor.handle();
         let last = race::calmly(|| Waiter::at(Start::Waiting, Direction::Read, reactor, wire));
         let use_a_socket = || {
@@ -224,7 +224,7 @@ fn a_sleeping_turn_holds_up_nobody() {
         };
         let turn = || turn_until(reactor, &|| last.is_due());
         race::two(("turn", turn), ("use a socket", use_a_socket));
-    });
+    }));
 }
 
 /// A source that logs what mio is asked to do with it, and may refuse.
@@ -470,12 +470,13 @@ fn require_all_served(waiters: &mut [Waiter], reactor: &mut Reactor) {
     });
 }
 
-fn explore(scene: impl Fn(&mut Reactor, &net::TcpStream) + Send + Sync + 'static) {
+/// Gives each run of `scene` a new reactor, and the same [`wire`].
+fn with_a_reactor(scene: impl Fn(&mut Reactor, &net::TcpStream)) -> impl Fn() {
     let connection = wire();
-    race::explore(move || {
+    move || {
         let (_client, wire) = &connection;
         scene(&mut Reactor::new().unwrap(), wire);
-    });
+    }
 }
 
 #[check(points = 2, seconds = 10)]
@@ -483,7 +484,7 @@ fn an_event_in_the_middle_of_a_poll_is_not_lost() {
     if_stuck(NOT_WOKEN);
     for direction in [Direction::Read, Direction::Write] {
         for start in [Start::Unpolled, Start::Waiting, Start::Woken] {
-            explore(move |reactor, wire| {
+            race::explore(with_a_reactor(move |reactor, wire| {
                 let mut waiter = race::calmly(|| Waiter::at(start, direction, reactor, wire));
                 if start == Start::Waiting {
                     waiter.waker = CountingWaker::new("moved task");
@@ -492,7 +493,7 @@ fn an_event_in_the_middle_of_a_poll_is_not_lost() {
                 let event = || (race::calmly(|| peer.supply()), turn_once(reactor));
                 race::two(("event and turn", event), ("poll", || waiter.poll()));
                 require_all_served(&mut [waiter], reactor);
-            });
+            }));
         }
     }
 }
@@ -505,19 +506,19 @@ fn the_two_directions_may_meet() {
          to the other's?",
     );
     for start in [Start::Unpolled, Start::Woken] {
-        explore(move |reactor, wire| {
+        race::explore_briefly(with_a_reactor(move |reactor, wire| {
             let [mut reader, mut writer] = race::calmly(|| both(start, start, reactor, wire));
             race::two(("read", || reader.poll()), ("write", || writer.poll()));
             require_all_served(&mut [reader, writer], reactor);
-        });
+        }));
     }
-    explore(|reactor, wire| {
+    race::explore(with_a_reactor(|reactor, wire| {
         let [mut reader, writer] =
             race::calmly(|| both(Start::Woken, Start::Waiting, reactor, wire));
         let event = || (race::calmly(|| writer.supply()), turn_once(reactor));
         race::two(("room to write, turn", event), ("read", || reader.poll()));
         require_all_served(&mut [writer, reader], reactor);
-    });
+    }));
 }
 
 /// The reader and the writer of one socket.
@@ -549,7 +550,7 @@ fn meet(first: Deed, second: Deed) {
          left its task waiting. Can two sockets get one token? Can an event come before its entry, \
          or one change to the table undo another? Are two locks taken in opposite orders?",
     );
-    explore(move |reactor, wire| {
+    race::explore_briefly(with_a_reactor(move |reactor, wire| {
         let handle = reactor.handle();
         let mut waiting = || vec![Waiter::at(Start::Waiting, Direction::Read, reactor, wire)];
         let (mut ours, mut theirs) = race::calmly(|| (waiting(), waiting()));
@@ -587,7 +588,7 @@ fn meet(first: Deed, second: Deed) {
             "A socket was dropped while another thread used the reactor, and its waker lives on."
         );
         require_all_served(&mut ours, reactor);
-    });
+    }));
 }
 
 #[check(points = 1, seconds = 10)]

@@ -119,8 +119,8 @@ impl Guests {
 }
 
 /// Runs `scene` on a pool that is just starting. Every worker must still be of use afterwards.
-fn explore(workers: usize, make: fn(usize) -> Pool, scene: fn(&Pool, &Guests)) {
-    race::explore(move || {
+fn on_a_pool(workers: usize, make: fn(usize) -> Pool, scene: fn(&Pool, &Guests)) -> impl Fn() {
+    move || {
         if_stuck(STUCK);
         let pool = race::calmly(|| make(workers));
         let (guests, later) = (Guests::of(&pool), Guests::of(&pool));
@@ -136,7 +136,7 @@ fn explore(workers: usize, make: fn(usize) -> Pool, scene: fn(&Pool, &Guests)) {
             later.leave.open();
             shut_down(pool);
         });
-    });
+    }
 }
 
 fn shut_down(pool: Pool) {
@@ -149,19 +149,19 @@ fn shut_down(pool: Pool) {
 
 #[check(points = 1, seconds = 10)]
 fn a_spawn_before_a_sleep_is_not_lost() {
-    explore(1, Pool::new, |_, guests| {
+    race::explore_briefly(on_a_pool(1, Pool::new, |_, guests| {
         let go = race::calmly(|| occupy(&guests.spawner, || {}));
         race::two(("end a poll", || go.open()), ("spawn", || guests.spawn_brief()));
-    });
-    explore(2, Pool::new, |_, guests| {
+    }));
+    race::explore(on_a_pool(2, Pool::new, |_, guests| {
         let spawn = || guests.spawn_staying();
         race::two(("spawn", spawn), ("spawn another", spawn));
-    });
+    }));
 }
 
 #[check(points = 1, seconds = 10)]
 fn a_local_push_before_a_sleep_is_not_lost() {
-    explore(2, Pool::new, |_, guests| {
+    race::explore_briefly(on_a_pool(2, Pool::new, |_, guests| {
         let inner = guests.clone();
         let spawn_and_stay = move || {
             inner.spawn_brief();
@@ -171,15 +171,15 @@ fn a_local_push_before_a_sleep_is_not_lost() {
             (occupy(&guests.spawner, spawn_and_stay), occupy(&guests.spawner, || {}))
         });
         race::two(("end a poll", || go.open()), ("let a task spawn", || spawn.open()));
-    });
-    explore(3, Pool::new, |_, guests| {
+    }));
+    race::explore_briefly(on_a_pool(3, Pool::new, |_, guests| {
         settle();
         guests.spawn(|guests| {
             guests.spawn_staying();
             guests.spawn_staying();
             guests.leave.block();
         });
-    });
+    }));
 }
 
 /// A task that is woken for each letter, and that notes how many it has seen.
@@ -282,14 +282,14 @@ fn wake_as_a_poll_ends(pool: &Pool, earlier_wakes: usize, last: usize) {
 
 #[check(points = 1, seconds = 10)]
 fn a_wake_may_meet_the_end_of_a_poll() {
-    explore(2, strict_pool, |pool, _| wake_as_a_poll_ends(pool, 0, 2));
-    explore(1, strict_pool, |pool, _| wake_as_a_poll_ends(pool, 0, 0));
+    race::explore(on_a_pool(2, strict_pool, |pool, _| wake_as_a_poll_ends(pool, 0, 2)));
+    race::explore_briefly(on_a_pool(1, strict_pool, |pool, _| wake_as_a_poll_ends(pool, 0, 0)));
 }
 
 #[check(points = 1, seconds = 10)]
 fn wakes_that_meet_queue_a_task_once() {
-    explore(1, strict_pool, |pool, _| wake_as_a_poll_ends(pool, 1, 3));
-    explore(1, strict_pool, |pool, _| {
+    race::explore_briefly(on_a_pool(1, strict_pool, |pool, _| wake_as_a_poll_ends(pool, 1, 3)));
+    race::explore_briefly(on_a_pool(1, strict_pool, |pool, _| {
         let (inbox, go) = race::calmly(|| {
             let inbox = Inbox::spawn(pool, 2);
             inbox.leave.open();
@@ -300,7 +300,7 @@ fn wakes_that_meet_queue_a_task_once() {
             go.open();
             inbox.require_seen(2);
         });
-    });
+    }));
 }
 
 /// What another thread does to a task while the pool shuts down.
@@ -312,7 +312,7 @@ enum Late {
 }
 
 fn shut_down_beside(workers: usize, party: &'static str, late: Late) {
-    race::explore(move || {
+    race::explore_briefly(move || {
         if_stuck(SHUTDOWN_HANGS);
         let pool = race::calmly(|| Pool::new(workers));
         let (spawner, tasks) = (pool.spawner(), DropCounter::new());

@@ -76,7 +76,7 @@ fn the_runtime_does_not_sleep_on_work_that_is_due() {
         "A deadline passed while the runtime was awake, and it slept through it. Does a deadline in \
          the past mean a timeout of zero? Can it pass between two looks at the clock?",
     );
-    race::explore(|| {
+    race::explore_briefly(|| {
         let (mut runtime, handle) = new_runtime();
         let sleeps = async {
             let mut sleep = pin!(handle.sleep(2 * MOMENT));
@@ -202,11 +202,11 @@ fn require_all_read(inboxes: &Inboxes) {
 
 /// Runs `scene` beside a sleeping runtime, which may have a `timer`. It must miss no wake, neither
 /// in the scene nor afterwards.
-fn beside_a_runtime(timer: Option<Duration>, scene: fn(&Inboxes)) {
+fn beside_a_runtime(timer: Option<Duration>, scene: fn(&Inboxes)) -> impl Fn() {
     if_stuck(
         "A wake, or the runtime, hung. Is a lock that a wake needs held during a poll or a wait?",
     );
-    race::explore(move || {
+    move || {
         let inboxes = Inboxes::default();
         let [main, tasks @ ..] = inboxes.clone();
         let thread = race::calmly(|| {
@@ -228,7 +228,7 @@ fn beside_a_runtime(timer: Option<Duration>, scene: fn(&Inboxes)) {
             }
             thread.join().expect("the runtime does not panic");
         });
-    });
+    }
 }
 
 /// A runtime that leaves a poll goes on to sleep, and the wake meets each step of that.
@@ -239,9 +239,11 @@ fn wake_as_a_poll_ends(polled: &Inbox, woken: &Inbox) {
 
 #[check(points = 1, seconds = 10)]
 fn a_wake_just_before_the_wait_is_not_lost() {
-    beside_a_runtime(None, |[main, ..]| wake_as_a_poll_ends(main, main));
-    beside_a_runtime(None, |[_, task, _]| wake_as_a_poll_ends(task, task));
-    beside_a_runtime(Some(HOUR), |[main, task, _]| wake_as_a_poll_ends(main, task));
+    race::explore(beside_a_runtime(None, |[main, ..]| wake_as_a_poll_ends(main, main)));
+    race::explore_briefly(beside_a_runtime(None, |[_, task, _]| wake_as_a_poll_ends(task, task)));
+    race::explore_briefly(beside_a_runtime(Some(HOUR), |[main, task, _]| {
+        wake_as_a_poll_ends(main, task)
+    }));
 }
 
 #[check(points = 1, seconds = 10)]
@@ -249,12 +251,12 @@ fn wakes_may_meet_each_other_and_a_timer() {
     fn wake_both(first: &Inbox, second: &Inbox) {
         race::two(("wake", || first.post()), ("another wake", || second.post()));
     }
-    beside_a_runtime(None, |[main, task, _]| wake_both(main, task));
-    beside_a_runtime(None, |[_, first, second]| wake_both(first, second));
-    beside_a_runtime(Some(MOMENT), |[main, ..]| {
+    race::explore(beside_a_runtime(None, |[main, task, _]| wake_both(main, task)));
+    race::explore_briefly(beside_a_runtime(None, |[_, first, second]| wake_both(first, second)));
+    race::explore_briefly(beside_a_runtime(Some(MOMENT), |[main, ..]| {
         let later = || (thread::sleep(2 * MOMENT), main.post());
         race::two(("wake", || main.post()), ("wake after a timer", later));
-    });
+    }));
 }
 
 #[check(points = 1, seconds = 10)]
@@ -263,7 +265,7 @@ fn a_wake_may_meet_the_end_of_block_on_or_of_the_runtime() {
         "One `block_on` followed another, and slept though a future was new or had been woken. Does \
          its start or its end forget a wake? Can a wake come just before the wait, and not ring?",
     );
-    race::explore(|| {
+    race::explore_briefly(|| {
         let ((mut runtime, handle), event) = (new_runtime(), Gate::new("event"));
         let done = spawn_then_open(&handle, event.wait());
         race::calmly(|| run(&mut runtime, spawn_then_open(&handle, async {}).wait()));

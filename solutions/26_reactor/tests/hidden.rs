@@ -200,8 +200,8 @@ fn a_sleeping_turn_holds_up_nobody() {
 
     if_stuck(
         "One thread kept calling `turn(None)`, and another could not use a socket, or was never \
-         woken for its data. Is a lock held during the wait for events? Can an event get in between \
-         two steps of `register` or `poll_io`?",
+         woken for its data. Is a lock held during the wait for events? Can an event get in \
+         between two steps of `register` or `poll_io`?",
     );
     race::explore_briefly(with_a_reactor(|reactor, wire| {
         let handle = reactor.handle();

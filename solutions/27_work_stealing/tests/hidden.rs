@@ -13,10 +13,11 @@ use work_stealing::{Pool, Queue, Spawner, Task};
 use crate::visible::support::{Place, occupy, pushes, settle, spawn_marker, start, watched_pool};
 
 const LEFT_WAITING: &str = "A task waits in a queue while a worker sleeps. Does a worker mark \
-    itself asleep, and then look at every queue? Does a spawn push, and then look for sleepers? Can \
-    its notification come too early, or go to a worker that has found other work?";
+    itself asleep, and then look at every queue? Does a spawn push, and then look for sleepers? \
+    Can its notification come too early, or go to a worker that has found other work?";
 const WAKE_LOST: &str = "A task was woken, the workers sleep, and no poll has followed that wake. \
-    Can a wake get in between two steps of another, or of a worker that ends a poll or falls asleep?";
+    Can a wake get in between two steps of another, or of a worker that ends a poll or falls \
+    asleep?";
 const STUCK: &str = "A spawn or a wake never returned. Does it wait for a poll to end, or do two \
     threads take two locks in opposite orders?";
 const SHUTDOWN_HANGS: &str = "Shutdown hangs. Is every worker woken? Can one miss the order \

@@ -73,8 +73,8 @@ fn the_runtime_does_not_sleep_on_work_that_is_due() {
     run(&mut runtime, done.wait());
 
     if_stuck(
-        "A deadline passed while the runtime was awake, and it slept through it. Does a deadline in \
-         the past mean a timeout of zero? Can it pass between two looks at the clock?",
+        "A deadline passed while the runtime was awake, and it slept through it. Does a deadline \
+         in the past mean a timeout of zero? Can it pass between two looks at the clock?",
     );
     race::explore_briefly(|| {
         let (mut runtime, handle) = new_runtime();
@@ -262,8 +262,9 @@ fn wakes_may_meet_each_other_and_a_timer() {
 #[check(points = 1, seconds = 10)]
 fn a_wake_may_meet_the_end_of_block_on_or_of_the_runtime() {
     if_stuck(
-        "One `block_on` followed another, and slept though a future was new or had been woken. Does \
-         its start or its end forget a wake? Can a wake come just before the wait, and not ring?",
+        "One `block_on` followed another, and slept though a future was new or had been woken. \
+         Does its start or its end forget a wake? Can a wake come just before the wait, and not \
+         ring?",
     );
     race::explore_briefly(|| {
         let ((mut runtime, handle), event) = (new_runtime(), Gate::new("event"));

@@ -56,18 +56,37 @@ fn finish<T>(thread: thread::ScopedJoinHandle<'_, T>) -> T {
 
 /// Lets only so many jobs run at once.
 pub struct Permits {
-    free: Mutex<usize>,
-    freed: Condvar,
+    queue: Mutex<Queue>,
+    changed: Condvar,
+}
+
+struct Queue {
+    free: usize,
+    /// The places of those who wait.
+    waiting: Vec<usize>,
 }
 
 impl Permits {
-    pub fn new(count: usize) -> Self {
-        Self { free: Mutex::new(count), freed: Condvar::new() }
+    pub fn new(free: usize) -> Self {
+        Self { queue: Mutex::new(Queue { free, waiting: Vec::new() }), changed: Condvar::new() }
     }
 
     /// Waits until a permit is free.
     pub fn take(&self) -> Permit<'_> {
-        *self.freed.wait_while(self.free.lock().unwrap(), |free| *free == 0).unwrap() -= 1;
+        self.take_in_order(0)
+    }
+
+    /// Waits until a permit is free, and nobody with a lower `place` is waiting for it.
+    pub fn take_in_order(&self, place: usize) -> Permit<'_> {
+        let mut queue = self.queue.lock().unwrap();
+        queue.waiting.push(place);
+        let must_wait = |queue: &mut Queue| {
+            queue.waiting.iter().filter(|&&other| other < place).count() >= queue.free
+        };
+        let mut queue = self.changed.wait_while(queue, must_wait).unwrap();
+        let own = queue.waiting.iter().position(|&other| other == place);
+        queue.waiting.swap_remove(own.expect("it was pushed above"));
+        queue.free -= 1;
         Permit(self)
     }
 }
@@ -77,8 +96,8 @@ pub struct Permit<'a>(&'a Permits);
 
 impl Drop for Permit<'_> {
     fn drop(&mut self) {
-        *self.0.free.lock().unwrap() += 1;
-        self.0.freed.notify_one();
+        self.0.queue.lock().unwrap().free += 1;
+        self.0.changed.notify_all();
     }
 }
 

@@ -31,6 +31,8 @@ pub struct ExerciseReport {
     pub folder: String,
     /// The answer may use `unsafe`, and so could forge its marks.
     pub forgeable: bool,
+    /// Their titles.
+    pub stages: Vec<String>,
     /// What was odd about the answer's files.
     pub notes: Vec<String>,
     pub outcome: Outcome,
@@ -47,12 +49,19 @@ pub struct Traced {
 
 impl ExerciseReport {
     pub fn new(exercise: &Exercise, taken: &Taken, outcome: Outcome) -> Self {
+        let (folder, notes) = (taken.folder.clone(), taken.notes.clone());
+        Self { folder, notes, ..Self::in_part(exercise, outcome) }
+    }
+
+    /// On the working copy, from an outcome that may lack its later checks.
+    pub fn in_part(exercise: &Exercise, outcome: Outcome) -> Self {
         Self {
             name: exercise.name.clone(),
             title: exercise.settings.title.clone(),
-            folder: taken.folder.clone(),
+            folder: exercise.answer_folder(),
             forgeable: exercise.settings.allows_unsafe,
-            notes: taken.notes.clone(),
+            stages: exercise.stages.iter().map(|stage| stage.title.clone()).collect(),
+            notes: Vec::new(),
             weight: exercise.weight(),
             outcome,
         }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::course::{Check, Kind};
+use crate::course::{Check, Kind, Topic};
 use crate::limits::Limit;
 use crate::race::Move;
 use crate::trace::Step;
@@ -21,6 +21,7 @@ pub struct Outcome {
 pub struct Judged {
     pub name: String,
     pub kind: Kind,
+    pub stage: usize,
     pub points: u16,
     pub guard: bool,
     pub verdict: Verdict,
@@ -57,10 +58,7 @@ pub enum Verdict {
     /// The tests do not compile against the answer.
     TestsDoNotFit(CompilerErrors),
     /// Nor does a compile-fail case, even without its offending lines.
-    CaseDoesNotFit {
-        diagnosis: String,
-        errors: CompilerErrors,
-    },
+    CaseDoesNotFit(CompilerErrors),
     /// A case that must compile does not.
     CaseRefused {
         diagnosis: String,
@@ -134,6 +132,16 @@ pub struct CompilerErrors {
     pub text: String,
     /// Of the first.
     pub location: Option<Location>,
+    pub note: Option<Note>,
+}
+
+/// What the compiler's errors mean here.
+#[derive(Clone, Debug, Hash, Serialize, Deserialize)]
+pub enum Note {
+    /// The lesson is that of the exercise which explains the topic.
+    On { topic: Topic, lesson: Option<String> },
+    /// In the words of the exercise's manifest.
+    OfTheExercise(String),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -190,8 +198,8 @@ impl Stop {
 
 impl Judged {
     pub fn new(check: &Check, verdict: Verdict) -> Self {
-        let Check { points, guard, .. } = *check;
-        Self { name: check.name.clone(), kind: check.kind(), points, guard, verdict }
+        let Check { stage, points, guard, .. } = *check;
+        Self { name: check.name.clone(), kind: check.kind(), stage, points, guard, verdict }
     }
 }
 
@@ -206,13 +214,13 @@ impl Verdict {
 
     /// Whether the check could not even be built against the answer's API.
     pub fn does_not_fit(&self) -> bool {
-        matches!(self, Self::TestsDoNotFit(_) | Self::CaseDoesNotFit { .. })
+        matches!(self, Self::TestsDoNotFit(_) | Self::CaseDoesNotFit(_))
     }
 
     pub fn compiler_errors(&self) -> Option<&CompilerErrors> {
         match self {
             Self::TestsDoNotFit(errors)
-            | Self::CaseDoesNotFit { errors, .. }
+            | Self::CaseDoesNotFit(errors)
             | Self::CaseRefused { errors, .. } => Some(errors),
             _ => None,
         }

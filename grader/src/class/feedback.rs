@@ -11,7 +11,8 @@ pub fn on(record: &Record) -> String {
         return opening(&record.student, &record.remarks()) + "Nothing could be graded.\n";
     }
     let report = record.report.clone().without_secrets();
-    let findings = style::strip(&terminal::report(&report, &Paths::default(), Detail::Everything));
+    let findings =
+        style::strip(&terminal::report(&report, &Paths::default(), Detail::FirstFailure));
     let by = &report.produced_by;
     format!(
         "{}{findings}\n`cargo xtask grade` in your own copy shows more about the visible checks.\n\

@@ -10,8 +10,10 @@ use super::record::Record;
 use super::run::Run;
 use super::summary::{Row, Summary};
 use crate::error::Result;
+use crate::format::paths::Paths;
 use crate::format::schema::Status;
-use crate::format::terminal::plain_finding;
+use crate::format::style;
+use crate::format::terminal::{Detail, findings};
 use crate::format::text::{counted, markup};
 
 const MOST_MISTAKES: usize = 15;
@@ -182,16 +184,14 @@ fn failures(out: &mut impl Write, index: usize, row: &Row, results: &Path) -> Re
     let exercises = record.iter().flat_map(|record| &record.report.exercises);
     let not_begun = [Status::Untouched, Status::Missing];
     for exercise in exercises.filter(|exercise| !not_begun.contains(&exercise.status)) {
-        for (name, finding) in exercise.findings() {
-            // Traces depend on timing. The student's record has them.
-            let mut finding = finding.clone();
-            finding.evidence.iter_mut().for_each(|evidence| evidence.trace.clear());
-            writeln!(
-                out,
-                "<h3>{}</h3><pre>{}</pre>",
-                markup(&name),
-                markup(&plain_finding(&finding))
-            )?;
+        let mut exercise = exercise.clone();
+        // Traces depend on timing. The student's record has them, and every later failure.
+        let evidence =
+            exercise.checks.iter_mut().filter_map(|check| check.finding.evidence.as_mut());
+        evidence.for_each(|evidence| evidence.trace.clear());
+        let findings = style::strip(&findings(&exercise, &Paths::default(), Detail::FirstFailure));
+        if !findings.is_empty() {
+            writeln!(out, "<pre>{}</pre>", markup(findings.trim_end()))?;
         }
     }
     Ok(writeln!(out, "<p class=\"quiet\">{}</p></details>", markup(&row.student.record_path()))?)

@@ -5,6 +5,7 @@ use std::io::{self, IsTerminal as _, Write as _};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use super::early::EarlyFailures;
 use super::{Conclusion, Context, SandboxArgs};
 use crate::course::{Course, Exercise, canonical};
 use crate::error::{Error, Result};
@@ -15,6 +16,7 @@ use crate::format::text::one_line;
 use crate::format::{Format, classroom50, github, gradescope, json, junit, wording};
 use crate::learner;
 use crate::pipeline::{Grader, Owner};
+use crate::report::ExerciseReport;
 use crate::sandbox::Confinement;
 use crate::submission::{self, Answer, Submission, Taken};
 
@@ -34,7 +36,7 @@ pub struct Args {
     /// Leave out whatever could reveal a hidden check
     #[arg(long)]
     for_learner: bool,
-    /// Show the evidence for every failure, not only the first
+    /// Show every failure and warning, not only the first
     #[arg(long, short)]
     verbose: bool,
     /// Exit 0 whatever the score
@@ -59,27 +61,52 @@ impl Args {
     pub fn run(self, context: &Context) -> Result<Conclusion> {
         let course = context.course()?;
         let exercises = course.select(&self.exercises)?;
+        let early = EarlyFailures::new();
         let plan = match &self.submission {
             Some(path) => self.plan_submission(context, &course, &exercises, path)?,
             None if self.solutions => self.plan_references(context, &course, &exercises)?,
-            None => Plan {
-                grader: context.grader(&course, Confinement::None)?,
-                answers: learner::answers(&exercises)?,
-                owner: Owner::Learner,
-                paths: context.paths(&course),
-            },
+            None => self.plan_working_copy(context, &course, &exercises, &early)?,
         };
 
-        let graded = context.progress.during("Grading", exercises.len(), |step| {
-            plan.grader.report(&plan.answers, &plan.owner, step)
+        let show = |name: &str, so_far| {
+            let Some(exercise) = exercises.iter().find(|exercise| exercise.name == name) else {
+                return;
+            };
+            let report = wording::exercise(&ExerciseReport::in_part(exercise, so_far));
+            // The report that follows meets the same error.
+            let _ = context.print(&terminal::first_failure(&report, &plan.paths));
+        };
+        let (graded, shown) = early.during(show, || {
+            context.progress.during("Grading", exercises.len(), |step| {
+                plan.grader.report(&plan.answers, &plan.owner, step)
+            })
         });
         let report = if self.for_learner || self.format.goes_to_learners() {
             wording::report(&graded.map_err(Error::without_secrets)?).without_secrets()
         } else {
             wording::report(&graded?)
         };
-        self.print(context, &plan, &report)?;
+        self.print(context, &plan, &report, &shown)?;
         Ok(Conclusion::success_if(self.exit_zero || report.score == report.max_score))
+    }
+
+    fn plan_working_copy<'a>(
+        &self,
+        context: &Context,
+        course: &Course,
+        exercises: &'a [Exercise],
+        early: &EarlyFailures,
+    ) -> Result<Plan<'a>> {
+        let mut options = context.options(course, Confinement::None);
+        if self.format == Format::Terminal && !self.verbose && !self.for_learner {
+            let (listen, draw) = (early.listener(), options.on_progress);
+            options.on_progress = Box::new(move |progress| {
+                listen(&progress);
+                draw(progress);
+            });
+        }
+        let (grader, answers) = (Grader::new(course, options)?, learner::answers(exercises)?);
+        Ok(Plan { grader, answers, owner: Owner::Learner, paths: context.paths(course) })
     }
 
     fn plan_submission<'a>(
@@ -121,9 +148,16 @@ impl Args {
         Ok(Plan { grader, answers, owner: Owner::Course, paths: context.paths(course) })
     }
 
-    fn print(&self, context: &Context, plan: &Plan<'_>, report: &Report) -> Result<()> {
+    /// The exercises in `shown` have had their first failure printed.
+    fn print(
+        &self,
+        context: &Context,
+        plan: &Plan<'_>,
+        report: &Report,
+        shown: &[String],
+    ) -> Result<()> {
         context.print(&match self.format {
-            Format::Terminal => return self.print_for_people(context, plan, report),
+            Format::Terminal => return self.print_for_people(context, plan, report, shown),
             Format::Json => json(report),
             Format::Junit => junit::render(report),
             Format::Gradescope => gradescope::render(report),
@@ -145,8 +179,19 @@ impl Args {
         if self.verbose { Detail::Everything } else { Detail::FirstFailure }
     }
 
-    fn print_for_people(&self, context: &Context, plan: &Plan<'_>, report: &Report) -> Result<()> {
-        context.print(&terminal::report(report, &plan.paths, self.detail()))?;
+    fn print_for_people(
+        &self,
+        context: &Context,
+        plan: &Plan<'_>,
+        report: &Report,
+        shown: &[String],
+    ) -> Result<()> {
+        for exercise in &report.exercises {
+            let detail =
+                if shown.contains(&exercise.name) { Detail::Remainder } else { self.detail() };
+            context.print(&terminal::findings(exercise, &plan.paths, detail))?;
+        }
+        context.print(&terminal::scores(report))?;
         if self.submission.is_some() && !self.for_learner {
             return context.print(&terminal::forgeable_marks(report));
         }

@@ -11,6 +11,7 @@ use crate::format::paths::Paths;
 use crate::format::style::{STRONG, paint};
 use crate::format::text::{WIDTH, counted, one_line};
 use crate::format::{comparison, terminal, wording};
+use crate::learner::hints::Given;
 use crate::learner::{self, Plan};
 use crate::pipeline::{Owner, Reuse};
 use crate::sandbox::Confinement;
@@ -37,16 +38,21 @@ pub struct HintArgs {
 impl HintArgs {
     pub fn run(self, context: &Context) -> Result<Conclusion> {
         let course = context.course()?;
+        let grader = || context.grader(&course, Confinement::None);
         let exercise = match &self.exercise {
             Some(name) => course.exercise(name)?,
             None => {
                 let mut exercises = course.select(&[])?;
-                let grader = context.grader(&course, Confinement::None)?;
-                exercises.swap_remove(learner::current(&exercises, &grader)?)
+                exercises.swap_remove(learner::current(&exercises, &grader()?)?)
             }
         };
-        let given = learner::hints::give_next(&exercise)?;
-        context.print(&terminal::hints(&exercise.name, given, exercise.settings.hints.len()))?;
+        let report = match exercise.stages.len() {
+            1 => None,
+            _ => Some(learner::report_on(&exercise, &grader()?)?),
+        };
+        let outcome = report.as_ref().map(|report| &report.outcome);
+        let Given { stage, hints } = learner::hints::give_next(&exercise, outcome)?;
+        context.print(&terminal::hints(&exercise, stage, hints))?;
         Ok(Conclusion::Success)
     }
 }

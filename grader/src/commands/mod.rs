@@ -2,6 +2,7 @@
 
 pub mod class;
 pub mod distribute;
+mod early;
 pub mod grade;
 pub mod learn;
 pub mod mutants;

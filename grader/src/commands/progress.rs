@@ -39,6 +39,7 @@ impl ProgressBar {
 
     pub fn show(&self, progress: &Progress<'_>) {
         match progress {
+            Progress::FirstFailure { .. } => {}
             Progress::Building(exercise) => self.0.set_message(exercise.name.clone()),
             Progress::Checked { exercise, done, total } => {
                 self.0.set_message(format!(

@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::parallel::Cancel;
 use crate::pipeline::{Grader, Options, Progress};
 use crate::sandbox::Confinement;
-use crate::watch::{Event, Stage, Watch};
+use crate::watch::{Event, Headway, Watch};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -23,12 +23,17 @@ impl Args {
         let (cancel, progress) = (Cancel::default(), sender.clone());
         let options = Options {
             cancel: cancel.clone(),
-            on_progress: Box::new(move |stage| {
-                let _ = progress.send(Event::Progress(match stage {
-                    Progress::BuildingDependencies(_) => Stage::Dependencies,
-                    Progress::Building(_) => Stage::Compiling,
-                    Progress::Checked { done, total, .. } => Stage::Checking { done, total },
-                }));
+            on_progress: Box::new(move |headway| {
+                let _ = progress.send(match headway {
+                    Progress::BuildingDependencies(_) => Event::Progress(Headway::Dependencies),
+                    Progress::Building(_) => Event::Progress(Headway::Compiling),
+                    Progress::Checked { done, total, .. } => {
+                        Event::Progress(Headway::Checking { done, total })
+                    }
+                    Progress::FirstFailure { so_far, .. } => {
+                        Event::FirstFailure(so_far.clone().into())
+                    }
+                });
             }),
             ..context.options(&course, Confinement::None)
         };

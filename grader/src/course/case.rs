@@ -4,7 +4,7 @@ use super::check::{Case, Check, Method, Offence, parse_number};
 use super::layout::Side;
 
 pub fn parse(path: &str, source: &str, side: Side) -> Result<Check, String> {
-    let (mut points, mut guard) = (1, false);
+    let (mut stage, mut points, mut guard) = (1, 1, false);
     let mut diagnosis = Vec::new();
     let mut offences = Vec::new();
     let mut control = String::new();
@@ -13,8 +13,13 @@ pub fn parse(path: &str, source: &str, side: Side) -> Result<Check, String> {
             match setting.trim().split_once(':') {
                 None if setting.trim() == "guard" => guard = true,
                 Some(("points", value)) => points = parse_number("points", value)?,
+                Some(("stage", value)) => stage = parse_number("stage", value)?.into(),
                 Some(("diagnosis", value)) => diagnosis.push(value.trim()),
-                _ => return Err(format!("line {line} is not `guard`, `points:` or `diagnosis:`")),
+                _ => {
+                    return Err(format!(
+                        "line {line} is not `guard`, `points:`, `stage:` or `diagnosis:`"
+                    ));
+                }
             }
         }
         match text.split_once("//~") {
@@ -36,7 +41,7 @@ pub fn parse(path: &str, source: &str, side: Side) -> Result<Check, String> {
         control,
     };
     let name = file.trim_end_matches(".rs").to_owned();
-    Ok(Check { name, side, points, guard, method: Method::Case(case) })
+    Ok(Check { name, side, stage, points, guard, method: Method::Case(case) })
 }
 
 fn offence(line: usize, accepted: &str) -> Result<Offence, String> {

@@ -10,6 +10,8 @@ use super::layout::Side;
 pub struct Check {
     pub name: String,
     pub side: Side,
+    /// Counted from 1.
+    pub stage: usize,
     pub points: u16,
     /// The starter passes it, so it scores only beside a check that is no guard.
     pub guard: bool,

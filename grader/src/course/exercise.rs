@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 use super::check::Check;
 use super::layout::{Layout, Side};
-use super::manifest::{ExerciseManifest, Settings, undeclared};
+use super::manifest::{ExerciseManifest, Settings, Stage, undeclared};
 use super::packages::{LocalPackage, Packages};
 use super::{case, folders, tests_file};
 use crate::digest::digest;
@@ -17,6 +17,8 @@ pub struct Exercise {
     /// The folder's name, such as `06_sleep`.
     pub name: String,
     pub settings: Settings,
+    /// At least one.
+    pub stages: Vec<Stage>,
     pub package_name: String,
     /// The name that checks import the answer by.
     pub crate_name: String,
@@ -43,6 +45,8 @@ impl Exercise {
         let manifest_path = root.join(layout.manifest(Side::Visible));
         let manifest: ExerciseManifest = files::read_toml(&manifest_path)?;
         let settings = manifest.package.metadata.wakelab;
+        let stages =
+            stages_of(&settings).map_err(|problem| Error::file(&manifest_path, problem))?;
         let starter = Sources::read(&root.join(layout.starter_folder()))?;
         let check_sources = read_check_sources(root, layout, sides(has_hidden_checks))?;
 
@@ -63,7 +67,8 @@ impl Exercise {
         }
 
         let crate_name = manifest.lib.name;
-        let rules = (&crate_name, &settings.crates, settings.allows_unsafe);
+        let Settings { crates, allows_unsafe, leaves_out, if_unfit, .. } = &settings;
+        let rules = (&crate_name, crates, allows_unsafe, leaves_out, if_unfit);
         Ok(Self {
             digest: digest((name, rules, &starter, &check_sources)),
             name: name.to_owned(),
@@ -74,6 +79,7 @@ impl Exercise {
             root: root.to_owned(),
             checks: OnceLock::new(),
             settings,
+            stages,
             crate_name,
             dependencies,
             starter,
@@ -81,8 +87,8 @@ impl Exercise {
         })
     }
 
-    /// The checks, visible ones first. They are parsed on demand, since a
-    /// cached verdict has no need of them.
+    /// The checks by stage, and in each the visible ones first. They are parsed on
+    /// demand, since a cached verdict has no need of them.
     pub fn checks(&self) -> Result<&[Check]> {
         if let Some(checks) = self.checks.get() {
             return Ok(checks);
@@ -105,10 +111,17 @@ impl Exercise {
                     if !names.insert(check.name.clone()) {
                         return Err(malformed(format!("two checks are called `{}`", check.name)));
                     }
+                    if check.stage > self.stages.len() {
+                        let (name, stage) = (&check.name, check.stage);
+                        return Err(malformed(format!(
+                            "`{name}`: the manifest has no stage {stage}"
+                        )));
+                    }
                     checks.push(check);
                 }
             }
         }
+        checks.sort_by_key(|check| check.stage);
         Ok(self.checks.get_or_init(|| checks))
     }
 
@@ -149,6 +162,14 @@ impl Exercise {
     pub fn reference_if_any(&self) -> Result<Option<Sources>> {
         let folder = self.root.join(self.layout().reference_folder());
         files::is_file(&folder.join("lib.rs"))?.then(|| Sources::read(&folder)).transpose()
+    }
+}
+
+fn stages_of(Settings { title, hints, stages, .. }: &Settings) -> Result<Vec<Stage>, &'static str> {
+    match (&stages[..], &hints[..]) {
+        ([], _) => Ok(vec![Stage { title: title.clone(), hints: hints.clone() }]),
+        (_, []) => Ok(stages.clone()),
+        _ => Err("an exercise with `stages` has its `hints` in them"),
     }
 }
 

@@ -141,7 +141,7 @@ impl<'a> Layout<'a> {
         self.inside(Side::Visible, Self::BACKUPS)
     }
 
-    /// Holds how many hints have been given.
+    /// Holds how many hints have been given, for each stage.
     pub fn hints_file(self) -> String {
         format!("{}/hints/{}", Self::STATE, self.exercise)
     }

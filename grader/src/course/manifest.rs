@@ -8,6 +8,7 @@ use serde::Deserialize;
 use toml::{Table, Value};
 
 use super::cfg;
+use super::topic::Topic;
 use crate::error::{Error, Result};
 use crate::files;
 
@@ -35,13 +36,33 @@ pub struct Metadata {
 pub struct Settings {
     pub title: String,
     pub part: String,
+    /// Of an exercise that is not divided into stages.
+    #[serde(default)]
     pub hints: Vec<String>,
+    #[serde(default)]
+    pub stages: Vec<Stage>,
     pub weight: Option<NonZeroU16>,
     /// Apart from `[dependencies]`, which a learner may add to.
     #[serde(default)]
     pub crates: Vec<String>,
     #[serde(default, rename = "unsafe")]
     pub allows_unsafe: bool,
+    /// The compiler's errors that the lesson explains.
+    #[serde(default)]
+    pub explains: Vec<Topic>,
+    /// Crates that a learner may reach for, each with why it is not allowed.
+    #[serde(default)]
+    pub leaves_out: BTreeMap<String, String>,
+    /// What to say where the checks do not compile against an answer.
+    pub if_unfit: Option<String>,
+}
+
+/// A part of an exercise that can be written, and can pass, before the next.
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Stage {
+    pub title: String,
+    pub hints: Vec<String>,
 }
 
 #[derive(Deserialize)]

@@ -40,7 +40,8 @@ fn checks_in(module: TokenStream, side: Side) -> Result<Vec<Check>, String> {
         let item = rest_of_item(token, &mut tokens);
         let attributes = std::mem::take(&mut attributes);
         if let Some(function) = name_after("fn", &item) {
-            checks.extend(as_check(function, &attributes, side)?);
+            let stage = checks.last().map_or(1, |last: &Check| last.stage);
+            checks.extend(as_check(function, &attributes, side, stage)?);
         } else if let Some(name) = name_after("mod", &item)
             && let Some(TokenTree::Group(body)) = item.last()
             && is_compiled(&attributes)?
@@ -98,11 +99,16 @@ fn is_compiled(attributes: &[Attribute]) -> Result<bool, String> {
     Ok(true)
 }
 
-fn as_check(name: String, attributes: &[Attribute], side: Side) -> Result<Option<Check>, String> {
+fn as_check(
+    name: String,
+    attributes: &[Attribute],
+    side: Side,
+    stage: usize,
+) -> Result<Option<Check>, String> {
     for Attribute { path, arguments } in attributes {
         match path.trim_start_matches("::") {
             "check" | "probe::check" if is_compiled(attributes)? => {
-                let check = test(&name, side, arguments);
+                let check = test(&name, side, stage, arguments);
                 return check.map(Some).map_err(|problem| format!("`{name}`: {problem}"));
             }
             // Beside the visible checks, such a test is a learner's own.
@@ -115,18 +121,29 @@ fn as_check(name: String, attributes: &[Attribute], side: Side) -> Result<Option
     Ok(None)
 }
 
-fn test(name: &str, side: Side, arguments: &[Vec<TokenTree>]) -> Result<Check, String> {
+/// `stage` is that of the check before it.
+fn test(
+    name: &str,
+    side: Side,
+    mut stage: usize,
+    arguments: &[Vec<TokenTree>],
+) -> Result<Check, String> {
     let (mut points, mut guard, mut seconds) = (1, false, 2);
     for argument in arguments.iter().map(|tokens| text(tokens)) {
         match argument.split_once('=') {
             None if argument == "guard" => guard = true,
             Some(("points", value)) => points = parse_number("points", value)?,
+            Some(("stage", value)) => stage = parse_number("stage", value)?.into(),
             Some(("seconds", value)) => seconds = parse_number("seconds", value)?,
-            _ => return Err(format!("`{argument}` is not `points = N`, `seconds = N` or `guard`")),
+            _ => {
+                return Err(format!(
+                    "`{argument}` is not `points = N`, `stage = N`, `seconds = N` or `guard`"
+                ));
+            }
         }
     }
     let method = Method::Test(Test { time_limit: Duration::from_secs(seconds.into()) });
-    Ok(Check { name: name.to_owned(), side, points, guard, method })
+    Ok(Check { name: name.to_owned(), side, stage, points, guard, method })
 }
 
 fn name_after(keyword: &str, item: &[TokenTree]) -> Option<String> {

@@ -8,6 +8,7 @@ pub mod gradescope;
 mod json;
 pub mod junit;
 mod lanes;
+mod notes;
 pub mod paths;
 pub mod schema;
 pub mod style;

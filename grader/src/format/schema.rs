@@ -29,6 +29,9 @@ pub struct ExerciseReport {
     pub max_score: u32,
     pub folder: String,
     pub forgeable: bool,
+    /// Their titles.
+    #[serde(default)]
+    pub stages: Vec<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub stopped: Option<Finding>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -42,6 +45,8 @@ pub struct ExerciseReport {
 pub struct CheckReport {
     pub name: String,
     pub kind: Kind,
+    #[serde(default = "first_stage")]
+    pub stage: usize,
     pub points: u32,
     pub max_points: u32,
     #[serde(flatten)]
@@ -59,6 +64,9 @@ pub struct Finding {
     /// Stands for a message that quotes the evidence, where the evidence is shown too.
     #[serde(skip)]
     pub lead: Option<String>,
+    /// What the compiler's errors mean here.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
     /// It holds the answer's own lines, so it is not part of the evidence, which may be secret.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub race: Vec<Move>,
@@ -97,6 +105,10 @@ pub struct Evidence {
     pub output: String,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub trace: Vec<Step>,
+}
+
+fn first_stage() -> usize {
+    1
 }
 
 impl Report {

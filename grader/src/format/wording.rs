@@ -1,5 +1,6 @@
 //! Every sentence that the grader says of a verdict.
 
+use super::notes;
 use super::schema::{self, CheckReport, Evidence, Finding, Status};
 use super::text::cut;
 use crate::limits::{
@@ -7,7 +8,7 @@ use crate::limits::{
     Limit, MIB, OUTPUT,
 };
 use crate::report::{ExerciseReport, Report};
-use crate::verdict::{CompilerErrors, Failure, Judged, Observed, PanicKind, Stop, Verdict};
+use crate::verdict::{CompilerErrors, Failure, Judged, Note, Observed, PanicKind, Stop, Verdict};
 
 pub fn report(report: &Report) -> schema::Report {
     schema::Report::new(report.produced_by.clone(), report.exercises.iter().map(exercise).collect())
@@ -25,7 +26,8 @@ pub fn exercise(report: &ExerciseReport) -> schema::ExerciseReport {
             ),
             None => verdict(&check.verdict),
         };
-        CheckReport { name: check.name.clone(), kind: check.kind, points, max_points, finding }
+        let Judged { kind, stage, .. } = *check;
+        CheckReport { name: check.name.clone(), kind, stage, points, max_points, finding }
     };
     let checks: Vec<_> = report.outcome.checks.iter().map(check).collect();
     let score = checks.iter().map(|check| check.points).sum();
@@ -42,6 +44,7 @@ pub fn exercise(report: &ExerciseReport) -> schema::ExerciseReport {
         max_score: checks.iter().map(|check| check.max_points).sum(),
         folder: report.folder.clone(),
         forgeable: report.forgeable,
+        stages: report.stages.clone(),
         notes: report.notes.clone(),
         warnings: report.outcome.warnings.clone(),
         stopped,
@@ -85,18 +88,15 @@ pub fn verdict(verdict: &Verdict) -> Finding {
         Verdict::NotRun => plain(Status::Failed, "The check did not run."),
         Verdict::Failed(how, observed) => failure(how).showing(observed),
         Verdict::TestsDoNotFit(errors) => {
-            let message = "The checks do not compile against this answer. Keep the starter's \
-                public names, signatures and bounds, and mind the lesson's rules on `Send` and \
-                `Unpin`.";
-            plain(Status::BuildError, message).quoting(errors)
+            let advice = "Keep the starter's public names, signatures and bounds, and mind the \
+                lesson's rules on `Send` and `Unpin`.";
+            misfit("The checks do not compile against this answer.", advice, errors)
         }
-        Verdict::CaseDoesNotFit { diagnosis, errors } => {
-            let message = format!(
-                "A right use of the API does not compile against this answer. Keep the starter's \
-                 public names, signatures and bounds. {diagnosis}"
-            );
-            plain(Status::BuildError, &message).quoting(errors)
-        }
+        Verdict::CaseDoesNotFit(errors) => misfit(
+            "A right use of the API does not compile against this answer.",
+            "Keep the starter's public names, signatures and bounds.",
+            errors,
+        ),
         Verdict::CaseRefused { diagnosis, errors } => diagnosed(diagnosis).quoting(errors),
         Verdict::CaseAccepted { diagnosis, observed } => {
             let detail = format!("The compiler should refuse this line:\n{}", observed.detail);
@@ -187,13 +187,21 @@ fn does_not_compile(errors: &CompilerErrors, note: &str) -> Finding {
     Finding { lead, ..plain(Status::BuildError, &message).quoting(errors) }
 }
 
+/// The exercise's own advice takes the place of the usual.
+fn misfit(seen: &str, advice: &str, errors: &CompilerErrors) -> Finding {
+    let mut errors = errors.clone();
+    let own = errors.note.take_if(|note| matches!(note, Note::OfTheExercise(_)));
+    let advice = own.as_ref().map_or(advice.to_owned(), notes::worded);
+    plain(Status::BuildError, &format!("{seen} {advice}")).quoting(&errors)
+}
+
 fn diagnosed(diagnosis: &str) -> Finding {
     Finding { diagnosis: Some(diagnosis.to_owned()), ..plain(Status::Failed, diagnosis) }
 }
 
 fn plain(status: Status, message: &str) -> Finding {
     let (message, race) = (message.to_owned(), Vec::new());
-    Finding { status, message, diagnosis: None, lead: None, race, evidence: None }
+    Finding { status, message, diagnosis: None, lead: None, note: None, race, evidence: None }
 }
 
 impl Finding {
@@ -206,8 +214,9 @@ impl Finding {
     }
 
     fn quoting(self, errors: &CompilerErrors) -> Self {
-        let CompilerErrors { secret, text, location } = errors.clone();
-        self.with(Evidence { secret, compiler_output: text, location, ..Evidence::default() })
+        let CompilerErrors { secret, text, location, note } = errors.clone();
+        let evidence = Evidence { secret, compiler_output: text, location, ..Evidence::default() };
+        Self { note: note.as_ref().map(notes::worded), ..self }.with(evidence)
     }
 
     fn with(self, evidence: Evidence) -> Self {

@@ -1,25 +1,44 @@
-//! How many of an exercise's hints the learner has asked for.
+//! Which hints the learner gets: those of the stage that they are at, one more each time.
 
 use std::path::PathBuf;
 
-use crate::course::Exercise;
+use crate::course::{Exercise, Stage};
 use crate::error::Result;
 use crate::files;
+use crate::verdict::Outcome;
 
-/// Gives one more hint, after all that have been given before.
-pub fn give_next(exercise: &Exercise) -> Result<&[String]> {
-    let hints = &exercise.settings.hints;
-    let count = files::if_present(fs_err::read(count_file(exercise)))?.unwrap_or_default();
-    let so_far: usize = files::decode(&count).trim().parse().unwrap_or(0);
-    let given = so_far.saturating_add(1).min(hints.len());
-    files::write_atomically(&count_file(exercise), given.to_string())?;
-    Ok(&hints[..given])
+/// The hints of one stage that have been asked for.
+pub struct Given<'a> {
+    pub stage: &'a Stage,
+    pub hints: &'a [String],
+}
+
+/// `outcome` is that of the learner's answer, if it is known.
+pub fn give_next<'a>(exercise: &'a Exercise, outcome: Option<&Outcome>) -> Result<Given<'a>> {
+    let counts = files::if_present(fs_err::read(counts_file(exercise)))?.unwrap_or_default();
+    let mut counts: Vec<usize> =
+        files::decode(&counts).split_whitespace().map(|count| count.parse().unwrap_or(0)).collect();
+    counts.resize(exercise.stages.len(), 0);
+
+    let index = match outcome.filter(|outcome| outcome.stopped.is_none()) {
+        Some(outcome) => outcome.failures().next().map_or(counts.len(), |failed| failed.stage) - 1,
+        // No check has run, so the best guess is where the learner last needed help.
+        None => counts.iter().rposition(|&count| count > 0).unwrap_or(0),
+    };
+    let stage = &exercise.stages[index.min(counts.len() - 1)];
+    let count = &mut counts[index.min(exercise.stages.len() - 1)];
+    *count = count.saturating_add(1).min(stage.hints.len());
+    let hints = &stage.hints[..*count];
+
+    let counts: Vec<_> = counts.iter().map(usize::to_string).collect();
+    files::write_atomically(&counts_file(exercise), counts.join(" "))?;
+    Ok(Given { stage, hints })
 }
 
 pub fn start_over(exercise: &Exercise) -> Result<()> {
-    files::remove(&count_file(exercise))
+    files::remove(&counts_file(exercise))
 }
 
-fn count_file(exercise: &Exercise) -> PathBuf {
+fn counts_file(exercise: &Exercise) -> PathBuf {
     exercise.root.join(exercise.layout().hints_file())
 }

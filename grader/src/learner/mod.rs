@@ -17,6 +17,7 @@ pub use self::update::{Plan, finish_update, update};
 use crate::course::Exercise;
 use crate::error::Result;
 use crate::pipeline::{Grader, Owner, Reuse};
+use crate::report::ExerciseReport;
 use crate::submission::{Answer, Taken};
 
 pub fn answers(exercises: &[Exercise]) -> Result<Vec<(&Exercise, Taken)>> {
@@ -36,13 +37,15 @@ pub fn is_untouched(exercise: &Exercise) -> bool {
 pub fn current(exercises: &[Exercise], grader: &Grader) -> Result<usize> {
     let latest = last_edited(exercises);
     for index in (latest..exercises.len()).chain(0..latest) {
-        let exercise = &exercises[index];
-        let taken = Taken::from_working_copy(exercise)?;
-        if !grader.grade(exercise, &taken, &Owner::Learner, Reuse::Cached)?.has_passed() {
+        if !report_on(&exercises[index], grader)?.has_passed() {
             return Ok(index);
         }
     }
     Ok(latest)
+}
+
+pub fn report_on(exercise: &Exercise, grader: &Grader) -> Result<ExerciseReport> {
+    grader.grade(exercise, &Taken::from_working_copy(exercise)?, &Owner::Learner, Reuse::Cached)
 }
 
 /// The exercise whose answer was saved last, or the first if none is begun.

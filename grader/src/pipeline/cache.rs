@@ -27,7 +27,7 @@ pub struct Cache {
 pub enum Subject<'a> {
     Checks {
         answer: &'a Sources,
-        only: Option<&'a str>,
+        only: Option<&'a [&'a str]>,
     },
     /// Kept because even listing an exercise's checks means parsing them.
     Stopped(&'a Stop),

@@ -18,6 +18,7 @@ pub struct Machine {
     pub ceilings: Ceilings,
     compilers: Permits,
     checks: Permits,
+    cores: Permits,
     /// For processes of both kinds, since they share the memory and the threads.
     room: Permits,
     /// Every process holds this for reading, so that one can run alone.
@@ -37,6 +38,7 @@ impl Machine {
         Self {
             compilers: Permits::new(jobs),
             checks: Permits::new(jobs * CHECKS_PER_CORE),
+            cores: Permits::new(jobs),
             room: Permits::new(processes_within(&ceilings)),
             exclusive: RwLock::default(),
             jobs,
@@ -61,6 +63,12 @@ impl Machine {
 
     pub fn turn_to_check(&self) -> Turn<'_> {
         self.turn(self.checks.take())
+    }
+
+    /// A check holds this until it is first seen asleep. So one that spins has a core to
+    /// itself, and reaches its limit as soon as it can, however many others would spin too.
+    pub fn core_for_a_check(&self, place: usize) -> Option<Permit<'_>> {
+        sandbox::CAN_OBSERVE.then(|| self.cores.take_in_order(place))
     }
 
     /// Waits until no other process is running, and keeps it so.

@@ -4,7 +4,7 @@
 //! request → compile → built checks → run → findings → judge → verdicts
 //! ```
 //!
-//! `stages` connects those three. [`Grader`] puts a cache around them, tries again
+//! `phases` connects those three. [`Grader`] puts a cache around them, tries again
 //! after a fault, and holds each failure against the `control`. Nothing here prints.
 
 mod cache;
@@ -12,10 +12,10 @@ mod compile;
 mod control;
 mod judge;
 mod machine;
+mod phases;
 mod request;
 mod run;
 mod scratch;
-mod stages;
 mod trial;
 
 use std::num::NonZeroUsize;
@@ -24,8 +24,8 @@ use std::path::PathBuf;
 use self::cache::{Cache, InHand, Key, Subject};
 use self::compile::{Compiler, Toolchain};
 use self::machine::Machine;
+use self::phases::{Graded, Phases};
 pub use self::request::{Owner, Progress, Request};
-use self::stages::{Graded, Stages};
 use crate::course::{Check, Course, Exercise};
 use crate::digest::digest;
 use crate::error::{Error, Result};
@@ -50,7 +50,7 @@ pub struct Options {
 }
 
 pub struct Grader {
-    stages: Stages,
+    phases: Phases,
     cache: Cache,
     in_hand: InHand,
 }
@@ -76,13 +76,13 @@ impl Grader {
         let toolchain = with_a_retry(&quit, || Toolchain::find(&course.root, &cache, &quit))?;
         let compiler = Compiler::new(&course.root, &build, toolchain)?;
         let machine = Machine::new(jobs.get(), confinement, cancel);
-        let stages = Stages { machine, compiler, on_progress };
-        Ok(Self { stages, cache, in_hand: InHand::default() })
+        let phases = Phases { machine, compiler, on_progress };
+        Ok(Self { phases, cache, in_hand: InHand::default() })
     }
 
     /// How many answers to work on at once.
     pub fn workers(&self) -> usize {
-        self.stages.machine.workers()
+        self.phases.machine.workers()
     }
 
     /// Grades each exercise's answer, calling `finished` after each.
@@ -126,12 +126,12 @@ impl Grader {
 
     /// Builds the exercise's dependencies ahead of any answer.
     pub fn prepare(&self, exercise: &Exercise) -> Result<()> {
-        self.with_a_retry(|| self.stages.prepare(Request::of_course(exercise, &exercise.starter)))
+        self.with_a_retry(|| self.phases.prepare(Request::of_course(exercise, &exercise.starter)))
     }
 
     /// Does what a learner's first edit would otherwise wait for.
     pub fn warm_up(&self, exercise: &Exercise) -> Result<()> {
-        self.stages.build(Request::new(exercise, &exercise.starter, &Owner::Learner))?;
+        self.phases.build(Request::new(exercise, &exercise.starter, &Owner::Learner))?;
         if let Some(reference) = exercise.reference_if_any()? {
             self.judge(Request::of_course(exercise, &reference))?;
         }
@@ -145,18 +145,18 @@ impl Grader {
 
     /// Like [`Self::judge`], with one build and `runs` fresh outcomes.
     pub fn judge_repeatedly(&self, request: Request<'_>, runs: u32) -> Result<Vec<Outcome>> {
-        let build = self.stages.build(request)?;
-        (0..runs).map(|_| Ok(self.stages.run_all(request, &build)?.outcome)).collect()
+        let build = self.phases.build(request)?;
+        (0..runs).map(|_| Ok(self.phases.run_all(request, &build)?.outcome)).collect()
     }
 
     /// Runs one test, and keeps its whole trace even if it passes.
     pub fn trace(&self, request: Request<'_>, check: &Check) -> Result<Result<Verdict, Stop>> {
-        self.with_a_retry(|| self.stages.trace(request, check))
+        self.with_a_retry(|| self.phases.trace(request, check))
     }
 
     /// What clippy says of the learner's answer: nothing, if it is not installed.
     pub fn advice(&self, exercise: &Exercise, answer: &Sources) -> Result<String> {
-        let Stages { machine, compiler, .. } = &self.stages;
+        let Phases { machine, compiler, .. } = &self.phases;
         if !compiler.has_clippy() {
             return Ok(String::new());
         }
@@ -172,7 +172,7 @@ impl Grader {
         if self.cache.get(&key) == Some(true) {
             return Ok(None);
         }
-        let Stages { machine, compiler, .. } = &self.stages;
+        let Phases { machine, compiler, .. } = &self.phases;
         let failure =
             compiler.test_lesson(machine, Request::of_course(exercise, reference), text)?;
         self.cache.put(&key, &failure.is_none())?;
@@ -180,7 +180,7 @@ impl Grader {
     }
 
     pub fn provenance<'a>(&self, exercises: impl Iterator<Item = &'a Exercise>) -> Provenance {
-        let Stages { machine, compiler, .. } = &self.stages;
+        let Phases { machine, compiler, .. } = &self.phases;
         let (mut parts, mut hidden_checks) = (Vec::new(), true);
         for exercise in exercises {
             parts.push((
@@ -228,7 +228,7 @@ impl Grader {
         if let Some(outcome) = doubtful.or_else(|| self.cache.get(&key)) {
             return Ok(outcome);
         }
-        let Graded { outcome, is_certain } = self.stages.grade(request)?;
+        let Graded { outcome, is_certain } = self.phases.grade(request)?;
         if is_certain {
             self.cache.put(&key, &outcome)?;
         } else if reuse == Reuse::AnyOfThisRun {
@@ -238,7 +238,7 @@ impl Grader {
     }
 
     fn with_a_retry<T>(&self, job: impl Fn() -> Result<T>) -> Result<T> {
-        with_a_retry(&self.stages.machine.cancel, job)
+        with_a_retry(&self.phases.machine.cancel, job)
     }
 
     fn stopped(&self, exercise: &Exercise, reason: Stop) -> Result<Outcome> {
@@ -247,7 +247,7 @@ impl Grader {
     }
 
     fn key(&self, exercise: &Exercise, subject: &Subject<'_>) -> Key {
-        let Stages { machine, compiler, .. } = &self.stages;
+        let Phases { machine, compiler, .. } = &self.phases;
         let machinery = (GRADER, &compiler.toolchain.identity, machine.confinement);
         let context = (&exercise.digest, compiler.dependencies_digest(exercise), machinery);
         Key::new(&exercise.name, subject, context)

@@ -1,10 +1,11 @@
-//! What the stages are asked to do, and what they say as they go.
+//! What the phases are asked to do, and what they say as they go.
 
 use std::path::PathBuf;
 
 use crate::course::{Check, Exercise};
 use crate::error::Result;
 use crate::files::Sources;
+use crate::verdict::Outcome;
 
 /// One answer, to be held to its checks.
 #[derive(Clone, Copy)]
@@ -12,8 +13,8 @@ pub struct Request<'a> {
     pub exercise: &'a Exercise,
     pub answer: &'a Sources,
     pub owner: &'a Owner,
-    /// The one check to build and run, where the others are of no interest.
-    pub only: Option<&'a str>,
+    /// The checks to build and run, where the others are of no interest.
+    pub only: Option<&'a [&'a str]>,
 }
 
 /// Whose answer it is. The compiler's incremental state never passes between owners.
@@ -38,6 +39,11 @@ pub enum Progress<'a> {
         done: usize,
         total: usize,
     },
+    /// A learner's answer has failed a check, and passed all before it. Others are still to come.
+    FirstFailure {
+        exercise: &'a Exercise,
+        so_far: &'a Outcome,
+    },
 }
 
 impl<'a> Request<'a> {
@@ -50,7 +56,8 @@ impl<'a> Request<'a> {
     }
 
     pub fn checks(&self) -> Result<Vec<&'a Check>> {
-        let is_wanted = |check: &&Check| self.only.is_none_or(|only| only == check.name);
+        let is_wanted =
+            |check: &&Check| self.only.is_none_or(|only| only.contains(&check.name.as_str()));
         Ok(self.exercise.checks()?.iter().filter(is_wanted).collect())
     }
 }

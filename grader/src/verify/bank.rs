@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use crate::course::{Exercise, Kind, Side};
+use crate::course::{Check, Exercise, Kind, Side};
 use crate::error::{Error, Result};
 use crate::files::{self, Sources};
 
@@ -16,10 +16,12 @@ pub struct Bank<'a> {
 
 pub struct Mistake {
     pub name: String,
-    /// The check that must fail.
+    /// The first check that it must fail, which is the one that its learner would see.
     pub check: String,
     /// A part of the message that it must give.
     pub diagnosis: String,
+    /// Later checks that it must fail too.
+    pub also: Vec<String>,
     pub answer: Sources,
 }
 
@@ -46,6 +48,8 @@ struct MistakeEntry {
     name: String,
     check: String,
     diagnosis: String,
+    #[serde(default)]
+    also: Vec<String>,
     edits: Vec<Edit>,
 }
 
@@ -54,6 +58,14 @@ struct MistakeEntry {
 struct Edit {
     replace: String,
     with: String,
+}
+
+impl Mistake {
+    /// The checks that it names, and all that come before its first.
+    pub fn checks_to_run<'a>(&'a self, checks: &'a [Check]) -> Vec<&'a str> {
+        let before = checks.iter().map(|check| &check.name).take_while(|name| **name != self.check);
+        before.chain([&self.check]).chain(&self.also).map(String::as_str).collect()
+    }
 }
 
 impl<'a> Bank<'a> {
@@ -66,16 +78,17 @@ impl<'a> Bank<'a> {
         let checks = exercise.checks()?;
 
         let mut mistakes = Vec::new();
-        for MistakeEntry { name, check, diagnosis, edits } in file.mistake {
+        for MistakeEntry { name, check, diagnosis, also, edits } in file.mistake {
             let malformed = |problem| Error::file(&path, format!("mistake `{name}` {problem}"));
-            if !checks.iter().any(|known| known.name == check) {
-                return Err(malformed(format!("names `{check}`, which is no check")));
+            let is_unknown = |name: &&String| !checks.iter().any(|known| known.name == **name);
+            if let Some(unknown) = also.iter().chain([&check]).find(is_unknown) {
+                return Err(malformed(format!("names `{unknown}`, which is no check")));
             }
             if diagnosis.trim().is_empty() {
                 return Err(malformed("has no diagnosis".into()));
             }
             let answer = edits.iter().try_fold(reference.clone(), apply).map_err(malformed)?;
-            mistakes.push(Mistake { name, check, diagnosis, answer });
+            mistakes.push(Mistake { name, check, diagnosis, also, answer });
         }
         let alternatives = Sources::read(&solution.join("alternatives"))?.0.into_iter();
         let alternatives = alternatives.map(|(name, text)| (name, Sources::of_lib(text))).collect();
@@ -93,13 +106,16 @@ impl<'a> Bank<'a> {
         let lesson = files::read_text(&exercise.lesson())?;
         let explained = self.harmless.iter().all(|mutant| !mutant.why.trim().is_empty());
         let has_starter = exercise.starter.0.contains_key("lib.rs");
+        let has_hints = exercise.stages.iter().all(|stage| (1..=3).contains(&stage.hints.len()));
+        let is_work_of = |stage| checks.iter().any(|check| check.stage == stage && !check.guard);
+        let has_work = (1..=exercise.stages.len()).all(is_work_of);
         let rules = [
-            (exercise.settings.hints.len() == 3, &public, "Cargo.toml", "exactly three hints"),
+            (has_hints, &public, "Cargo.toml", "one to three hints for each stage"),
+            (has_work, &public, "Cargo.toml", "a check that is no guard in each stage"),
             (exercise.declares_lib_path, &public, "Cargo.toml", "a `path` under `[lib]`"),
             (!lesson.trim().is_empty(), &public, "README.md", "a lesson"),
             (has_starter, &public, ".starter/lib.rs", "a starter"),
             (has(Kind::Visible), &public, "tests/visible.rs", "a visible check"),
-            (checks.iter().any(|check| !check.guard), &public, "tests", "a check that is no guard"),
             (has(Kind::Hidden), &secret, "tests/hidden.rs", "a hidden check"),
             (has(Kind::CompileFail), &secret, "tests/ui", "a compile-fail case"),
             (self.mistakes.len() >= 5, &secret, "mistakes.toml", "five or more mistakes"),

@@ -55,10 +55,11 @@ impl Verifier<'_> {
             let name = format!("mistake `{}`", mistake.name);
             let outcome = self.judge(bank, &name, &mistake.answer, Some(mistake), &mut findings)?;
             findings.mistake(&name, mistake, &outcome);
-            let named = outcome.failures().find(|failed| failed.name == mistake.check);
-            if named.is_some_and(|failed| proof::is_the_checks_own(&failed.verdict)) {
-                proven.push(&mistake.check);
-            }
+            let is_proof = |name: &&String| {
+                let named = outcome.failures().find(|failed| failed.name == **name);
+                named.is_some_and(|failed| proof::is_the_checks_own(&failed.verdict))
+            };
+            proven.extend(mistake.also.iter().chain([&mistake.check]).filter(is_proof));
         }
 
         for check in exercise.checks()? {
@@ -82,9 +83,10 @@ impl Verifier<'_> {
     ) -> Result<Outcome> {
         let request = Request::of_course(bank.exercise, answer);
         let Runs::Steady(runs) = self.runs else {
-            // A mistake's other checks often run to their time limits, and prove nothing.
-            let only = mistake.map(|mistake| mistake.check.as_str());
-            return self.grader.judge(Request { only, ..request });
+            // A mistake's later checks often run to their time limits, and prove nothing.
+            let checks = bank.exercise.checks()?;
+            let only = mistake.map(|mistake| mistake.checks_to_run(checks));
+            return self.grader.judge(Request { only: only.as_deref(), ..request });
         };
         let runs = runs.get().div_ceil(if mistake.is_some() { 4 } else { 1 });
         let mut outcomes = self.grader.judge_repeatedly(request, runs)?;
@@ -125,10 +127,22 @@ impl Findings {
             return;
         }
         let (check, diagnosis) = (&mistake.check, &mistake.diagnosis);
-        let problem = match outcome.failures().find(|failed| failed.name == *check) {
-            Some(failed) if wording::verdict(&failed.verdict).message.contains(diagnosis) => return,
-            Some(failed) => format!("should be told {diagnosis:?} by {}", describe(failed)),
-            None => format!("passes `{check}`"),
+        let is_passed = |name: &&String| outcome.failures().all(|failed| failed.name != **name);
+        let passed = [check].into_iter().chain(&mistake.also).find(is_passed);
+        let problem = match (outcome.failures().next(), passed) {
+            (Some(first), _) if first.name != *check => {
+                format!(
+                    "should first fail `{check}`, and its learner would see {}",
+                    describe(first)
+                )
+            }
+            (_, Some(passed)) => format!("passes `{passed}`"),
+            (Some(first), None)
+                if !wording::verdict(&first.verdict).message.contains(diagnosis) =>
+            {
+                format!("should be told {diagnosis:?} by {}", describe(first))
+            }
+            _ => return,
         };
         self.problems.push(format!("{name} {problem}"));
     }

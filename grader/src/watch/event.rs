@@ -4,8 +4,9 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::keys::Key;
-use super::state::{Finished, Stage};
+use super::state::{Finished, Headway};
 use crate::error::Result;
+use crate::verdict::Outcome;
 
 /// How often to look for a signal, and for a save that sent no event.
 pub const TICK: Duration = Duration::from_millis(400);
@@ -15,6 +16,7 @@ pub enum Event {
     Resized,
     Suspend,
     Touched(Vec<PathBuf>),
-    Progress(Stage),
+    Progress(Headway),
+    FirstFailure(Box<Outcome>),
     Finished(Box<Result<Finished>>),
 }

@@ -17,7 +17,7 @@ use self::event::TICK;
 use self::keys::Key;
 use self::saves::Saves;
 use self::screen::Screen;
-pub use self::state::Stage;
+pub use self::state::Headway;
 use self::state::{Finished, Job, State, Task};
 use crate::course::Course;
 use crate::error::{Error, Result};
@@ -87,7 +87,8 @@ impl Watch<'_> {
                     Some(Event::Key(key)) => state.press(key)?,
                     Some(Event::Resized) => {}
                     Some(Event::Suspend) => screen.suspend()?,
-                    Some(Event::Progress(stage)) => state.reached(stage),
+                    Some(Event::Progress(headway)) => state.reached(headway),
+                    Some(Event::FirstFailure(so_far)) => state.failed(*so_far),
                     Some(Event::Finished(result)) => state.finish(*result),
                 }
                 break;

@@ -7,8 +7,9 @@ use crate::course::Exercise;
 use crate::error::{Error, Result};
 use crate::format::terminal;
 use crate::format::text::wrapped;
-use crate::learner::hints;
+use crate::learner::hints::{self, Given};
 use crate::report::ExerciseReport;
+use crate::verdict::Outcome;
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Job {
@@ -29,7 +30,7 @@ pub enum Task {
 
 /// How far the running job has come.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Stage {
+pub enum Headway {
     Dependencies,
     Compiling,
     Checking { done: usize, total: usize },
@@ -62,7 +63,9 @@ pub struct State<'a> {
     pub hints: String,
     pub advice: String,
     pub error: String,
-    pub stage: Stage,
+    pub headway: Headway,
+    /// The verdicts as far as the first failure, while later checks are running.
+    pub so_far: Option<ExerciseReport>,
     /// Goes up with each thing that a reader of plain lines should be told.
     pub news: u64,
     /// Until the learner acts, finished exercises are passed over.
@@ -85,7 +88,8 @@ impl<'a> State<'a> {
             hints: String::new(),
             advice: String::new(),
             error: String::new(),
-            stage: Stage::Compiling,
+            headway: Headway::Compiling,
+            so_far: None,
             news: 0,
             finding_place: chosen.is_none(),
             running: None,
@@ -116,9 +120,16 @@ impl<'a> State<'a> {
         self.reports[index].as_ref().is_some_and(ExerciseReport::has_passed)
     }
 
-    pub fn reached(&mut self, stage: Stage) {
+    pub fn reached(&mut self, headway: Headway) {
         if !self.running_is_unwanted {
-            self.stage = stage;
+            self.headway = headway;
+        }
+    }
+
+    pub fn failed(&mut self, so_far: Outcome) {
+        if self.running.is_some_and(|job| job.index == self.current) && !self.running_is_unwanted {
+            let exercise = &self.exercises[self.current];
+            self.so_far = Some(ExerciseReport::in_part(exercise, so_far));
         }
     }
 
@@ -146,8 +157,9 @@ impl<'a> State<'a> {
             }
             (Key::Hint, _) => {
                 let exercise = &self.exercises[self.current];
-                let (given, total) = (hints::give_next(exercise)?, exercise.settings.hints.len());
-                self.hints = terminal::hints(&exercise.name, given, total);
+                let outcome = self.reports[self.current].as_ref().map(|report| &report.outcome);
+                let Given { stage, hints } = hints::give_next(exercise, outcome)?;
+                self.hints = terminal::hints(exercise, stage, hints);
                 self.turn_to(Page::Verdict);
                 // The hints are at the foot of the page.
                 self.scroll = usize::MAX;
@@ -163,7 +175,7 @@ impl<'a> State<'a> {
 
     pub fn finish(&mut self, result: Result<Finished>) {
         let Some(Job { index, .. }) = self.running.take() else { return };
-        self.stage = Stage::Compiling;
+        (self.headway, self.so_far) = (Headway::Compiling, None);
         if std::mem::take(&mut self.running_is_unwanted) {
             return;
         }
@@ -185,6 +197,12 @@ impl<'a> State<'a> {
     }
 
     fn graded(&mut self, index: usize, report: ExerciseReport) {
+        let stage_of = |report: &ExerciseReport| Some(report.outcome.failures().next()?.stage);
+        let was_at = self.reports[index].as_ref().filter(|old| old.outcome.stopped.is_none());
+        let has_moved = was_at.is_some_and(|old| stage_of(old) != stage_of(&report));
+        if index == self.current && has_moved && report.outcome.stopped.is_none() {
+            self.hints.clear();
+        }
         let is_untouched = self.reports[index].insert(report).is_untouched();
         let skip_to = self.next_unfinished().filter(|_| self.finding_place);
         match (self.has_passed(index), skip_to) {
@@ -205,7 +223,7 @@ impl<'a> State<'a> {
         if index != self.current {
             self.hints.clear();
         }
-        self.current = index;
+        (self.current, self.so_far) = (index, None);
         self.advice.clear();
         self.error.clear();
         self.turn_to(Page::Verdict);
@@ -238,7 +256,7 @@ mod tests {
     use crate::course::{Course, Layout, Side};
     use crate::files;
     use crate::submission::Taken;
-    use crate::verdict::{Outcome, Stop};
+    use crate::verdict::Stop;
 
     const PASSED: Option<Stop> = None;
     const UNTOUCHED: Option<Stop> = Some(Stop::Untouched);

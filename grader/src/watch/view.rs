@@ -1,6 +1,6 @@
 //! The text that `watch` shows for a state.
 
-use super::state::{Page, Stage, State};
+use super::state::{Headway, Page, State};
 use crate::format::paths::Paths;
 use crate::format::schema::Status;
 use crate::format::style::{ACCENT, GOOD, QUIET, STRONG, paint};
@@ -34,11 +34,14 @@ pub fn body(state: &State<'_>, paths: &Paths) -> String {
 
 fn verdict(state: &State<'_>, paths: &Paths) -> String {
     let Some(report) = state.reports[state.current].as_ref().filter(|_| !state.is_grading()) else {
-        return match state.stage {
-            Stage::Dependencies => "Building this exercise's dependencies, once…\n".into(),
-            Stage::Compiling => "Grading…\n".into(),
-            Stage::Checking { done, total } => {
-                format!("Grading… {done} of {}\n", counted(total, "check"))
+        return match state.headway {
+            Headway::Dependencies => "Building this exercise's dependencies, once…\n".into(),
+            Headway::Compiling => "Grading…\n".into(),
+            Headway::Checking { done, total } => {
+                let so_far = state.so_far.as_ref().map(wording::exercise);
+                let failure = so_far.map(|report| terminal::first_failure(&report, paths));
+                let checks = counted(total, "check");
+                format!("Grading… {done} of {checks}\n\n{}", failure.unwrap_or_default())
             }
         };
     };

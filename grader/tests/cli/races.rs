@@ -104,12 +104,11 @@ fn right_answers_pass_in_any_style() {
          thread::spawn(move || std::io::Write::write(&mut to, b\"x\")); \
          std::io::Read::read_exact(&mut from, &mut [0]).unwrap(); {unpark}"
     );
-    let in_a_destructor = format!(
-        "struct Last(thread::Thread); impl Drop for Last {{ fn drop(&mut self) {{ self.0.unpark() }} }} \
-         thread_local!(static LAST: OnceLock<Last> = const {{ OnceLock::new() }}); \
-         self.a.store(true, SeqCst); if let Some(waiter) = self.waiter.lock().unwrap().take() {{ \
-         thread::spawn(|| LAST.with(|last| _ = last.set(Last(waiter)))); }}"
-    );
+    let in_a_destructor = 
+        "struct Last(thread::Thread); impl Drop for Last { fn drop(&mut self) { self.0.unpark() } } \
+         thread_local!(static LAST: OnceLock<Last> = const { OnceLock::new() }); \
+         self.a.store(true, SeqCst); if let Some(waiter) = self.waiter.lock().unwrap().take() { \
+         thread::spawn(|| LAST.with(|last| _ = last.set(Last(waiter)))); }";
     let for_a_moment = "let start = Instant::now(); while start.elapsed().as_millis() < 30 {}";
     let in_a_rally = "let ((ping, pings), (pong, pongs)) = (mpsc::channel(), mpsc::channel()); \
         thread::spawn(move || pings.iter().try_for_each(|()| pong.send(()))); \
@@ -135,7 +134,7 @@ fn right_answers_pass_in_any_style() {
         answer(&park, &format!("thread::scope(|all| _ = all.spawn(|| {{ {unpark} }}));")),
         answer(&park, &by_a_global_thread),
         answer(&park, &through_a_pipe),
-        answer(&park, &in_a_destructor),
+        answer(&park, in_a_destructor),
         answer(&park, &format!("thread::spawn(|| loop {{ thread::park() }}); {unpark}")),
         answer(&format!("println!(\"{{}}\", \"x\".repeat(1 << 20)); {park}"), &unpark),
         two_flags("SeqCst", "", "SeqCst"),

@@ -10,6 +10,7 @@ use proc_macro::{Delimiter, Group, TokenStream, TokenTree};
 /// | argument | meaning | default |
 /// |---|---|---|
 /// | `points = N` | what the check is worth | 1 |
+/// | `stage = N` | the stage of the exercise that it belongs to | that of the check before it, or 1 |
 /// | `guard` | the starter already passes it | no |
 /// | `seconds = N` | how long it may compute, and how long it may sleep | 2 |
 ///

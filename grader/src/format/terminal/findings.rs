@@ -1,21 +1,25 @@
 //! Verdicts with their evidence.
 
+use super::stages;
 use crate::course::Kind;
 use crate::format::paths::Paths;
 use crate::format::schema::{CheckReport, ExerciseReport, Finding, Status};
 use crate::format::style::{self, ACCENT, BAD, MIXED, QUIET, STRONG, paint, style_of};
-use crate::format::text::{indented, one_line, printable, wrapped};
+use crate::format::text::{counted, indented, one_line, printable, wrapped};
 use crate::format::{comparison, lanes, timeline, wording};
 use crate::report::Traced;
 use crate::verdict::Location;
 
 /// How much of a trace a failure shows without being asked.
 const LAST_ROWS: usize = 6;
+const FIRST_WARNINGS: usize = 2;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Detail {
-    /// An exercise's later failures get their diagnosis and diff alone.
+    /// An exercise's later failures are only counted, since most follow from the first.
     FirstFailure,
+    /// Not even that one, which has been shown already.
+    Remainder,
     Everything,
 }
 
@@ -37,7 +41,9 @@ pub fn findings(exercise: &ExerciseReport, paths: &Paths, detail: Detail) -> Str
             out += &place.finding(reason, LAST_ROWS);
             out += "\n";
         }
-        None => out += &place.failures(exercise, detail),
+        None if detail == Detail::Everything => out += &place.every_failure(exercise),
+        None if detail == Detail::Remainder => out += &further_failures(exercise),
+        None => out += &(place.first_failure(exercise) + &further_failures(exercise)),
     }
     for note in &exercise.notes {
         out += &wrapped(&format!("note on {}: {}", exercise.name, one_line(note)), 0);
@@ -74,57 +80,72 @@ pub fn plain_finding(finding: &Finding) -> String {
     style::strip(&place.finding(finding, LAST_ROWS))
 }
 
+/// The first failure of a report that is not yet whole.
+pub fn first_failure(exercise: &ExerciseReport, paths: &Paths) -> String {
+    Place { paths, exercise: &exercise.name, folder: &exercise.folder }.first_failure(exercise)
+}
+
+fn further_failures(exercise: &ExerciseReport) -> String {
+    match exercise.failures().count() {
+        0 | 1 => String::new(),
+        all => {
+            let more = counted(all - 1, "later check");
+            format!(
+                "{}\n\n",
+                paint(QUIET, format!("{more} did not pass either. Mend this one first."))
+            )
+        }
+    }
+}
+
 fn heading(status: Status) -> String {
     paint(style_of(status), format!("{}:", status.label()))
 }
 
 impl Place<'_> {
-    fn failures(&self, exercise: &ExerciseReport, detail: Detail) -> String {
-        let mut failures: Vec<&CheckReport> = exercise.failures().collect();
-        let mut out = String::new();
-        while !failures.is_empty() {
-            let check = failures.remove(0);
-            let kind = match check.kind {
-                Kind::Visible => "visible test",
-                Kind::Hidden => "hidden test",
-                Kind::CompileFail => "must not compile",
-                Kind::CompilePass => "must compile",
-            };
-            let in_full = out.is_empty() || detail == Detail::Everything;
-            let name = paint(STRONG, &check.name);
-            out +=
-                &format!("{} {}::{name} ({kind})\n", heading(check.finding.status), self.exercise);
-            if in_full {
-                out += &self.finding(&check.finding, LAST_ROWS);
-            } else {
-                out += &wrapped(&check.finding.message, 2);
-                let values = check.finding.evidence.as_ref().and_then(|e| e.values.as_ref());
-                out.extend(values.map(comparison::values));
-            }
-            if detail == Detail::FirstFailure {
-                let alike =
-                    failures.extract_if(.., |other| other.finding.message == check.finding.message);
-                let alike: Vec<_> = alike.map(|other| other.name.as_str()).collect();
-                if !alike.is_empty() {
-                    let text = wrapped(&format!("The same for: {}", alike.join(", ")), 2);
-                    out += &format!("{}\n", paint(QUIET, text.trim_end()));
-                }
-            }
-            out += "\n";
+    fn first_failure(&self, exercise: &ExerciseReport) -> String {
+        let Some(check) = exercise.failures().next() else { return String::new() };
+        stages::so_far(exercise) + &self.failure(check) + &self.warnings(exercise, FIRST_WARNINGS)
+    }
+
+    fn every_failure(&self, exercise: &ExerciseReport) -> String {
+        let failures: String = exercise.failures().map(|check| self.failure(check)).collect();
+        if failures.is_empty() {
+            return failures;
         }
-        out
+        stages::so_far(exercise) + &failures + &self.warnings(exercise, usize::MAX)
+    }
+
+    fn failure(&self, check: &CheckReport) -> String {
+        let kind = match check.kind {
+            Kind::Visible => "visible test",
+            Kind::Hidden => "hidden test",
+            Kind::CompileFail => "must not compile",
+            Kind::CompilePass => "must compile",
+        };
+        let (heading, name) = (heading(check.finding.status), paint(STRONG, &check.name));
+        let finding = self.finding(&check.finding, LAST_ROWS);
+        format!("{heading} {}::{name} ({kind})\n{finding}\n", self.exercise)
+    }
+
+    /// A warning often names the very mistake, such as a future that is never awaited.
+    fn warnings(&self, exercise: &ExerciseReport, most: usize) -> String {
+        let warnings = exercise.warnings.split_inclusive("\n\n").take(most);
+        warnings.map(|warning| self.compiler_text(warning) + "\n").collect()
     }
 
     fn finding(&self, finding: &Finding, trace_rows: usize) -> String {
         let lead = finding.lead.as_ref().filter(|_| finding.evidence.is_some());
         let mut out = wrapped(lead.unwrap_or(&finding.message), 2) + &lanes::draw(&finding.race);
-        let Some(evidence) = &finding.evidence else { return out };
+        let note = finding.note.as_ref().map(|note| wrapped(&format!("What it means: {note}"), 2));
+        let Some(evidence) = &finding.evidence else { return out + &note.unwrap_or_default() };
         if !finding.race.is_empty() && evidence.has_text() {
             out += "\n";
         }
         out += &indented(&evidence.detail, 2);
         out.extend(evidence.values.as_ref().map(comparison::values));
         out += &self.compiler_text(&evidence.compiler_output);
+        out.extend(note.map(|note| format!("\n{note}")));
         if let Some(Location { file, line, column }) = &evidence.location
             && evidence.compiler_output.is_empty()
         {

@@ -1,10 +1,10 @@
 //! What to do next, for a learner or a teacher.
 
-use crate::course::Layout;
+use crate::course::{Exercise, Layout, Stage};
 use crate::format::paths::Paths;
 use crate::format::schema::{Report, Status};
 use crate::format::style::{ACCENT, paint};
-use crate::format::text::wrapped;
+use crate::format::text::{one_line, wrapped};
 
 /// Which file a learner should open now.
 pub fn next_step(report: &Report, paths: &Paths) -> String {
@@ -25,10 +25,14 @@ pub fn next_step(report: &Report, paths: &Paths) -> String {
     format!("{} {step}\n", paint(ACCENT, "Next:"))
 }
 
-pub fn hints(exercise: &str, given: &[String], total: usize) -> String {
+pub fn hints(exercise: &Exercise, stage: &Stage, given: &[String]) -> String {
+    let mut subject = exercise.name.clone();
+    if exercise.stages.len() > 1 {
+        subject += &format!(": {}", one_line(&stage.title));
+    }
     let hint = |(number, text): (usize, &String)| {
-        let heading = paint(ACCENT, format!("Hint {number} of {total} for {exercise}"));
-        format!("{heading}\n{}", wrapped(text, 2))
+        let heading = format!("Hint {number} of {} for {subject}", stage.hints.len());
+        format!("{}\n{}", paint(ACCENT, heading), wrapped(text, 2))
     };
     (1..).zip(given).map(hint).collect()
 }

@@ -3,8 +3,9 @@
 mod findings;
 mod guidance;
 mod scores;
+mod stages;
 
-pub use self::findings::{Detail, advice, findings, plain_finding, traced};
+pub use self::findings::{Detail, advice, findings, first_failure, plain_finding, traced};
 pub use self::guidance::{forgeable_marks, hints, next_step};
 pub use self::scores::{contents, score_line, scores, short_score};
 use super::paths::Paths;

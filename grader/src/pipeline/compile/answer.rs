@@ -2,15 +2,18 @@
 
 use std::process::Command;
 
+use super::cargo::crate_name;
 use super::dependencies::joined;
 use super::diagnostics::{Diagnostic, Diagnostics, errors_from, text_of};
+use super::notes;
 use super::site::{Compiled, Site};
+use crate::course::{Exercise, Settings};
 use crate::error::Result;
 use crate::files;
 use crate::pipeline::machine::Turn;
 use crate::pipeline::request::Request;
 use crate::sandbox::{self, Role, Tool};
-use crate::verdict::{CompilerErrors, Stop};
+use crate::verdict::{CompilerErrors, Note, Stop};
 
 /// The compiler's own crates, which are always there.
 const BUILT_IN: [&str; 3] = ["std", "core", "alloc"];
@@ -43,10 +46,12 @@ pub fn finish(site: &Site<'_>, started: Compiling<'_>) -> Result<Result<String, 
     let settings = &site.request.exercise.settings;
     let diagnostics = match site.await_product(started.compiler, &site.answer_library())? {
         Compiled::Built(diagnostics) => diagnostics,
-        Compiled::Failed(diagnostics) => return Ok(Err(refusal(&diagnostics, &settings.crates))),
+        Compiled::Failed(diagnostics) => {
+            return Ok(Err(refusal(&diagnostics, site.request.exercise)?));
+        }
         Compiled::OverLimit(limit) => return Ok(Err(Stop::BuildOverLimit(limit))),
     };
-    let (mut uses_of_unsafe, others): (Vec<_>, Vec<_>) =
+    let (mut uses_of_unsafe, mut others): (Vec<_>, Vec<_>) =
         diagnostics.warnings().partition(|warning| warning.code() == Some("unsafe_code"));
     if !settings.allows_unsafe && !uses_of_unsafe.is_empty() {
         return Ok(Err(Stop::UsesUnsafe(errors_from(&uses_of_unsafe))));
@@ -61,6 +66,12 @@ pub fn finish(site: &Site<'_>, started: Compiling<'_>) -> Result<Result<String, 
             return Ok(Err(Stop::ReachesOutsideRust(CompilerErrors::default())));
         }
     }
+    // Only the first few are shown beside a failure.
+    others.sort_by_key(|warning| match warning.code().unwrap_or_default() {
+        "unused_must_use" => 0,
+        "dead_code" | "unused_imports" => 2,
+        _ => 1,
+    });
     Ok(Ok(text_of(&others)))
 }
 
@@ -71,17 +82,24 @@ fn may_hold_assembly(site: &Site<'_>) -> bool {
     exercise.settings.allows_unsafe && answer.0.values().any(|text| text.contains("asm"))
 }
 
-fn refusal(diagnostics: &Diagnostics, allowed: &[String]) -> Stop {
+fn refusal(diagnostics: &Diagnostics, exercise: &Exercise) -> Result<Stop> {
+    let Settings { crates: allowed, leaves_out, .. } = &exercise.settings;
     let is_allowed =
-        |name| BUILT_IN.contains(&name) || allowed.iter().any(|own| own.replace('-', "_") == name);
-    let errors = diagnostics.to_errors();
+        |name: &&str| BUILT_IN.contains(name) || allowed.iter().any(|own| crate_name(own) == *name);
+    let mut missing = diagnostics.errors().filter_map(Diagnostic::missing_crate);
+    let errors = notes::with_a_note(diagnostics, exercise)?;
     if diagnostics.errors().next().is_none_or(Diagnostic::is_a_crash) {
-        Stop::CompilerGaveUp(errors)
-    } else if diagnostics.errors().filter_map(Diagnostic::missing_crate).all(is_allowed) {
-        Stop::DoesNotCompile(errors)
-    } else {
-        Stop::NeedsAnotherCrate { allowed: allowed.to_vec(), errors }
+        return Ok(Stop::CompilerGaveUp(errors));
     }
+    let Some(wanted) = missing.find(|name| !is_allowed(name)) else {
+        return Ok(Stop::DoesNotCompile(errors));
+    };
+    let why = leaves_out.iter().find(|(package, _)| crate_name(package) == wanted);
+    let note = why.map(|(_, why)| Note::OfTheExercise(why.clone()));
+    Ok(Stop::NeedsAnotherCrate {
+        allowed: allowed.clone(),
+        errors: CompilerErrors { note, ..errors },
+    })
 }
 
 /// `program`, which takes rustc's arguments, set to work on the answer.

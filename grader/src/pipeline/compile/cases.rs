@@ -1,5 +1,6 @@
 //! Judging compile cases by where and why they fail, never by the exact text.
 
+use super::notes;
 use super::site::{Compiled, Site};
 use crate::course::{Case, Check, Offence, Side};
 use crate::error::Result;
@@ -45,10 +46,16 @@ pub fn judge(
                 Compiled::Built(_) => {}
                 Compiled::OverLimit(limit) => return Ok(Verdict::BuildOverLimit(limit)),
                 Compiled::Failed(diagnostics) => {
-                    let errors = CompilerErrors { secret, ..diagnostics.to_errors() };
-                    return Ok(match case.offences[..] {
-                        [] => Verdict::CaseRefused { diagnosis, errors },
-                        _ => Verdict::CaseDoesNotFit { diagnosis, errors },
+                    let exercise = site.request.exercise;
+                    return Ok(if case.offences.is_empty() {
+                        let errors = notes::with_a_note(&diagnostics, exercise)?;
+                        Verdict::CaseRefused {
+                            diagnosis,
+                            errors: CompilerErrors { secret, ..errors },
+                        }
+                    } else {
+                        let errors = notes::of_a_misfit(&diagnostics, exercise)?;
+                        Verdict::CaseDoesNotFit(CompilerErrors { secret, ..errors })
                     });
                 }
             }

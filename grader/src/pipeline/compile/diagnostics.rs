@@ -114,7 +114,7 @@ pub fn text_of(messages: &[&Diagnostic]) -> String {
 
 pub fn errors_from(messages: &[&Diagnostic]) -> CompilerErrors {
     let location = messages.first().and_then(|first| first.location());
-    CompilerErrors { secret: false, text: text_of(messages), location }
+    CompilerErrors { secret: false, text: text_of(messages), location, note: None }
 }
 
 impl Diagnostic {
@@ -152,7 +152,7 @@ impl Diagnostic {
                 || offence.phrases.iter().any(|phrase| self.message.contains(phrase)))
     }
 
-    fn text(&self) -> &str {
+    pub fn text(&self) -> &str {
         self.rendered.as_deref().unwrap_or(&self.message)
     }
 

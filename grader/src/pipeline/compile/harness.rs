@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use super::cargo::BUNDLE;
-use super::cases;
 use super::dependencies::joined;
 use super::site::{Compiled, Site};
 use super::toolchain::{Linkage, executable};
+use super::{cases, notes};
 use crate::course::{Method, Side};
 use crate::error::Result;
 use crate::files;
@@ -79,7 +79,8 @@ pub fn finish(site: &Site<'_>, started: Tool) -> Result<Harness> {
             Compiled::Built(_) => break,
             Compiled::OverLimit(limit) => Verdict::BuildOverLimit(*limit),
             Compiled::Failed(diagnostics) => {
-                Verdict::TestsDoNotFit(CompilerErrors { secret, ..diagnostics.to_errors() })
+                let errors = notes::of_a_misfit(diagnostics, site.request.exercise)?;
+                Verdict::TestsDoNotFit(CompilerErrors { secret, ..errors })
             }
         };
         left_out.push((*last, verdict));

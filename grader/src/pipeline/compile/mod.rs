@@ -1,4 +1,4 @@
-//! The first stage: from an answer to its built checks.
+//! The first phase: from an answer to its built checks.
 //!
 //! Cargo builds the `dependencies`, once. From then on rustc is called directly, at
 //! a `site`: for the `answer`, for the `harness` of tests, and for the compile `cases`.
@@ -11,6 +11,7 @@ mod dependencies;
 mod diagnostics;
 mod harness;
 mod hooks;
+mod notes;
 mod seal;
 mod site;
 mod slot;

@@ -1,4 +1,4 @@
-//! The third stage: from what became of a test's process to its verdict.
+//! The third phase: from what became of a test's process to its verdict.
 //!
 //! What the answer prints only ever chooses between variants here, so a verdict's
 //! wording is safe to show to anyone.

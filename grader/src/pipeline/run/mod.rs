@@ -1,4 +1,4 @@
-//! The second stage: running one test in a process of its own, and seeing what it does.
+//! The second phase: running one test in a process of its own, and seeing what it does.
 
 mod monitor;
 mod records;
@@ -15,15 +15,18 @@ use crate::error::Result;
 use crate::limits::Limit;
 
 /// Gives findings that only the answer can have caused, or else a fault.
+/// Of the checks that are waiting to start, that with the lowest `place` goes first.
 pub fn test(
     machine: &Machine,
     program: &Program,
     check: &str,
     time_limit: Duration,
+    place: usize,
 ) -> Result<Findings> {
-    let run = || supervise::run(machine, program, check, time_limit);
+    let run = |core| supervise::run(machine, program, check, time_limit, core);
+    let core = machine.core_for_a_check(place);
     let turn = machine.turn_to_check();
-    match run() {
+    match run(core) {
         // The grader's other processes may have been in its way.
         Ok(first) if first.shortage.is_some() || first.cut == Some(Cut::Over(Limit::Wall)) => {}
         Err(error) if error.may_pass() => {}
@@ -32,7 +35,7 @@ pub fn test(
     drop(turn);
 
     let _alone = machine.turn_alone();
-    let second = run()?;
+    let second = run(None)?;
     if let Some(resource) = second.shortage {
         trial::for_a_check(&machine.ceilings, resource, &second.usage, &program.workroom)?;
     }

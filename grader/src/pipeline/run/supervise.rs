@@ -10,6 +10,7 @@ use super::sockets::Sockets;
 use crate::error::Result;
 use crate::fault::Fault;
 use crate::limits::{CHECK_DISK, Limit, OUTPUT, Resource};
+use crate::parallel::Permit;
 use crate::pipeline::compile::Program;
 use crate::pipeline::machine::Machine;
 use crate::pipeline::scratch::Scratch;
@@ -50,6 +51,7 @@ pub fn run(
     program: &Program,
     check: &str,
     time_limit: Duration,
+    core: Option<Permit<'_>>,
 ) -> Result<Findings> {
     machine.cancel.check()?;
     let scratch = Scratch::new_in(&program.workroom)?;
@@ -77,6 +79,7 @@ pub fn run(
         stopwatch: Stopwatch::start(),
         usage: Usage::default(),
         scratch: &scratch,
+        core,
     };
     supervisor.process.send(supervisor.records.order.to_line().as_bytes())?;
     let cut = supervisor.watch(time_limit * if CAN_OBSERVE { 30 } else { 2 })?;
@@ -106,6 +109,7 @@ struct Supervisor<'a> {
     stopwatch: Stopwatch,
     usage: Usage,
     scratch: &'a Scratch,
+    core: Option<Permit<'a>>,
 }
 
 impl Supervisor<'_> {
@@ -148,6 +152,7 @@ impl Supervisor<'_> {
     }
 
     fn hear_last_words(&mut self) -> Result<()> {
+        self.core = None;
         self.process.hang_up();
         let end = self.stopwatch.lap() + LAST_WORDS;
         while !self.receive(TICK)?
@@ -197,6 +202,9 @@ impl Supervisor<'_> {
 
     fn sample(&mut self) -> Result<Option<Sample>> {
         let sample = self.process.sample()?;
+        if sample.as_ref().is_some_and(|now| now.asleep.is_some()) {
+            self.core = None;
+        }
         self.usage.threads = self.usage.threads.max(sample.as_ref().map_or(0, |now| now.threads));
         Ok(sample)
     }

@@ -1,11 +1,10 @@
-//! One answer's way through the stages: compile, run, judge. Nothing here is cached.
+//! One answer's way through the phases: compile, run, judge. Nothing here is cached.
 
-use std::cmp::Reverse;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::Mutex;
 
 use super::compile::{Build, BuiltChecks, Compiler};
 use super::machine::Machine;
-use super::request::{Progress, Request};
+use super::request::{Owner, Progress, Request};
 use super::{judge, run};
 use crate::course::{Check, Test};
 use crate::error::Result;
@@ -15,7 +14,7 @@ use crate::verdict::{Judged, Outcome, Stop, Verdict};
 /// Enough of a failed check's trace to see what led up to it.
 const STEPS_KEPT: usize = 12;
 
-pub struct Stages {
+pub struct Phases {
     pub machine: Machine,
     pub compiler: Compiler,
     pub on_progress: Box<dyn Fn(Progress<'_>) + Send + Sync>,
@@ -27,7 +26,13 @@ pub struct Graded {
     pub is_certain: bool,
 }
 
-impl Stages {
+/// The verdicts on an answer's checks, as they come in.
+struct Found {
+    verdicts: Vec<Option<Judged>>,
+    has_told: bool,
+}
+
+impl Phases {
     pub fn grade(&self, request: Request<'_>) -> Result<Graded> {
         self.run_all(request, &self.build(request)?)
     }
@@ -50,36 +55,35 @@ impl Stages {
                 return Ok(Graded::new(outcome, build.is_doubtful));
             }
         };
-        let checks = request.checks()?;
-        let mut in_turn: Vec<_> = checks.iter().copied().enumerate().collect();
-        // A test that asks for more time is likely to end last, so it starts first.
-        in_turn.sort_by_key(|(_, check)| Reverse(check.test().map(|test| test.time_limit)));
-        let finished = AtomicUsize::new(0);
-        let mut found =
-            parallel::map(&in_turn, self.machine.checks_at_once(), |&(place, check)| {
-                let (verdict, is_doubtful) = self.judge(request, built, check)?;
-                let done = finished.fetch_add(1, Ordering::Relaxed) + 1;
-                (self.on_progress)(Progress::Checked {
-                    exercise: request.exercise,
-                    done,
-                    total: checks.len(),
+        let checks: Vec<_> = request.checks()?.into_iter().enumerate().collect();
+        let outcome_of =
+            |checks| Outcome { stopped: None, warnings: built.warnings.clone(), checks };
+        let found = Mutex::new(Found { verdicts: vec![None; checks.len()], has_told: false });
+        let doubts = parallel::map(&checks, self.machine.checks_at_once(), |&(place, check)| {
+            let (verdict, is_doubtful) = self.judge(request, built, check, place)?;
+            let mut found = found.lock().unwrap();
+            found.verdicts[place] = Some(Judged::new(check, brief(verdict)));
+            let (exercise, done) = (request.exercise, found.verdicts.iter().flatten().count());
+            if done < checks.len()
+                && *request.owner == Owner::Learner
+                && let Some(so_far) = found.as_far_as_the_first_failure()
+            {
+                (self.on_progress)(Progress::FirstFailure {
+                    exercise,
+                    so_far: &outcome_of(so_far),
                 });
-                Ok((place, Judged::new(check, brief(verdict)), is_doubtful))
-            })?;
-        found.sort_by_key(|&(place, ..)| place);
-
-        let is_doubtful = build.is_doubtful || found.iter().any(|&(.., doubtful)| doubtful);
-        let checks = found.into_iter().map(|(_, judged, _)| judged).collect();
-        Ok(Graded::new(
-            Outcome { stopped: None, warnings: built.warnings.clone(), checks },
-            is_doubtful,
-        ))
+            }
+            (self.on_progress)(Progress::Checked { exercise, done, total: checks.len() });
+            Ok(is_doubtful)
+        })?;
+        let verdicts = found.into_inner().unwrap().verdicts.into_iter().flatten().collect();
+        Ok(Graded::new(outcome_of(verdicts), build.is_doubtful || doubts.contains(&true)))
     }
 
     /// Runs one check, and keeps its whole trace even if it passes.
     pub fn trace(&self, request: Request<'_>, check: &Check) -> Result<Result<Verdict, Stop>> {
         match &self.build(request)?.result {
-            Ok(built) => Ok(Ok(self.judge(request, built, check)?.0)),
+            Ok(built) => Ok(Ok(self.judge(request, built, check, 0)?.0)),
             Err(reason) => Ok(Err(reason.clone())),
         }
     }
@@ -90,14 +94,25 @@ impl Stages {
         request: Request<'_>,
         built: &BuiltChecks,
         check: &Check,
+        place: usize,
     ) -> Result<(Verdict, bool)> {
         if let Some(verdict) = built.decided.get(&check.name) {
             return Ok((verdict.clone(), false));
         }
         let Test { time_limit } = *check.test().expect("the compiler decides every case");
-        let findings = run::test(&self.machine, &built.program, &check.name, time_limit)?;
+        let findings = run::test(&self.machine, &built.program, &check.name, time_limit, place)?;
         let is_doubtful = findings.shortage.is_some();
         Ok((judge::verdict(findings, request, time_limit)?, is_doubtful))
+    }
+}
+
+impl Found {
+    /// Gives them once, as soon as they are all known.
+    fn as_far_as_the_first_failure(&mut self) -> Option<Vec<Judged>> {
+        let known = self.verdicts.iter().map_while(Option::as_ref);
+        let first = known.clone().position(|judged| !judged.verdict.is_pass())?;
+        let is_news = !std::mem::replace(&mut self.has_told, true);
+        is_news.then(|| known.take(first + 1).cloned().collect())
     }
 }
 

@@ -1,0 +1,67 @@
+//! What a compiler's error means in async code.
+
+use crate::course::Topic;
+use crate::verdict::Note;
+
+pub fn worded(note: &Note) -> String {
+    match note {
+        Note::OfTheExercise(text) => text.clone(),
+        Note::On { topic, lesson: None } => meaning_of(*topic).to_owned(),
+        Note::On { topic, lesson: Some(lesson) } => {
+            format!("{} The lesson of {lesson} explains it.", meaning_of(*topic))
+        }
+    }
+}
+
+fn meaning_of(topic: Topic) -> &'static str {
+    match topic {
+        Topic::AwaitOutsideAsync => {
+            "Only an `async` function or block can pause, and a plain closure inside one cannot. \
+             Move the `.await` out, or make what holds it `async`."
+        }
+        Topic::BorrowInSpawn => {
+            "What you spawn may outlive this function, so it cannot borrow from it. Clone or \
+             move in what it needs, with `move`."
+        }
+        Topic::ContextInThread => {
+            "A `Context` is lent for one poll, on one thread. Give the other thread \
+             `context.waker().clone()` in its place."
+        }
+        Topic::GuardAcrossAwait => {
+            "A future stores what is alive at an `.await`, and this guard may not change \
+             threads. End its scope with a block before the `.await`."
+        }
+        Topic::MissingAwait => {
+            "Calling an `async fn` gives a future, not its result, and runs none of it. Add \
+             `.await`."
+        }
+        Topic::NotGeneralEnough => {
+            "The compiler cannot prove the future `Send`, since a closure or a future inside it \
+             takes a reference. Have that take an owned value, or box it first."
+        }
+        Topic::NotSend => {
+            "A task or a waker may move to another thread, with all that it holds, and a future \
+             holds whatever is alive at an `.await`. The compiler names the part that cannot move."
+        }
+        Topic::NotSync => {
+            "Two threads would share this, as they share a waker or whatever a task borrows. Put \
+             it behind a `Mutex`, or give each its own."
+        }
+        Topic::NotUnpin => {
+            "This value may point into itself, so `Pin` gives out no plain `&mut` to it. Pin the \
+             inner future by itself, with `pin!` or `Box::pin`, or reach it through a projection."
+        }
+        Topic::PollNeedsPin => {
+            "`poll` is a method of `Pin<&mut F>`, not of `F`. Pin the future with `pin!` or \
+             `Box::pin`, or with `Pin::new` if it is `Unpin`."
+        }
+        Topic::PollOnPin => {
+            "`poll` takes a `Pin<&mut F>` by value. `.as_mut()` lends one from a pinned box or \
+             reference: `future.as_mut().poll(context)`."
+        }
+        Topic::Recursion => {
+            "A future holds each future that it awaits, so one that awaits itself would have no \
+             end to its size. Await `Box::pin(…)` of the inner call."
+        }
+    }
+}

@@ -1,0 +1,52 @@
+//! Recognising the errors that async code typically draws, by their codes and facts.
+
+use super::diagnostics::{Diagnostic, Diagnostics};
+use crate::course::{Exercise, Topic};
+use crate::error::Result;
+use crate::verdict::{CompilerErrors, Note};
+
+/// The errors in `diagnostics`, with a note on the first that has a topic.
+pub fn with_a_note(diagnostics: &Diagnostics, exercise: &Exercise) -> Result<CompilerErrors> {
+    let note = match diagnostics.errors().find_map(topic_of) {
+        Some(topic) => Some(Note::On { topic, lesson: topic.explained_in(&exercise.root)? }),
+        None => None,
+    };
+    Ok(CompilerErrors { note, ..diagnostics.to_errors() })
+}
+
+/// The same, for checks that do not fit the answer. The exercise may know why.
+pub fn of_a_misfit(diagnostics: &Diagnostics, exercise: &Exercise) -> Result<CompilerErrors> {
+    match exercise.settings.if_unfit.clone().map(Note::OfTheExercise) {
+        None => with_a_note(diagnostics, exercise),
+        note => Ok(CompilerErrors { note, ..diagnostics.to_errors() }),
+    }
+}
+
+/// What `error` is about, where the compiler's own words leave no doubt.
+fn topic_of(error: &Diagnostic) -> Option<Topic> {
+    let (says, shows) =
+        (|words| error.message.contains(words), |words| error.text().contains(words));
+    let is_about_threads = says("between threads safely");
+    let is_a_borrow = matches!(error.code(), Some("E0373" | "E0521" | "E0597"));
+    let is_of_a_context = shows("required because it appears within the type `Context<")
+        || shows("required because it appears within the type `std::task::Context<");
+    Some(match error.code().unwrap_or_default() {
+        _ if is_about_threads && is_of_a_context => Topic::ContextInThread,
+        _ if is_about_threads && shows("MutexGuard<") && says("future") => Topic::GuardAcrossAwait,
+        _ if says("cannot be sent between threads safely") => Topic::NotSend,
+        _ if says("cannot be shared between threads safely") => Topic::NotSync,
+        _ if says("is not general enough") || says("higher-ranked lifetime") => {
+            Topic::NotGeneralEnough
+        }
+        _ if is_a_borrow && shows("`'static`") && shows("spawn") => Topic::BorrowInSpawn,
+        _ if shows("consider `await`ing on") => Topic::MissingAwait,
+        "E0599" if says("no method named `poll") && says("`Pin<") => Topic::PollOnPin,
+        "E0599" if says("no method named `poll") && shows("`Pin<&mut") => Topic::PollNeedsPin,
+        "E0382" | "E0507" if shows("poll` takes ownership of the receiver") => Topic::PollOnPin,
+        "E0277" if says("cannot be unpinned") => Topic::NotUnpin,
+        "E0594" | "E0596" if says("dereference of `Pin<") => Topic::NotUnpin,
+        "E0728" => Topic::AwaitOutsideAsync,
+        "E0733" => Topic::Recursion,
+        _ => return None,
+    })
+}

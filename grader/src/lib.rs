@@ -28,6 +28,7 @@ mod race;
 mod report;
 #[allow(unsafe_code)]
 mod sandbox;
+mod stand;
 mod submission;
 mod trace;
 mod verdict;

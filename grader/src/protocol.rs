@@ -46,6 +46,8 @@ pub enum Record {
     Ask(Request),
     Step(Step),
     Move(Move),
+    /// Also comes after the ending, from each thread that the grader sends `SIGURG`.
+    Stand(Stand),
     Panic(Panic),
     /// When the check failed, the system refused it a thread or a file, in these words.
     Refused(String),
@@ -83,6 +85,8 @@ pub struct Failure {
     pub values: Option<(String, String)>,
     /// A file, a line and a column.
     pub location: Option<(String, usize, usize)>,
+    /// It could not go on, so where its threads stand is of interest.
+    pub is_stuck: bool,
 }
 
 #[derive(Debug, PartialEq)]
@@ -130,6 +134,38 @@ impl Act {
         [Self::Runs, Self::Unlocks, Self::Waits, Self::StoresUnseen, Self::LoadsOld, Self::Pauses];
 }
 
+/// Where a thread is in the answer.
+#[derive(Debug, PartialEq)]
+pub struct Stand {
+    pub doing: Doing,
+    /// Files within the answer's folder, and lines, from the innermost out. There may be none.
+    pub places: Vec<(String, usize)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Doing {
+    Panicking,
+    Crashing,
+    TakingItsOwnLock,
+    TakingALock,
+    Running,
+    Sleeping,
+    Waiting,
+}
+
+impl Doing {
+    /// Each is sent as its place here.
+    const ALL: [Self; 7] = [
+        Self::Panicking,
+        Self::Crashing,
+        Self::TakingItsOwnLock,
+        Self::TakingALock,
+        Self::Running,
+        Self::Sleeping,
+        Self::Waiting,
+    ];
+}
+
 impl Order {
     pub fn to_line(&self) -> String {
         line(&[&self.mark, &self.proof, &self.assisted, &self.check, &self.answer_folder])
@@ -162,16 +198,29 @@ impl Record {
             Self::Move(Move { lane, party, act, file, line: row }) => {
                 line(&[&"move", lane, party, &(*act as usize), file, row])
             }
+            Self::Stand(Stand { doing, places }) => {
+                let doing = *doing as usize;
+                let mut fields: Vec<&dyn ToString> = vec![&"stand", &doing];
+                places.iter().for_each(|(file, row)| fields.extend([file as &dyn ToString, row]));
+                line(&fields)
+            }
             Self::Panic(Panic { message, file }) => line(&[&"panic", message, file]),
             Self::Refused(error) => line(&[&"refused", error]),
             Self::Ended(Ending::Passed { proof }) => line(&[&"passed", proof]),
             Self::Ended(Ending::Panicked) => line(&[&"panicked"]),
-            Self::Ended(Ending::Failed(Failure { diagnosis, detail, values, location })) => {
+            Self::Ended(Ending::Failed(Failure {
+                diagnosis,
+                detail,
+                values,
+                location,
+                is_stuck,
+            })) => {
                 let compares = values.is_some();
                 let (actual, expected) = &values.clone().unwrap_or_default();
                 let (file, row, column) = &location.clone().unwrap_or_default();
                 line(&[
                     &"failed", diagnosis, detail, &compares, actual, expected, file, row, column,
+                    is_stuck,
                 ])
             }
         }
@@ -187,6 +236,7 @@ impl Record {
             "connect" => Self::Ask(Request::Connect { port: fields.next()? }),
             "step" => Self::Step(fields.step()?),
             "move" => Self::Move(fields.race_move()?),
+            "stand" => Self::Stand(fields.stand()?),
             "panic" => Self::Panic(Panic { message: fields.next()?, file: fields.next()? }),
             "refused" => Self::Refused(fields.next()?),
             "passed" => Self::Ended(Ending::Passed { proof: fields.next()? }),
@@ -243,13 +293,19 @@ impl<'a> Fields<'a> {
         Some(Move { lane, party, act, file: self.next()?, line: self.next()? })
     }
 
+    fn stand(&mut self) -> Option<Stand> {
+        let doing = *Doing::ALL.get(self.next::<usize>()?)?;
+        let places = std::iter::from_fn(|| self.next().zip(self.next())).collect();
+        Some(Stand { doing, places })
+    }
+
     fn failure(&mut self) -> Option<Failure> {
         let (diagnosis, detail, compares): (_, _, bool) =
             (self.next()?, self.next()?, self.next()?);
         let values = compares.then_some((self.next()?, self.next()?));
         let location: (String, _, _) = (self.next()?, self.next()?, self.next()?);
         let location = (!location.0.is_empty()).then_some(location);
-        Some(Failure { diagnosis, detail, values, location })
+        Some(Failure { diagnosis, detail, values, location, is_stuck: self.next()? })
     }
 }
 
@@ -286,12 +342,21 @@ mod tests {
                 Ending::Passed { proof: text() },
                 Ending::Panicked,
                 Ending::Failed(Failure::default()),
-                Ending::Failed(Failure { diagnosis: text(), detail: text(), values, location }),
+                Ending::Failed(Failure {
+                    diagnosis: text(),
+                    detail: text(),
+                    values,
+                    location,
+                    is_stuck: true,
+                }),
             ];
             let panic = Record::Panic(Panic { message: text(), file: text() });
             let act = Act::ALL[number as usize % Act::ALL.len()];
             let race = Record::Move(Move { lane: 1, party: text(), act, file: text(), line: 7 });
-            let others = [Record::Started, panic, race, Record::Refused(text())];
+            let doing = Doing::ALL[number as usize % Doing::ALL.len()];
+            let stand =
+                Record::Stand(Stand { doing, places: vec![(text(), 4); number as usize % 3] });
+            let others = [Record::Started, panic, race, stand, Record::Refused(text())];
             let records = steps.into_iter().chain(requests.map(Record::Ask));
             for record in records.chain(endings.map(Record::Ended)).chain(others) {
                 let line = record.to_line();

@@ -54,7 +54,7 @@ pub fn told_in(answer: &Sources, moves: Vec<protocol::Move>) -> Vec<Move> {
 }
 
 impl Line {
-    fn find(answer: &Sources, file: String, line: usize) -> Option<Self> {
+    pub fn find(answer: &Sources, file: String, line: usize) -> Option<Self> {
         let text = answer.0.get(&file)?.lines().nth(line.checked_sub(1)?)?;
         Some(Self { file, line, text: text.trim().chars().take(MOST_TEXT).collect() })
     }

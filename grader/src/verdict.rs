@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::course::{Check, Kind, Topic};
 use crate::limits::Limit;
 use crate::race::Move;
+use crate::stand::Stand;
 use crate::trace::Step;
 
 /// The verdicts on one answer, before any scoring.
@@ -123,6 +124,7 @@ pub struct Observed {
     pub output: String,
     pub trace: Vec<Step>,
     pub race: Vec<Move>,
+    pub stands: Vec<Stand>,
 }
 
 #[derive(Clone, Debug, Default, Hash, Serialize, Deserialize)]

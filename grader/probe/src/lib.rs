@@ -32,6 +32,7 @@
 mod anchor;
 pub mod cost;
 mod failure;
+mod frames;
 mod gate;
 mod link;
 pub mod model;
@@ -45,6 +46,7 @@ mod record;
 mod serve;
 mod session;
 mod spy;
+mod stand;
 mod task;
 pub mod threads;
 mod trace;

@@ -1,6 +1,7 @@
 //! The check's end of its conversation with the grader.
 
 use std::io::{self, Write as _};
+use std::panic::Location;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, OnceLock, mpsc};
 use std::time::Duration;
@@ -8,6 +9,7 @@ use std::{process, thread};
 
 use crate::os::{self, Reply};
 use crate::protocol::{Ending, Failure, Order, Panic, RECORD_START, Record, Request};
+use crate::stand::PanicSite;
 use crate::{lock, trace};
 
 /// More kinds of panic than any check provokes.
@@ -19,7 +21,7 @@ pub(crate) struct Link {
     order: Order,
     has_failed: AtomicBool,
     replies: Mutex<mpsc::Receiver<Reply>>,
-    panics: Mutex<Vec<Panic>>,
+    panics: Mutex<Vec<(Panic, Option<PanicSite>)>>,
 }
 
 /// Nothing under plain `cargo test`.
@@ -58,11 +60,12 @@ impl Link {
     }
 
     /// Keeps a panic for the ending.
-    pub(crate) fn saw_panic(&self, message: &str, file: &str) {
-        let panic = Panic { message: message.chars().take(1000).collect(), file: file.to_owned() };
+    pub(crate) fn saw_panic(&self, message: &str, location: Option<&Location<'_>>) {
+        let file = location.map_or("", Location::file).to_owned();
+        let panic = Panic { message: message.chars().take(1000).collect(), file };
         let mut panics = lock(&self.panics);
-        if panics.len() < MOST_PANICS && !panics.contains(&panic) {
-            panics.push(panic);
+        if panics.len() < MOST_PANICS && panics.iter().all(|known| known.0 != panic) {
+            panics.push((panic, location.and_then(|at| PanicSite::of(at, self.answer_folder()))));
         }
     }
 
@@ -84,7 +87,11 @@ impl Link {
     pub(crate) fn fall_short(&self, ending: Ending) -> ! {
         // Before anything that the answer could block, such as the lock on stdout.
         self.has_failed.store(true, Ordering::SeqCst);
-        let mut records: Vec<_> = lock(&self.panics).drain(..).map(Record::Panic).collect();
+        let mut records = Vec::new();
+        for (panic, site) in std::mem::take(&mut *lock(&self.panics)) {
+            records.push(Record::Panic(panic));
+            records.extend(site.map(|site| Record::Stand(site.into_stand(self.answer_folder()))));
+        }
         // The answer, or a library, may have been refused one of these in silence.
         let refusal = os::try_more_files().and(thread::Builder::new().spawn(|| ())).err();
         records.extend(refusal.map(|error| Record::Refused(error.to_string())));
@@ -98,18 +105,26 @@ impl Link {
         records.extend(trace::steps().into_iter().map(Record::Step));
         self.send(records);
         self.send([Record::Ended(ending)]);
-        // The grader looks at what a failed check has used, and then ends it.
+        // The grader looks at what a failed check has used and where it stands, and then ends it.
         if self.order.assisted && self.has_failed.load(Ordering::SeqCst) {
-            thread::sleep(Duration::from_secs(1));
+            thread::sleep(Duration::from_secs(5));
         }
         process::exit(0)
     }
 
     pub(crate) fn send(&self, records: impl IntoIterator<Item = Record>) {
+        // Nobody is left to tell if the grader has gone.
+        let _ = io::stdout().write_all(self.lines(records).as_bytes());
+    }
+
+    /// For a signal handler, since another thread may hold the lock on stdout for good.
+    pub(crate) fn send_unlocked(&self, records: impl IntoIterator<Item = Record>) {
+        os::write_unlocked(self.lines(records).as_bytes());
+    }
+
+    fn lines(&self, records: impl IntoIterator<Item = Record>) -> String {
         let marked =
             |record: Record| format!("{RECORD_START}{}{}", self.order.mark, record.to_line());
-        let lines: String = records.into_iter().map(marked).collect();
-        // Nobody is left to tell if the grader has gone.
-        let _ = io::stdout().write_all(lines.as_bytes());
+        records.into_iter().map(marked).collect()
     }
 }

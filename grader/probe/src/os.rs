@@ -8,6 +8,7 @@ use std::task::{RawWaker, RawWakerVTable, Waker};
 
 pub(crate) use channel::{Reply, receive_reply};
 use probe_scheduler::quietly;
+pub(crate) use signals::{report_stands_on_signals, write_unlocked};
 
 use crate::race::in_one_step;
 
@@ -146,4 +147,71 @@ mod channel {
         let _ = io::copy(&mut io::stdin(), &mut io::sink());
         None
     }
+}
+
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod signals {
+    use std::ffi::{c_int, c_void};
+    use std::sync::OnceLock;
+    use std::{mem, ptr};
+
+    use libc::{SA_ONSTACK, SA_RESETHAND, SA_RESTART, SA_SIGINFO, sigaction, siginfo_t};
+
+    use crate::stand::{self, Occasion};
+
+    type Handler = unsafe extern "C" fn(c_int, *mut siginfo_t, *mut c_void);
+
+    /// `std`'s own handler of a bad access, which names a stack overflow and aborts.
+    static OF_STD: OnceLock<Handler> = OnceLock::new();
+
+    /// Call it on the check's thread, which gets room to read a backtrace after an overflow.
+    pub(crate) fn report_stands_on_signals() {
+        probe_scheduler::hooks::use_the_large_signal_stack();
+        handle(libc::SIGURG, on_a_question, SA_RESTART);
+        for signal in [libc::SIGABRT, libc::SIGILL] {
+            handle(signal, on_a_crash, SA_ONSTACK | SA_RESETHAND);
+        }
+        let earlier = handle(libc::SIGSEGV, on_a_crash, SA_ONSTACK | SA_RESETHAND);
+        if earlier.sa_flags & SA_SIGINFO != 0 {
+            // SAFETY: with that flag, the field holds a function of this type.
+            OF_STD
+                .get_or_init(|| unsafe { mem::transmute::<usize, Handler>(earlier.sa_sigaction) });
+        }
+    }
+
+    pub(crate) fn write_unlocked(bytes: &[u8]) {
+        let _ = rustix::io::write(std::io::stdout(), bytes);
+    }
+
+    /// Gives the action that it replaces.
+    fn handle(signal: c_int, handler: Handler, flags: c_int) -> sigaction {
+        // SAFETY: all zeros is an empty action, and the handler has the type that the flag states.
+        unsafe {
+            let (mut action, mut earlier): (sigaction, sigaction) = mem::zeroed();
+            (action.sa_sigaction, action.sa_flags) = (handler as usize, flags | SA_SIGINFO);
+            sigaction(signal, ptr::from_ref(&action), &mut earlier);
+            earlier
+        }
+    }
+
+    extern "C" fn on_a_question(_: c_int, _: *mut siginfo_t, _: *mut c_void) {
+        stand::report(Occasion::Asked);
+    }
+
+    /// When it returns, the same signal comes again, and ends the process.
+    unsafe extern "C" fn on_a_crash(signal: c_int, cause: *mut siginfo_t, context: *mut c_void) {
+        if let Some(of_std) = OF_STD.get().filter(|_| signal == libc::SIGSEGV) {
+            // SAFETY: these are the arguments that it would have got.
+            unsafe { of_std(signal, cause, context) };
+        }
+        stand::report(Occasion::Crashed);
+    }
+}
+
+/// Here a build has no line tables, so a backtrace would name no line.
+#[cfg(not(all(target_os = "linux", target_env = "gnu")))]
+mod signals {
+    pub(crate) fn report_stands_on_signals() {}
+
+    pub(crate) fn write_unlocked(_bytes: &[u8]) {}
 }

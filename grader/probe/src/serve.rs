@@ -22,17 +22,17 @@ pub fn serve(checks: &[(&str, fn())]) -> ! {
     let link = Link::open(order, replies);
     let print_panic = panic::take_hook();
     panic::set_hook(Box::new(move |panic| {
-        let file = panic.location().map_or("", |at| at.file());
-        probe_scheduler::quietly(|| link.saw_panic(message_of(panic.payload()), file));
+        probe_scheduler::quietly(|| link.saw_panic(message_of(panic.payload()), panic.location()));
         print_panic(panic);
     }));
     let run = move || {
+        os::report_stands_on_signals();
         link.send([Record::Started]);
         match panic::catch_unwind(check) {
             Ok(()) => link.pass(),
             Err(payload) => {
                 // The answer may have set a hook of its own.
-                link.saw_panic(message_of(&*payload), "");
+                link.saw_panic(message_of(&*payload), None);
                 link.fall_short(Ending::Panicked)
             }
         }

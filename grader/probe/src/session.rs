@@ -51,7 +51,8 @@ pub(crate) fn forget_waits() {
 /// What to report for a check that cannot go on.
 pub(crate) fn stuck() -> Failure {
     let diagnosis = quietly(|| lock(&IF_STUCK).or(lock(&WAITS).last().copied()));
-    Failure { diagnosis: diagnosis.unwrap_or(NEVER_FINISHED).to_owned(), ..Failure::default() }
+    let diagnosis = diagnosis.unwrap_or(NEVER_FINISHED).to_owned();
+    Failure { diagnosis, is_stuck: true, ..Failure::default() }
 }
 
 /// Fails a check that is known to be stuck.
@@ -99,7 +100,7 @@ pub fn run_check(body: fn()) {
     }
 }
 
-fn fail_the_test(Failure { diagnosis, detail, values, location }: Failure) -> ! {
+fn fail_the_test(Failure { diagnosis, detail, values, location, .. }: Failure) -> ! {
     let mut lines = vec![diagnosis];
     lines.extend((!detail.is_empty()).then_some(detail));
     lines.extend(

@@ -11,6 +11,7 @@ mod lanes;
 mod notes;
 pub mod paths;
 pub mod schema;
+mod stands;
 pub mod style;
 pub mod terminal;
 pub mod text;

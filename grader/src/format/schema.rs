@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::course::Kind;
 use crate::race::Move;
 use crate::report::Provenance;
+use crate::stand::Stand;
 use crate::trace::Step;
 use crate::verdict::{Location, Values};
 
@@ -67,9 +68,11 @@ pub struct Finding {
     /// What the compiler's errors mean here.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
-    /// It holds the answer's own lines, so it is not part of the evidence, which may be secret.
+    /// These two hold the answer's own lines, so they are no part of the evidence, which may be secret.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub race: Vec<Move>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub stands: Vec<Stand>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub evidence: Option<Evidence>,
 }
@@ -160,6 +163,12 @@ impl ExerciseReport {
 
     pub fn answer_file(&self) -> String {
         format!("{}/lib.rs", self.folder)
+    }
+}
+
+impl Finding {
+    pub fn shows_the_answers_lines(&self) -> bool {
+        !self.race.is_empty() || !self.stands.is_empty()
     }
 }
 

@@ -200,17 +200,27 @@ fn diagnosed(diagnosis: &str) -> Finding {
 }
 
 fn plain(status: Status, message: &str) -> Finding {
-    let (message, race) = (message.to_owned(), Vec::new());
-    Finding { status, message, diagnosis: None, lead: None, note: None, race, evidence: None }
+    let (message, race, stands) = (message.to_owned(), Vec::new(), Vec::new());
+    Finding {
+        status,
+        message,
+        diagnosis: None,
+        lead: None,
+        note: None,
+        race,
+        stands,
+        evidence: None,
+    }
 }
 
 impl Finding {
     fn showing(self, observed: &Observed) -> Self {
-        let Observed { secret, detail, values, location, output, trace, race } = observed.clone();
+        let Observed { secret, detail, values, location, output, trace, race, stands } =
+            observed.clone();
         let compiler_output = String::new();
         let evidence =
             Evidence { secret, detail, values, location, compiler_output, output, trace };
-        Self { race, ..self }.with(evidence)
+        Self { race, stands, ..self }.with(evidence)
     }
 
     fn quoting(self, errors: &CompilerErrors) -> Self {

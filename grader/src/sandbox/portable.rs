@@ -122,6 +122,10 @@ impl Process {
         Ok(None)
     }
 
+    pub fn ask_threads_where_they_stand(&self) -> io::Result<usize> {
+        Ok(0)
+    }
+
     pub fn members(&self) -> io::Result<Vec<Member>> {
         Ok(Vec::new())
     }

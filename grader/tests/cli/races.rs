@@ -104,8 +104,7 @@ fn right_answers_pass_in_any_style() {
          thread::spawn(move || std::io::Write::write(&mut to, b\"x\")); \
          std::io::Read::read_exact(&mut from, &mut [0]).unwrap(); {unpark}"
     );
-    let in_a_destructor = 
-        "struct Last(thread::Thread); impl Drop for Last { fn drop(&mut self) { self.0.unpark() } } \
+    let in_a_destructor = "struct Last(thread::Thread); impl Drop for Last { fn drop(&mut self) { self.0.unpark() } } \
          thread_local!(static LAST: OnceLock<Last> = const { OnceLock::new() }); \
          self.a.store(true, SeqCst); if let Some(waiter) = self.waiter.lock().unwrap().take() { \
          thread::spawn(|| LAST.with(|last| _ = last.set(Last(waiter)))); }";

@@ -15,6 +15,7 @@
 //! | `search` | from the runs so far, the plans still worth trying |
 //! | `unseen` | a store that other threads do not see yet |
 //! | `replay` | where in the source the steps of a run are taken |
+//! | `locks` | which locks a thread holds, scheduled or not |
 //!
 //! This is a crate of its own so that it can be optimised, where the kit is not.
 
@@ -26,6 +27,8 @@ mod calls;
 #[allow(unsafe_code)]
 #[doc(hidden)]
 pub mod hooks;
+#[doc(hidden)]
+pub mod locks;
 mod replay;
 mod run;
 mod scene;
@@ -34,6 +37,7 @@ mod turn;
 mod unseen;
 mod world;
 
+pub use locks::has_met_its_own_lock;
 pub use replay::{Deed, Sight};
 pub use run::{Halt, Op, Plan, Run};
 pub use scene::{

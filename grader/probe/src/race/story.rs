@@ -2,20 +2,13 @@
 
 use probe_scheduler::{Deed, Op, Sight};
 
+use crate::frames::Frames;
 use crate::protocol::{Act, Move};
 
 /// How many lines tell of one stretch of a thread: up to its pause, or otherwise.
 const LINES_TO_A_PAUSE: usize = 3;
 const LINES_IN_A_STRETCH: usize = 4;
 const MOST_STRETCHES: usize = 7;
-
-/// The innermost frame of a backtrace that is the answer's.
-struct Frame {
-    file: String,
-    line: usize,
-    /// The functions between it and the step, each with its place if that is known.
-    callees: Vec<String>,
-}
 
 /// The story of a replay, where the answer's files are those in `folder`. It is
 /// empty if no thread was held up.
@@ -31,19 +24,19 @@ pub(super) fn tell(sights: Vec<Sight>, folder: &str) -> Option<Vec<Move>> {
         if is_set_up && matches!(deed, Deed::Took(_)) && !has_paused(&moves) {
             continue;
         }
-        let frame = Frame::find(&backtrace, folder);
-        if deed == Deed::LoadedOld && !frame.as_ref().is_some_and(Frame::is_plain_atomic) {
+        let frame = Frames::find(&backtrace, folder);
+        if deed == Deed::LoadedOld && !frame.as_ref().is_some_and(Frames::is_plain_atomic) {
             return None;
         }
         let Some(act) = act_of(deed, frame.as_ref()) else { continue };
-        let (file, line) = frame.map(|frame| (frame.file, frame.line)).unwrap_or_default();
+        let (file, line) = frame.map(|mut frame| frame.places.swap_remove(0)).unwrap_or_default();
         moves.push(Move { lane: thread, party: party.unwrap_or_default().into(), act, file, line });
     }
     Some(with_lanes_in_order(shorten(moves)))
 }
 
 /// Nothing for a step that would only be noise.
-fn act_of(deed: Deed, frame: Option<&Frame>) -> Option<Act> {
+fn act_of(deed: Deed, frame: Option<&Frames>) -> Option<Act> {
     Some(match (deed, frame) {
         (Deed::Paused, _) => Act::Pauses,
         (_, None) | (Deed::Took(Op::Resume), _) => return None,
@@ -53,50 +46,9 @@ fn act_of(deed: Deed, frame: Option<&Frame>) -> Option<Act> {
         (Deed::Took(Op::Count | Op::Fence), Some(frame)) if frame.counts_references() => {
             return None;
         }
-        (_, Some(frame)) if frame.unlocks() => Act::Unlocks,
+        (_, Some(frame)) if frame.calls(&["Guard", "drop"]) => Act::Unlocks,
         _ => Act::Runs,
     })
-}
-
-impl Frame {
-    /// `backtrace` has a line for each function, and below it one with its place, if known.
-    fn find(backtrace: &str, folder: &str) -> Option<Self> {
-        let mut callees: Vec<String> = Vec::new();
-        for text in backtrace.lines().map(str::trim) {
-            let Some(place) = text.strip_prefix("at ") else {
-                callees.push(text.split_once(": ").map_or(text, |(_, name)| name).to_owned());
-                continue;
-            };
-            if let Some((_, within)) = place.rsplit_once(&format!("{folder}/")) {
-                let mut parts = within.split(':');
-                let (file, line) = (parts.next()?.to_owned(), parts.next()?.parse().ok()?);
-                callees.pop();
-                let hook = callees.iter().rposition(|name| name.starts_with("__tsan_"));
-                callees.drain(..hook.map_or(0, |hook| hook + 1));
-                return Some(Self { file, line, callees });
-            }
-            callees.last_mut()?.push_str(text);
-        }
-        None
-    }
-
-    fn counts_references(&self) -> bool {
-        self.callees.iter().any(|callee| is_in(callee, "alloc", "sync"))
-    }
-
-    fn unlocks(&self) -> bool {
-        self.callees.iter().any(|name| name.contains("Guard") && name.contains("drop"))
-    }
-
-    fn is_plain_atomic(&self) -> bool {
-        self.callees.iter().all(|callee| is_in(callee, "core", "sync::atomic"))
-    }
-}
-
-/// A function that has a place may have only a short name.
-fn is_in(callee: &str, library: &str, module: &str) -> bool {
-    callee.contains(&format!("{library}::{module}::"))
-        || callee.contains(&format!("/{library}/src/{}.rs", module.replace("::", "/")))
 }
 
 /// From the stretch that ends in the first pause, to the one after the last thread goes on.

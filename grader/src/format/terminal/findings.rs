@@ -6,7 +6,7 @@ use crate::format::paths::Paths;
 use crate::format::schema::{CheckReport, ExerciseReport, Finding, Status};
 use crate::format::style::{self, ACCENT, BAD, MIXED, QUIET, STRONG, paint, style_of};
 use crate::format::text::{counted, indented, one_line, printable, wrapped};
-use crate::format::{comparison, lanes, timeline, wording};
+use crate::format::{comparison, lanes, stands, timeline, wording};
 use crate::report::Traced;
 use crate::verdict::Location;
 
@@ -137,9 +137,11 @@ impl Place<'_> {
     fn finding(&self, finding: &Finding, trace_rows: usize) -> String {
         let lead = finding.lead.as_ref().filter(|_| finding.evidence.is_some());
         let mut out = wrapped(lead.unwrap_or(&finding.message), 2) + &lanes::draw(&finding.race);
+        let path_of = |file: &str| self.paths.in_submission(&format!("{}/{file}", self.folder));
+        out += &stands::draw(&finding.stands, &path_of);
         let note = finding.note.as_ref().map(|note| wrapped(&format!("What it means: {note}"), 2));
         let Some(evidence) = &finding.evidence else { return out + &note.unwrap_or_default() };
-        if !finding.race.is_empty() && evidence.has_text() {
+        if finding.shows_the_answers_lines() && evidence.has_text() {
             out += "\n";
         }
         out += &indented(&evidence.detail, 2);

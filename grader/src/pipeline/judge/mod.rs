@@ -12,10 +12,10 @@ use super::run::{Cut, Findings};
 use crate::course::Exercise;
 use crate::error::Result;
 use crate::limits::{Limit, Resource};
-use crate::protocol::{Ending, Panic};
-use crate::race;
+use crate::protocol::{Doing, Ending, Panic};
 use crate::sandbox::Exit;
 use crate::verdict::{Failure, PanicKind, Verdict};
+use crate::{race, stand};
 
 /// A part of the message of each well-known panic.
 const PANICS: &[(&str, PanicKind)] = &[
@@ -37,9 +37,16 @@ const PANICS: &[(&str, PanicKind)] = &[
 
 pub fn verdict(findings: Findings, request: Request<'_>, time_limit: Duration) -> Result<Verdict> {
     let exercise = request.exercise;
+    // A process that has crashed can hang while it says where.
+    let has_crashed = findings.stands.iter().any(|stand| stand.doing == Doing::Crashing);
+    let findings = match findings.cut {
+        Some(Cut::Deadlock) if has_crashed => Findings { cut: None, ending: None, ..findings },
+        _ => findings,
+    };
     let cut = findings.cut.or_else(|| limit_met_unseen(&findings).map(Cut::Over));
-    let Findings { exit, ending, panics, race, mut observed, .. } = findings;
+    let Findings { exit, ending, panics, race, stands, mut observed, .. } = findings;
     observed.race = race::told_in(request.answer, race);
+    observed.stands = stand::found_in(request.answer, stands);
     let diagnosis = match &ending {
         Some(Ending::Failed(failure)) => Some(failure.diagnosis.clone()),
         _ => None,

@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::files::shorten;
 use crate::limits::Resource;
 use crate::protocol::{
-    Ending, Failure, GREETING, Move, Order, Panic, RECORD_START, Record, Request,
+    Ending, Failure, GREETING, Move, Order, Panic, RECORD_START, Record, Request, Stand,
 };
 use crate::sandbox::CAN_OBSERVE;
 use crate::verdict::{Location, Observed, Values};
@@ -35,6 +35,7 @@ pub struct Heard {
     pub ending: Option<Ending>,
     pub panics: Vec<Panic>,
     pub race: Vec<Move>,
+    pub stands: Vec<Stand>,
     /// What the kit itself was refused.
     pub refused: Option<Resource>,
     pub observed: Observed,
@@ -57,6 +58,14 @@ impl Records {
 
     pub fn bytes_printed(&self) -> usize {
         self.printed.len() + self.unread.len()
+    }
+
+    pub fn stands(&self) -> &[Stand] {
+        &self.heard.stands
+    }
+
+    pub fn is_stuck(&self) -> bool {
+        matches!(&self.heard.ending, Some(Ending::Failed(failure)) if failure.is_stuck)
     }
 
     pub fn has_ended(&self) -> bool {
@@ -108,6 +117,8 @@ impl Records {
     fn take(&mut self, record: Record) -> Option<Request> {
         let heard = &mut self.heard;
         match record {
+            Record::Stand(stand) if heard.stands.len() < MOST_RECORDS => heard.stands.push(stand),
+            Record::Stand(_) => {}
             _ if heard.ending.is_some() => {}
             Record::Started => heard.started = true,
             Record::Ask(request) => return Some(request),
@@ -132,7 +143,7 @@ impl Records {
         heard.observed.output = without_thread_ids(output.replace(hint, "").trim());
 
         if let Some(Ending::Failed(failure)) = &mut heard.ending {
-            let Failure { diagnosis, detail, values, location } = failure;
+            let Failure { diagnosis, detail, values, location, .. } = failure;
             *diagnosis = shorten(diagnosis, MOST_TEXT);
             heard.observed.detail = shorten(detail, MOST_TEXT);
             heard.observed.values = values.take().map(|(actual, expected)| Values {

@@ -15,7 +15,7 @@ use crate::pipeline::compile::Program;
 use crate::pipeline::machine::Machine;
 use crate::pipeline::scratch::Scratch;
 use crate::pipeline::trial::{Usage, fatal_allocation_in};
-use crate::protocol::{self, Ending, Move, NO, Panic, Request, YES};
+use crate::protocol::{self, Ending, Move, NO, Panic, Request, Stand, YES};
 use crate::sandbox::{
     self, CAN_OBSERVE, Exit, Policy, Process, Received, Role, Sample, Stall, Stopwatch, Vigil,
 };
@@ -23,6 +23,8 @@ use crate::verdict::Observed;
 
 /// How long a stuck check gets to say what it was waiting for.
 const LAST_WORDS: Duration = Duration::from_secs(3);
+/// How often its threads are asked where they stand.
+const MOST_QUESTIONS: usize = 30;
 
 /// What became of one run.
 pub struct Findings {
@@ -34,6 +36,7 @@ pub struct Findings {
     pub panics: Vec<Panic>,
     /// The order of events that led to its end, if a race did.
     pub race: Vec<Move>,
+    pub stands: Vec<Stand>,
     /// What the system seems to have refused a check that did not pass.
     pub shortage: Option<Resource>,
     pub usage: Usage,
@@ -85,6 +88,9 @@ pub fn run(
     let cut = supervisor.watch(time_limit * if CAN_OBSERVE { 30 } else { 2 })?;
     if cut.is_some_and(Cut::means_stuck) {
         supervisor.hear_last_words()?;
+    }
+    if supervisor.records.is_stuck() {
+        supervisor.ask_where_threads_stand()?;
     }
     let mut findings = supervisor.conclude(cut)?;
     findings.observed.secret = program.secret;
@@ -162,6 +168,31 @@ impl Supervisor<'_> {
         Ok(())
     }
 
+    /// A thread that runs may be outside the answer just then, so it is asked again.
+    fn ask_where_threads_stand(&mut self) -> Result<()> {
+        self.core = None;
+        let end = self.stopwatch.lap() + LAST_WORDS;
+        for _ in 0..MOST_QUESTIONS {
+            let heard = self.records.stands().len();
+            let expected = heard + self.process.ask_threads_where_they_stand()?;
+            while self.records.stands().len() < expected {
+                let received = self.process.receive(&mut self.records.unread, TICK)?;
+                self.records.read();
+                self.machine.cancel.check()?;
+                let is_flooded = self.records.bytes_printed() > OUTPUT;
+                if received == Received::Closed || is_flooded || self.stopwatch.lap() > end {
+                    return Ok(());
+                }
+            }
+            let is_found =
+                self.records.stands()[heard..].iter().any(|stand| !stand.places.is_empty());
+            if is_found || self.monitor.mostly_slept() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
     /// Takes in what the check has sent, and says whether it has ended.
     fn receive(&mut self, timeout: Duration) -> Result<bool> {
         self.machine.cancel.check()?;
@@ -224,7 +255,7 @@ impl Supervisor<'_> {
         let (exit, mut usage) = (self.process.end()?, self.usage);
         let heard = self.records.finish();
         let mentioned = heard.shortage_mentioned();
-        let Heard { kit, started, ending, panics, race, refused, observed } = heard;
+        let Heard { kit, started, ending, panics, race, stands, refused, observed } = heard;
         // The first kit has no greeting, and panics at an order that it cannot read.
         match kit.or((exit == Exit::Code(101)).then_some(1)) {
             Some(version) if version != protocol::VERSION => {
@@ -239,6 +270,7 @@ impl Supervisor<'_> {
                 ending,
                 panics,
                 race,
+                stands,
                 shortage: None,
                 usage,
                 observed,
@@ -269,6 +301,6 @@ impl Supervisor<'_> {
             .or(refused)
             .or(mentioned)
             .filter(|_| !is_certain);
-        Ok(Findings { cut, exit, ending, panics, race, shortage, usage, observed })
+        Ok(Findings { cut, exit, ending, panics, race, stands, shortage, usage, observed })
     }
 }

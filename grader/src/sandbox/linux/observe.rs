@@ -141,6 +141,11 @@ fn value_in<'a>(status: &'a str, key: &str) -> Option<&'a str> {
     status.lines().find_map(|line| line.strip_prefix(key)).map(str::trim)
 }
 
+pub fn threads(pid: u32) -> io::Result<Vec<u32>> {
+    let entries = seen(fs::read_dir(format!("/proc/{pid}/task")))?.into_iter().flatten().flatten();
+    Ok(entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect())
+}
+
 pub fn deleted_file_bytes(pid: u32) -> io::Result<u64> {
     let open = seen(fs::read_dir(format!("/proc/{pid}/fd")))?.into_iter().flatten().flatten();
     let files = open.filter_map(|entry| fs::metadata(entry.path()).ok());

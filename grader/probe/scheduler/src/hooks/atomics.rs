@@ -53,10 +53,14 @@ macro_rules! define_atomic_hooks {
             ) -> $int {
                 // SAFETY: as above.
                 let exchange = || unsafe { &*at }.compare_exchange(expected, new, SeqCst, SeqCst);
-                update(at.addr(), order, || match exchange() {
+                let found = update(at.addr(), order, || match exchange() {
                     Ok(found) => (Op::Update, found.into()),
                     Err(found) => (Op::Load, found.into()),
-                }) as $int
+                });
+                if $bits == 32 && expected == 0 {
+                    $crate::locks::tried(at.addr(), found == 0);
+                }
+                found as $int
             }
 
             $crate::define_atomic_hooks! {
@@ -73,6 +77,9 @@ macro_rules! define_atomic_hooks {
             unsafe extern "C" fn on_update(at: *const Atomic, value: $int, order: u32) -> $int {
                 // SAFETY: as above.
                 let perform = || (Op::$op, unsafe { &*at }.$method(value, SeqCst).into());
+                if $bits == 32 {
+                    $crate::locks::wrote(at.addr());
+                }
                 update(at.addr(), order, perform) as $int
             }
         };

@@ -3,3 +3,5 @@
 
 pub mod atomics;
 mod system;
+
+pub use system::use_the_large_signal_stack;

@@ -150,14 +150,15 @@ fn next_definition(name: &str, known: &AtomicPtr<c_void>) -> *mut c_void {
 unsafe extern "C" fn start_in_turn(parcel: *mut c_void) -> *mut c_void {
     let (birth, start, argument) =
         *unsafe { Box::from_raw(parcel.cast::<(Birth, Start, *mut c_void)>()) };
-    share_a_signal_stack();
+    // Or `std` would map and unmap one for each thread.
+    use_the_large_signal_stack();
     birth.await_turn();
     unsafe { start(argument) }
 }
 
-/// Or `std` would map and unmap one for each thread. Only one thread runs at a time.
-fn share_a_signal_stack() {
-    const SIZE: usize = 256 * 1024;
+/// There is one, for threads of which only one runs at a time.
+pub fn use_the_large_signal_stack() {
+    const SIZE: usize = 1024 * 1024;
     static STACK: LazyLock<usize> =
         LazyLock::new(|| Vec::leak(vec![0_u8; SIZE]).as_mut_ptr().expose_provenance());
     let start = ptr::with_exposed_provenance_mut(*STACK);

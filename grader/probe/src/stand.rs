@@ -1,0 +1,82 @@
+//! Where in the answer a thread stands, when a check is stuck, has panicked or has crashed.
+
+use std::backtrace::Backtrace;
+use std::panic::Location;
+use std::path::Path;
+
+use crate::frames::{self, Frames};
+use crate::link;
+use crate::protocol::{Doing, Record, Stand};
+
+/// A line, and those that called it.
+const MOST_PLACES: usize = 3;
+
+/// Why a thread's signal handler is running.
+pub(crate) enum Occasion {
+    /// The grader wants to know where it is.
+    Asked,
+    Crashed,
+}
+
+/// What is known of the place of a panic. Reading a backtrace takes a while, so that can wait.
+pub(crate) enum PanicSite {
+    InTheAnswer(String, usize),
+    InALibrary(Backtrace),
+}
+
+/// Tells the grader where the calling thread stands.
+///
+/// A signal handler should not allocate, and this does. At worst a process that has
+/// failed already then hangs or crashes, and the grader goes without the line.
+#[cfg_attr(not(all(target_os = "linux", target_env = "gnu")), allow(dead_code))]
+pub(crate) fn report(occasion: Occasion) {
+    let Some(grader) = link::to_grader() else { return };
+    let is_own_lock = probe_scheduler::has_met_its_own_lock();
+    probe_scheduler::unscheduled(|| {
+        let doing = matches!(occasion, Occasion::Crashed).then_some(Doing::Crashing);
+        grader.send_unlocked(doing.map(|doing| Record::Stand(Stand { doing, places: Vec::new() })));
+
+        let frames = Frames::find(&Backtrace::force_capture().to_string(), grader.answer_folder());
+        let doing = doing.or(frames.as_ref().map(|frames| doing_in(frames, is_own_lock)));
+        let stand = Stand { doing: doing.unwrap_or(Doing::Running), places: places_of(frames) };
+        grader.send_unlocked([Record::Stand(stand)]);
+    });
+}
+
+fn doing_in(frames: &Frames, is_own_lock: bool) -> Doing {
+    let calls_one_of = |names: &[&str]| names.iter().any(|name| frames.calls(&[name]));
+    if calls_one_of(&["Condvar", "::park", "::join", "mpmc::context", "epoll", "::read", "::recv"])
+        && !calls_one_of(&["_contended", "::poll"])
+    {
+        Doing::Waiting
+    } else if calls_one_of(&["_contended"]) {
+        if is_own_lock { Doing::TakingItsOwnLock } else { Doing::TakingALock }
+    } else if frames.calls(&["std::", "thread", "sleep"]) {
+        Doing::Sleeping
+    } else {
+        Doing::Running
+    }
+}
+
+fn places_of(frames: Option<Frames>) -> Vec<(String, usize)> {
+    frames.into_iter().flat_map(|frames| frames.places).take(MOST_PLACES).collect()
+}
+
+impl PanicSite {
+    /// Nothing for a panic of the check's own, which it may well have meant.
+    pub fn of(location: &Location<'_>, folder: &str) -> Option<Self> {
+        match frames::within(folder, &location.to_string()) {
+            Some((file, line)) => Some(Self::InTheAnswer(file, line)),
+            None if Path::new(location.file()).is_relative() => None,
+            None => Some(Self::InALibrary(Backtrace::force_capture())),
+        }
+    }
+
+    pub fn into_stand(self, folder: &str) -> Stand {
+        let places = match self {
+            Self::InTheAnswer(file, line) => vec![(file, line)],
+            Self::InALibrary(backtrace) => places_of(Frames::find(&backtrace.to_string(), folder)),
+        };
+        Stand { doing: Doing::Panicking, places }
+    }
+}

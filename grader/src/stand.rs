@@ -1,0 +1,66 @@
+//! Where in the answer its threads stood when a check ended badly.
+
+use serde::{Deserialize, Serialize};
+
+use crate::files::Sources;
+use crate::protocol;
+use crate::race::Line;
+
+const MOST_STANDS: usize = 4;
+const MOST_LINES: usize = 3;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Stand {
+    pub doing: Doing,
+    /// The line, and then those that called it. There is one at least.
+    pub at: Vec<Line>,
+}
+
+/// In the order of how much each explains.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Doing {
+    Panicking,
+    Crashing,
+    TakingItsOwnLock,
+    TakingALock,
+    Running,
+    Sleeping,
+    Waiting,
+}
+
+/// Those that are in `answer`, each once. The text of each line comes from there.
+pub fn found_in(answer: &Sources, stands: Vec<protocol::Stand>) -> Vec<Stand> {
+    let mut found: Vec<Stand> = Vec::new();
+    for protocol::Stand { doing, places } in stands {
+        let lines = places.into_iter().filter_map(|(file, line)| Line::find(answer, file, line));
+        let stand = Stand { doing: doing.into(), at: lines.take(MOST_LINES).collect() };
+        // A thread that runs is seen at another line each time.
+        let is_known = |known: &Stand| {
+            known.doing == stand.doing && (known.at == stand.at || stand.doing == Doing::Running)
+        };
+        if !stand.at.is_empty() && !found.iter().any(is_known) {
+            found.push(stand);
+        }
+    }
+    // Of several panics, the first is the cause.
+    found.sort_by_key(|stand| {
+        (stand.doing, (stand.doing != Doing::Panicking).then(|| stand.at[0].line))
+    });
+    found.truncate(MOST_STANDS);
+    found
+}
+
+impl From<protocol::Doing> for Doing {
+    fn from(doing: protocol::Doing) -> Self {
+        match doing {
+            protocol::Doing::Panicking => Self::Panicking,
+            protocol::Doing::Crashing => Self::Crashing,
+            protocol::Doing::TakingItsOwnLock => Self::TakingItsOwnLock,
+            protocol::Doing::TakingALock => Self::TakingALock,
+            protocol::Doing::Running => Self::Running,
+            protocol::Doing::Sleeping => Self::Sleeping,
+            protocol::Doing::Waiting => Self::Waiting,
+        }
+    }
+}

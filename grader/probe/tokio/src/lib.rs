@@ -1,4 +1,4 @@
-//! Runs checks on a single-threaded tokio runtime.
+//! Runs checks on a single-threaded tokio runtime, and race checks on several threads.
 //!
 //! This is a crate of its own so that the exercises which use only `std` never
 //! wait for tokio to build or load.
@@ -7,6 +7,7 @@
 
 mod clock;
 mod pool;
+pub mod scene;
 
 pub use clock::{ms, on_time, timed};
 pub use pool::{PoolPlug, require_sleeps_until, with_one_blocking_thread};

@@ -2,22 +2,15 @@
 
 use std::future::ready;
 use std::panic::resume_unwind;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::SeqCst};
+use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
-use std::thread;
-use std::time::Duration;
 
-use probe::threads::until_asleep;
-use probe::{Gate, check, fail, require, require_eq};
-use probe_tokio::{ms, on_time, real_time};
+use probe::{Gate, Task, check, fail, race, require, require_eq};
+use probe_tokio::scene::{self, Tasks, finish, settled};
+use probe_tokio::{ms, on_time};
 use tokio::time::{Instant, sleep};
 
 use crate::visible::support::{Round, Work, count, counter, read, try_count};
-
-/// Boxed, so that the code which starts a thread is compiled once.
-fn on_a_thread(work: Box<dyn FnOnce() + Send>) -> thread::JoinHandle<()> {
-    thread::spawn(work)
-}
 
 fn after(millis: u64, amount: u64) -> Round {
     Box::pin(async move {
@@ -117,97 +110,6 @@ async fn the_lock_is_free_while_work_runs() {
     require_eq!(read(&total), 3, "`count` returned before every round had been added.");
 }
 
-#[check(points = 1)]
-fn an_update_waits_for_a_busy_lock() {
-    add_while_a_rival_holds_the_lock();
-}
-
-fn add_while_a_rival_holds_the_lock() {
-    let total = counter(0);
-    let (wanted, held) = (Gate::new("work has begun"), Gate::new("the rival has the lock"));
-    let rival = on_a_thread({
-        let (total, wanted, held) = (Arc::clone(&total), wanted.clone(), held.clone());
-        Box::new(move || {
-            wanted.block();
-            let mut total = total.lock().unwrap();
-            held.open();
-            let _ = until_asleep();
-            *total += 10;
-        })
-    });
-    let begun = wanted.clone();
-    let work: Work = Arc::new(move |_| {
-        begun.open();
-        held.block();
-        Box::pin(ready(1))
-    });
-    let mut result = Ok(());
-    real_time(async { result = try_count(&total, 1, 1, work).await });
-    wanted.open();
-    let _ = rival.join();
-    require!(
-        result.is_ok() && read(&total) == 11,
-        "An update was lost while another thread held the lock. Wait for it with `lock`, since \
-         `try_lock` gives up, and read the counter only once you have it."
-    );
-}
-
-/// Nothing of the check's runs between two locks in one statement, so a rival
-/// has to land there by chance. It naps, because a thread that wakes from a nap
-/// interrupts the answer at a random place, even on one core.
-#[check(points = 2, seconds = 10)]
-fn a_rival_thread_loses_no_update() {
-    const INTERRUPTIONS: u64 = 200;
-    const ROUNDS: u64 = 500;
-    /// The rival counts in the high bits, and the answer in the low ones.
-    const RIVAL_STEP: u64 = 1 << 32;
-
-    // The race below finds the lock busy only now and then, so make sure of that first.
-    add_while_a_rival_holds_the_lock();
-
-    let total = counter(0);
-    let (stop, added) = (Arc::new(AtomicBool::new(false)), Arc::new(AtomicU64::new(0)));
-    let rival = on_a_thread({
-        let (total, stop, added) = (Arc::clone(&total), Arc::clone(&stop), Arc::clone(&added));
-        Box::new(move || {
-            let mut left_at = 0;
-            while !stop.load(SeqCst) {
-                thread::sleep(Duration::from_micros(20));
-                let Ok(mut total) = total.lock() else { return };
-                if *total != left_at {
-                    *total += RIVAL_STEP;
-                    left_at = *total;
-                    added.fetch_add(1, SeqCst);
-                }
-            }
-        })
-    });
-    let stop = SetOnDrop(&stop);
-    let mut expected = 0;
-    real_time(async {
-        while added.load(SeqCst) < INTERRUPTIONS && expected < 4_000 * ROUNDS {
-            count(&total, 1, ROUNDS, Arc::new(|_| Box::pin(ready(1)))).await;
-            expected += ROUNDS;
-        }
-    });
-    drop(stop);
-    let _ = rival.join();
-    require_eq!(
-        read(&total),
-        expected + added.load(SeqCst) * RIVAL_STEP,
-        "Another thread changed the counter between your read and your write, and its update \
-         was lost. Do both under one guard."
-    );
-}
-
-struct SetOnDrop<'a>(&'a AtomicBool);
-
-impl Drop for SetOnDrop<'_> {
-    fn drop(&mut self) {
-        self.0.store(true, SeqCst);
-    }
-}
-
 /// What the work panics with.
 struct Broken;
 
@@ -271,4 +173,52 @@ async fn a_panic_keeps_the_earlier_rounds() {
         "A task that panics in its third round should end there, with an error, and with its \
          first two results already added."
     );
+}
+
+#[check(points = 2, seconds = 10)]
+fn another_thread_may_use_the_counter() {
+    scene::explore_deeply(Tasks::Together, || {
+        let total = counter(0);
+        let mut task = Task::new("count", count(&total, 1, 2, Arc::new(|_| Box::pin(ready(1)))));
+        race::two(("count", || finish(&mut task)), ("add 10", || *total.lock().unwrap() += 10));
+        require_eq!(
+            *total.lock().unwrap(),
+            12,
+            "A task added 1 twice while another thread added 10, and the total is wrong. Are \
+             your read and your write under one guard? Do you wait with `lock`, where `try_lock` \
+             gives up?"
+        );
+    });
+}
+
+/// Two tasks end as soon as they are spawned, or else while `count` is polled again.
+#[check(points = 1, seconds = 10)]
+fn tasks_may_end_on_two_threads() {
+    for (waits, broken) in [(false, None), (true, Some(0))] {
+        scene::explore(Tasks::OnWorkers, move || {
+            let (total, gate) = (counter(0), Gate::new("work may end"));
+            let held = gate.clone();
+            let work: Work = Arc::new(move |index| {
+                let wait = waits.then(|| held.wait());
+                Box::pin(async move {
+                    futures::future::OptionFuture::from(wait).await;
+                    if broken == Some(index) { resume_unwind(Box::new(Broken)) } else { 1 }
+                })
+            });
+            let mut task = Task::new("count", try_count(&total, 2, 1, work));
+            require!(
+                !waits || settled(|| task.poll()).is_pending(),
+                "`count` returned before its tasks had ended."
+            );
+            let ending = || (finish(&mut task).is_err(), *total.lock().unwrap());
+            let (ending, ()) = race::two(("count", ending), ("end the work", || gate.open()));
+            require_eq!(
+                ending,
+                (broken.is_some(), 2 - u64::from(broken.is_some())),
+                "Two tasks ran on two threads, and `count` returned with the wrong result or \
+                 total. Can it return before both have ended, or can one undo what the other \
+                 did? These are (is an error, total)."
+            );
+        });
+    }
 }

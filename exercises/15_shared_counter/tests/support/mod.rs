@@ -24,7 +24,7 @@ pub async fn try_count(
 ) -> Result<(), JoinError> {
     if_stuck(
         "`count` never returned. Does a task block its thread, on the lock or in a `block_on`, \
-         while it waits for `work`?",
+         while it waits for `work`? Can `count` miss the end of a task?",
     );
     shared_counter::count(Arc::clone(counter), tasks, rounds, move |index| work(index)).await
 }

@@ -1,14 +1,16 @@
 //! The hidden checks: each repair keeps the behaviour that the lesson states.
 
+use std::future::ready;
 use std::panic::{AssertUnwindSafe, resume_unwind};
 use std::pin::pin;
 use std::sync::{Arc, Mutex};
 
 use futures::FutureExt;
 use futures::future::BoxFuture;
-use probe::{check, fail, if_stuck, require, require_eq};
+use probe::{Task, check, fail, if_stuck, require, require_eq};
+use probe_tokio::scene::{self, Tasks, finish};
 use probe_tokio::{ms, on_time, timed};
-use send_and_static::{Cache, Order, cached_price, run_scripts, save, total};
+use send_and_static::{Cache, Database, Order, cached_price, run_scripts, save, total};
 use tokio::task::JoinError;
 use tokio::time::sleep;
 
@@ -24,7 +26,7 @@ async fn total_still_has_no_limit() {
     );
 }
 
-#[check(points = 2)]
+#[check(points = 1)]
 async fn the_cache_still_caches() {
     let (database, log) = database();
     let cache = Cache::default();
@@ -52,6 +54,52 @@ async fn the_cache_still_caches() {
         &["price tea"],
         "Ask the database only on a miss, and store the price in the shared cache.",
     );
+}
+
+/// A database that answers at once. An item costs its name's length.
+struct Quick;
+
+impl Database for Quick {
+    fn price(&self, item: &str) -> BoxFuture<'static, u64> {
+        Box::pin(ready(item.len() as u64))
+    }
+
+    fn save(&self, _: &Order) -> BoxFuture<'static, ()> {
+        Box::pin(ready(()))
+    }
+}
+
+#[check(points = 1, guard, seconds = 10)]
+fn handlers_may_run_on_two_threads() {
+    if_stuck("A handler never finished, though the database answers at once.");
+    // The other request misses, or finds a price that the database would not give.
+    for (other, price) in [("milk", 4), ("egg", 1)] {
+        scene::explore_deeply(Tasks::Together, move || {
+            let cache = Cache::default();
+            cache.lock().unwrap().insert("egg".into(), 1);
+            let look_up = |item: &str| -> u64 {
+                let request = cached_price(Arc::new(Quick), cache.clone(), item.into());
+                finish(&mut Task::new(item, request))
+            };
+            let given = scene::two(("tea", || look_up("tea")), (other, || look_up(other)));
+            let stored = |item: &str| cache.lock().unwrap().get(item).copied();
+            require!(
+                given == (3, price) && (stored("tea"), stored(other)) == (Some(3), Some(price)),
+                "Two calls of `cached_price` ran on two threads, and a price is wrong or is not in \
+                 the cache. Does one write an old copy back, or give up on a busy lock?",
+                "they gave {given:?}, and the cache is {cache:?}"
+            );
+        });
+    }
+    scene::explore(Tasks::OnWorkers, || {
+        let sum = total(Arc::new(Quick), vec!["tea".into(), "milk".into()]);
+        require_eq!(
+            finish(&mut Task::new("total", sum)),
+            7_u64,
+            "On a runtime with two threads, `total` gave the wrong sum. Can two lookups update it \
+             at once, or can it be read before both have?"
+        );
+    });
 }
 
 #[check(points = 1, guard)]

@@ -11,7 +11,8 @@ use std::thread;
 use blocking::{load_banner, wait_until_up};
 use futures::FutureExt;
 use probe::threads::until_asleep;
-use probe::{Gate, Task, check, fail, if_stuck, require, require_eq};
+use probe::{Gate, Task, check, fail, if_stuck, race, require, require_eq};
+use probe_tokio::scene::{self, Tasks, finish, settled};
 use probe_tokio::{
     PoolPlug, ms, on_time, real_time, require_sleeps_until, timed, with_one_blocking_thread,
 };
@@ -52,7 +53,7 @@ async fn attempts_keep_to_their_schedule() {
 }
 
 /// The pool and the runtime's thread take turns, and the file says whose turn it is.
-#[check(points = 4)]
+#[check(points = 3)]
 fn the_banner_is_read_on_the_blocking_pool() {
     if_stuck("`load_banner` held the runtime's thread while it waited for the blocking pool.");
     let file = Scratch::new("turns.tmp", b"task");
@@ -95,7 +96,7 @@ fn a_failed_read_is_still_an_error() {
     });
 }
 
-#[check(points = 2)]
+#[check(points = 1)]
 fn password_checks_overlap() {
     if_stuck("One password check had to wait for another to end. Give each a job of its own.");
     real_time(async {
@@ -144,6 +145,65 @@ fn a_panic_still_reaches_the_caller() {
             AssertUnwindSafe(login).catch_unwind().await.is_err(),
             "`verify` panicked, and the panic was swallowed: the caller got an ordinary answer. \
              A `JoinError` is not a wrong password, so pass the panic on."
+        );
+    });
+}
+
+/// A password check that ends once `gate` is open. `None` stands for a panic.
+fn login(gate: &Gate, verdict: Option<bool>) -> Task<'static, Option<bool>> {
+    let gate = gate.clone();
+    let login = check_password(Box::new(move || {
+        gate.block();
+        verdict.unwrap_or_else(|| resume_unwind(Box::new("a corrupt hash")))
+    }));
+    Task::new("login", async { AssertUnwindSafe(login).catch_unwind().await.ok() })
+}
+
+const WRONG_VERDICT: &str = "`check_password` should give what its own `verify` returns, and \
+    panic only if that does. `None` stands for a panic.";
+
+#[check(points = 1, seconds = 10)]
+fn verify_may_end_in_the_middle_of_a_poll() {
+    if_stuck(
+        "`check_password` never finished. Does it block its thread? Can `verify` end between a \
+         poll's look for the result and its storing of the waker?",
+    );
+    for (verdict, polled) in [(Some(true), false), (None, true)] {
+        scene::explore_deeply(Tasks::Together, move || {
+            let gate = Gate::new("verify may end");
+            let mut task = login(&gate, verdict);
+            require!(
+                !polled || settled(|| task.poll()).is_pending(),
+                "The result came before `verify` had ended."
+            );
+            let (given, ()) =
+                race::two(("await", || finish(&mut task)), ("let verify end", || gate.open()));
+            require_eq!(given, verdict, WRONG_VERDICT);
+        });
+    }
+}
+
+#[check(points = 1, guard, seconds = 10)]
+fn results_come_back_from_other_threads() {
+    if_stuck(
+        "A call never finished, though nothing held its job up. Can the job end just as the \
+         caller begins to wait? Can two callers take each other's wake?",
+    );
+    scene::explore(Tasks::Together, || {
+        let gate = Gate::new("verify may end");
+        gate.open();
+        let run = |verdict| finish(&mut login(&gate, Some(verdict)));
+        let given = scene::two(("one login", || run(true)), ("another login", || run(false)));
+        require_eq!(given, (Some(true), Some(false)), WRONG_VERDICT);
+    });
+    let file = Scratch::new("raced.tmp", b"Welcome");
+    let path = file.0;
+    scene::explore(Tasks::Together, move || {
+        let banner = finish(&mut Task::new("load", load_banner(path))).ok();
+        require_eq!(
+            banner.as_deref(),
+            Some("Welcome"),
+            "`load_banner` should give the file's text."
         );
     });
 }

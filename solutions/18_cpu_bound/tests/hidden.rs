@@ -10,15 +10,16 @@ use cpu_bound::{map_async, on_pool};
 use futures::FutureExt;
 use futures::future::{Either, select};
 use probe::threads::until_asleep;
-use probe::{Gate, check, fail, if_stuck, require, require_eq};
-use probe_tokio::real_time;
+use probe::{Gate, Task, check, fail, if_stuck, race, require, require_eq};
+use probe_tokio::scene::{self, Tasks, finish, settled};
+use probe_tokio::{ms, real_time};
 use rayon::ThreadPool;
 
 use crate::visible::support::{
     Job, Work, map_blocking, pool, require_a_free_runtime, require_on_the_pool,
 };
 
-#[check(points = 2)]
+#[check(points = 1)]
 fn map_async_leaves_the_runtime_free() {
     let (pool, gate) = (pool(2).0, Gate::new("the items may end"));
     let held = gate.clone();
@@ -93,7 +94,7 @@ fn require_parallel_and_in_order(map: Map<'_>) {
     map(&wide_pool, &[0, 1, 2, 3], work);
 }
 
-#[check(points = 3)]
+#[check(points = 2)]
 fn map_async_runs_items_in_parallel() {
     require_parallel_and_in_order(&|pool, items, work| {
         let mut results = Vec::new();
@@ -149,7 +150,7 @@ async fn require_the_panic(
     }
 }
 
-#[check(points = 3)]
+#[check(points = 2)]
 fn a_panic_continues_in_the_caller() {
     if_stuck(
         "The work panicked, and the caller was left waiting. Send the panic back, as you would a result.",
@@ -167,7 +168,7 @@ fn a_panic_continues_in_the_caller() {
     })));
 }
 
-#[check(points = 2)]
+#[check(points = 1)]
 fn a_caller_may_leave() {
     if_stuck("The runtime's thread stood waiting for the job, in a poll or in a drop.");
     let (pool, escaped) = pool(1);
@@ -198,4 +199,136 @@ fn a_caller_may_leave() {
              process. A `send` that fails only means that nobody is waiting: do not unwrap it."
         );
     }
+}
+
+/// Explores `scene` with a new pool in each run, which no panic may reach.
+fn explore(threads: usize, scene: Box<dyn Fn(&ThreadPool) + Send + Sync>) {
+    scene::explore(Tasks::Together, move || {
+        let (pool, escaped) = settled(|| pool(threads));
+        scene(&pool);
+        settled(|| ());
+        require!(
+            !escaped.is_open(),
+            "A panic reached rayon, which by default aborts the process. Does the spawned closure \
+             unwrap something that the caller, or another item, can change just before?"
+        );
+        settled(|| drop(pool));
+    });
+}
+
+/// Work that waits for `gate`, and gives its item back. The item 0 is corrupt.
+fn work_after(gate: &Gate) -> Work {
+    let gate = gate.clone();
+    Box::new(move |item| {
+        require_on_the_pool();
+        gate.block();
+        // An idle thread of rayon's looks for work dozens of times before it sleeps. Naps put
+        // that off until the scene is over, so that it is not explored.
+        race::calmly(|| (0..2).for_each(|_| rayon::spawn_broadcast(|_| std::thread::sleep(ms(1)))));
+        if item == 0 { corrupt() } else { item }
+    })
+}
+
+/// One item is a job of `on_pool`, and more are a map.
+fn caller<'a>(gate: &Gate, pool: &'a ThreadPool, items: &'a [u32]) -> Task<'a, Vec<u32>> {
+    let work = work_after(gate);
+    Task::new("caller", async move {
+        match *items {
+            [item] => vec![on_pool(pool, Box::new(move || work(item)) as Job).await],
+            _ => map_async(pool, items.to_vec(), work).await,
+        }
+    })
+}
+
+const NEVER_FINISHED: &str = "The caller never finished, though nothing held the work up. Can the \
+    work end between a poll's look for the result and its storing of the waker? Can two items \
+    that end at once each leave the wake to the other?";
+const TOO_SOON: &str = "The result came before the work had ended.";
+
+fn require_the_outcome(caller: &mut Task<'_, Vec<u32>>, items: &[u32]) {
+    let outcome = catch_unwind(AssertUnwindSafe(|| finish(caller)));
+    if items.contains(&0) {
+        return require_the_payload(outcome.map(drop));
+    }
+    require_eq!(
+        outcome.ok().as_deref(),
+        Some(items),
+        "The caller did not get the results of its work, in order. Can it go on before they have \
+         all been stored? `None` stands for a panic."
+    );
+}
+
+#[check(points = 1, seconds = 10)]
+fn a_job_may_end_in_the_middle_of_a_poll() {
+    if_stuck(NEVER_FINISHED);
+    for (items, polled) in [(&[7][..], false), (&[0], true), (&[7, 8], false), (&[7, 8], true)] {
+        explore(
+            1,
+            Box::new(move |pool| {
+                let gate = Gate::new("the work may end");
+                let mut caller = caller(&gate, pool, items);
+                require!(!polled || settled(|| caller.poll()).is_pending(), TOO_SOON);
+                race::two(
+                    ("await", || require_the_outcome(&mut caller, items)),
+                    ("let the work end", || gate.open()),
+                );
+            }),
+        );
+    }
+}
+
+#[check(points = 1, seconds = 10)]
+fn two_items_may_end_at_once() {
+    if_stuck(NEVER_FINISHED);
+    for items in [&[7, 8], &[7, 0]] {
+        explore(
+            2,
+            Box::new(move |pool| {
+                let gate = Gate::new("the items may end");
+                let mut caller = caller(&gate, pool, items);
+                require!(settled(|| caller.poll()).is_pending(), TOO_SOON);
+                gate.open();
+                require_the_outcome(&mut caller, items);
+            }),
+        );
+    }
+}
+
+#[check(points = 1, seconds = 10)]
+fn two_threads_may_reach_for_the_next_item() {
+    if_stuck("`map_blocking` never returned. Can it miss the end of its last item?");
+    explore(
+        2,
+        Box::new(|pool| {
+            let gate = Gate::new("the items may end");
+            let results = std::thread::scope(|scope| {
+                scope.spawn(|| {
+                    settled(|| ());
+                    gate.open();
+                });
+                let map = || map_blocking(pool, &[7, 8, 9], work_after(&gate));
+                catch_unwind(AssertUnwindSafe(map)).ok()
+            });
+            require_eq!(
+                results,
+                Some(vec![7, 8, 9]),
+                "`map_blocking` did not give one result for each item, in order. Can two threads \
+             take the same item, or the same place for a result? `None` stands for a panic."
+            );
+        }),
+    );
+}
+
+#[check(points = 1, seconds = 10)]
+fn a_caller_may_leave_as_its_job_ends() {
+    if_stuck("A poll or a drop of the caller's future did not return. Does it wait for the job?");
+    explore(
+        1,
+        Box::new(|pool| {
+            let gate = Gate::new("the job may end");
+            let mut caller = caller(&gate, pool, &[7]);
+            let _ = settled(|| caller.poll());
+            race::two(("drop the caller", || drop(caller)), ("let the job end", || gate.open()));
+        }),
+    );
 }

@@ -6,7 +6,8 @@ use std::panic::{AssertUnwindSafe, resume_unwind};
 use cancellation::{AbortOnDrop, book, with_heartbeat};
 use futures::FutureExt;
 use futures::future::BoxFuture;
-use probe::{Log, Task, check, if_stuck, require, require_eq};
+use probe::{Gate, Log, Task, check, if_stuck, race, require, require_eq};
+use probe_tokio::scene::{self, Tasks, finish, settled};
 use probe_tokio::{ms, on_time, timed};
 use tokio::task::JoinError;
 use tokio::time::{sleep, timeout};
@@ -68,7 +69,7 @@ async fn a_panic_releases_the_seat() {
     );
 }
 
-#[check(points = 2)]
+#[check(points = 1)]
 async fn the_wrapper_gives_the_tasks_result() {
     if_stuck(
         "The task ended, and whoever awaited the wrapper was never woken. Poll the handle itself.",
@@ -154,7 +155,7 @@ async fn the_heartbeat_lasts_as_long_as_the_work() {
     );
 }
 
-#[check(points = 3)]
+#[check(points = 2)]
 async fn the_heartbeat_stops_with_its_owner() {
     let (job, seen) = endless();
     let _ = timeout(ms(5), with_heartbeat(job, pending().boxed() as BoxFuture<'static, u8>)).await;
@@ -190,4 +191,55 @@ async fn the_heartbeat_stops_with_its_owner() {
     let _ = AssertUnwindSafe(with_heartbeat(job, faulty)).catch_unwind().await;
     settle().await;
     require!(seen.dropped(), "`work` panicked, and the heartbeat runs on. Abort it from a guard.");
+}
+
+#[check(points = 1, seconds = 10)]
+fn the_task_may_end_in_the_middle_of_a_poll() {
+    if_stuck(
+        "The task ended on another thread, and whoever awaited the wrapper was left waiting. Can \
+         it end between a poll's look at the task and its storing of the waker?",
+    );
+    scene::explore_deeply(Tasks::Together, || {
+        let gate = Gate::new("the job may end");
+        let job: BoxFuture<'static, ()> = Box::pin(gate.wait());
+        let mut wrapper = Task::new("wrapper", settled(|| AbortOnDrop::spawn(job)));
+        require!(wrapper.poll().is_pending(), "The wrapper was ready before its task had ended.");
+        let (result, ()): (Result<(), JoinError>, ()) =
+            race::two(("await", || finish(&mut wrapper)), ("end the job", || gate.open()));
+        require!(result.is_ok(), "Awaiting the wrapper should give the task's output.");
+    });
+}
+
+/// The owner is the wrapper, or `with_heartbeat`, which is dropped or whose work ends.
+#[check(points = 1, seconds = 10)]
+fn the_owner_may_go_as_its_task_starts() {
+    if_stuck(
+        "The owner has gone, and its task on another thread was never dropped. Is the task \
+         aborted? Can it miss that while it is starting, or is being polled?",
+    );
+    for work_ends in [None, Some(false), Some(true)] {
+        scene::explore(Tasks::Together, move || {
+            let (alive, dropped) = tokio::sync::oneshot::channel::<()>();
+            let job: BoxFuture<'static, ()> = Box::pin(async move {
+                let _alive = alive;
+                pending().await
+            });
+            let done = Gate::new("the work may end");
+            let work: BoxFuture<'static, u8> = done.wait().map(|()| 7).boxed();
+            let mut owner = match work_ends {
+                None => Task::new("wrapper", AbortOnDrop::spawn(job).map(drop)),
+                Some(_) => Task::new("owner", with_heartbeat(job, work).map(drop)),
+            };
+            require!(owner.poll().is_pending(), "The owner was ready with its work unfinished.");
+            let go = || {
+                if work_ends == Some(true) {
+                    done.open();
+                    finish(&mut owner);
+                }
+                drop(owner);
+            };
+            scene::beside_the_tasks("end the owner", go);
+            let _ = finish(&mut Task::new("watch", dropped));
+        });
+    }
 }

@@ -7,6 +7,7 @@ use std::task::Poll;
 use cancel_safety::{FrameReader, Journal, collect_for, record};
 use futures::FutureExt;
 use probe::{Task, check, fail, if_stuck, require, require_eq};
+use probe_tokio::scene::{self, LONG, Tasks, finish};
 use probe_tokio::{ms, on_time, timed};
 use tokio::task::coop::consume_budget;
 use tokio::task::yield_now;
@@ -154,7 +155,7 @@ async fn collect(
     (frames.map_err(|error| error.kind()), took)
 }
 
-#[check(points = 2)]
+#[check(points = 1)]
 async fn a_frame_may_span_two_windows() {
     let (wire, mut reader) = connect();
     if_stuck(
@@ -232,4 +233,37 @@ async fn a_quick_record_adds_no_warning() {
             "The lock came within `patience`, so the journal should have the line once, and no warning."
         );
     }
+}
+
+#[check(points = 1, seconds = 10)]
+fn the_journal_is_shared_between_threads() {
+    if_stuck(
+        "`record` did not finish, though nothing else kept the lock. Can it miss the moment when \
+         the lock comes free?",
+    );
+    scene::explore_deeply(Tasks::Together, || {
+        let journal = Journal::default();
+        let add = |line| finish(&mut Task::new(line, record(&journal, line, LONG)));
+        scene::two(("record a", || add("a")), ("record b", || add("b")));
+        let lines = probe::block_on(journal.lock()).concat();
+        require!(
+            lines == "ab" || lines == "ba",
+            "Two threads recorded at once, well within `patience`, and the journal does not have \
+             just their two lines. Does `record` count on a lock that it has let go of?",
+            "it has {lines:?}"
+        );
+    });
+    scene::explore(Tasks::Together, || {
+        let journal = Journal::default();
+        let held = probe::block_on(journal.lock());
+        let mut task = Task::new("record", record(&journal, "a", ms(2)));
+        scene::two(("record", || finish(&mut task)), ("unlock", || drop(held)));
+        let lines = probe::block_on(journal.lock()).concat();
+        require!(
+            ["a", "aslow", "slowa"].contains(&lines.as_str()),
+            "The lock came free just as `patience` ran out. The journal should have the line \
+             once, and at most one warning. Can a write be both given up and completed?",
+            "it has {lines:?}"
+        );
+    });
 }

@@ -1,10 +1,12 @@
 //! The hidden checks: one for each rule of the lesson.
 
 use std::cell::Cell;
+use std::task::Poll;
 
 use futures::future::LocalBoxFuture;
-use futures::{StreamExt, stream};
-use probe::{Gate, Task, check, if_stuck, require, require_eq, spy};
+use futures::{FutureExt, StreamExt, stream};
+use probe::{Gate, Task, check, if_stuck, race, require, require_eq, spy};
+use probe_tokio::scene::{self, Tasks, finish};
 use probe_tokio::until_idle;
 use tokio::time::{Instant, sleep, timeout};
 
@@ -152,11 +154,41 @@ async fn a_slow_upload_holds_only_its_own_slot() {
     );
 }
 
-#[check(points = 2)]
+#[check(points = 1)]
 async fn the_first_error_ends_the_uploads() {
     require_eq!(
         upload_timed(&[(0, 500), (0, 11), (0, 21)], 900).await,
         (Err(11), 11),
         "An upload failed, and `upload_all` must return that error at once."
     );
+}
+
+#[check(points = 1, seconds = 10)]
+fn wakes_may_come_from_other_threads() {
+    if_stuck(
+        "`linger` ran out on another thread, and the batch never left. Can that happen between a \
+         poll's look at the timer and its storing of the waker?",
+    );
+    scene::explore_deeply(Tasks::Together, || {
+        let mut stream = batches(stream::iter([1]).chain(stream::pending()), 2, ms(2));
+        let mut task = Task::new("next", stream.next());
+        let batch: Option<Vec<i64>> = match task.poll() {
+            Poll::Ready(batch) => batch,
+            Poll::Pending => finish(&mut task),
+        };
+        require_eq!(batch, Some(vec![1]), "The batch must leave when `linger` is over.");
+    });
+
+    if_stuck(
+        "The server answered from another thread, and `upload_all` never finished. Can a wake \
+         that comes in the middle of a poll be lost?",
+    );
+    scene::explore(Tasks::Together, || {
+        let gate = Gate::new("server");
+        let upload = |_| gate.wait().map(Ok).boxed_local();
+        let input = stream::repeat(vec![1]).take(3).boxed_local();
+        let mut task = Task::new("upload_all", upload_all(input, 2, &upload));
+        let (uploaded, ()) = race::two(("await", || finish(&mut task)), ("answer", || gate.open()));
+        require_eq!(uploaded, Ok(3_usize), "`upload_all` must return the number of readings.");
+    });
 }

@@ -102,10 +102,8 @@ impl Catalog {
 
     /// Puts `name` in the mailbox, if there is room now.
     pub fn try_add(&self, name: String) -> Result<(), Refused> {
-        if self.tx.is_closed() {
-            return Err(Refused::Stopped);
-        }
-        self.tx.try_send(Ok(name)).or(Err(Refused::Busy))
+        let refusal = |_| if self.tx.is_closed() { Refused::Stopped } else { Refused::Busy };
+        self.tx.try_send(Ok(name)).map_err(refusal)
     }
 
     /// How many names have been saved when the actor gets to this request.

@@ -2,14 +2,16 @@
 
 use std::task::Poll;
 
-use backpressure::{Refused, feed};
+use backpressure::{Catalog, Refused, feed};
 use futures::{StreamExt, stream};
-use probe::{DropCounter, Gate, Task, check, if_stuck, require, require_eq, spy};
+use probe::threads::until_asleep;
+use probe::{DropCounter, Gate, Task, check, if_stuck, race, require, require_eq, spy};
+use probe_tokio::scene::{self, Tasks, finish, settled};
 use probe_tokio::until_idle;
 use tokio::sync::mpsc;
 use tokio::time::Instant;
 
-use crate::visible::support::{catalog, delay, drain, pause, stage};
+use crate::visible::support::{bucket, catalog, delay, drain, pause, stage};
 
 /// A channel that holds `items`. Its sender's `capacity` is how many were taken.
 fn queued(items: &[u64]) -> (mpsc::Sender<u64>, mpsc::Receiver<u64>) {
@@ -18,7 +20,7 @@ fn queued(items: &[u64]) -> (mpsc::Sender<u64>, mpsc::Receiver<u64>) {
     (sender, receiver)
 }
 
-#[check(points = 2)]
+#[check(points = 1)]
 async fn stalled_jobs_stop_the_intake() {
     for workers in [1, 5] {
         let ((sender, input), gate) = (queued(&[0; 200]), Gate::new("resizer"));
@@ -51,7 +53,7 @@ async fn stalled_jobs_stop_the_intake() {
     }
 }
 
-#[check(points = 2)]
+#[check(points = 1)]
 async fn a_stalled_consumer_stops_the_intake() {
     let (sender, input) = queued(&[1; 200]);
     let output = stage(input, 3, 4, |item| async move { item });
@@ -75,7 +77,7 @@ async fn a_stalled_consumer_stops_the_intake() {
     );
 }
 
-#[check(points = 2)]
+#[check(points = 1)]
 async fn running_jobs_go_on_while_the_output_is_full() {
     let jobs = DropCounter::new();
     let counter = jobs.clone();
@@ -116,7 +118,7 @@ async fn a_slow_job_holds_up_no_other() {
     );
 }
 
-#[check(points = 2)]
+#[check(points = 1)]
 async fn dropping_the_receiver_stops_the_pipeline() {
     let source = DropCounter::new();
     let token = source.token();
@@ -242,4 +244,170 @@ async fn callers_learn_that_the_actor_has_died() {
     require_eq!(catalog.add("a".into()).await, Err(Refused::Stopped), stopped);
     require_eq!(catalog.try_add("a".into()), Err(Refused::Stopped), stopped);
     require_eq!(catalog.count().await, Err(Refused::Stopped), stopped);
+}
+
+/// Everything that `output` gives, until it closes.
+fn results(mut output: mpsc::Receiver<u64>) -> Vec<u64> {
+    if_stuck(
+        "The output stopped, and never closed. Can a task miss the end of a job, of the input or \
+         of a wait for room, if that comes on another thread just after it has looked?",
+    );
+    finish(&mut Task::new("recv", stream::poll_fn(|context| output.poll_recv(context)).collect()))
+}
+
+const EACH_ONCE: &str = "With tasks on several threads, each item must still come out once. Can \
+    the output close while a result is on its way, or lose its room after you have looked?";
+
+#[check(points = 1, seconds = 10)]
+fn a_pipeline_may_span_threads() {
+    scene::explore(Tasks::Together, || {
+        let output = feed(bucket(2).0, 1);
+        require_eq!(scene::beside_the_tasks("consumer", || results(output)), vec![0, 1], EACH_ONCE);
+    });
+    // The producer, the stage, its jobs and the consumer each have a thread.
+    scene::explore(Tasks::ApartFromParent, || {
+        let (sender, input) = mpsc::channel(2);
+        let output = stage(input, 1, 1, |item| async move { item });
+        let produce = move || race::calmly(|| [0, 1].map(|item| sender.try_send(item)));
+        let (results, _) = race::two(("consumer", || results(output)), ("producer", produce));
+        require_eq!(results, vec![0, 1], EACH_ONCE);
+    });
+}
+
+/// Two jobs end together. Three more items are waiting by then, or come afterwards.
+#[check(points = 1, seconds = 10)]
+fn two_jobs_may_end_at_once() {
+    for (waiting, capacity) in [(5, 8), (2, 8), (2, 1)] {
+        scene::explore(Tasks::OnWorkers, move || {
+            let (first, later) = (Gate::new("the first jobs"), Gate::new("the later jobs"));
+            let (gates, running) = ([first.clone(), later.clone()], DropCounter::new());
+            let jobs = running.clone();
+            let work = move |item| {
+                let (jobs, wait) = (jobs.clone(), gates[usize::from(item >= 2)].wait());
+                async move {
+                    let _running = jobs.token();
+                    wait.await;
+                    item
+                }
+            };
+            let (sender, input) = mpsc::channel(5);
+            (0..waiting).for_each(|item| _ = sender.try_send(item));
+            let output = settled(|| stage(input, 2, capacity, work));
+            first.open();
+            let _ = until_asleep();
+            race::calmly(|| {
+                (waiting..5).for_each(|item| _ = sender.try_send(item));
+                let _ = probe::threads::until_idle();
+                require!(
+                    capacity == 1 || running.alive() == 2,
+                    "Two jobs ended on two threads, and the number that run now is not `workers`. \
+                     Can the end of one overwrite or hide the end of the other?",
+                    "{} of 2 are running",
+                    running.alive()
+                );
+                later.open();
+                drop(sender);
+                let mut results = results(output);
+                results.sort_unstable();
+                require_eq!(results, vec![0, 1, 2, 3, 4], EACH_ONCE);
+            });
+        });
+    }
+}
+
+const NEVER_REPLIED: &str = "A call of the catalog, or the actor, never finished. Can either miss \
+    a request, a reply, free room or the other's end, if that comes just after it has looked?";
+
+#[check(points = 1, seconds = 10)]
+fn callers_may_meet_the_actor_and_each_other() {
+    if_stuck(NEVER_REPLIED);
+    // Two callers want the one free place.
+    scene::explore_deeply(Tasks::Together, || {
+        let database = Gate::new("database");
+        let (catalog, ..) = settled(|| catalog(1, &database));
+        let _ = settled(|| catalog.try_add("busy".into()));
+        let try_add = || catalog.try_add("late".into());
+        let given = scene::two(("try_add", try_add), ("another try_add", try_add));
+        require!(
+            matches!(given, (Ok(()), Err(Refused::Busy)) | (Err(Refused::Busy), Ok(()))),
+            "Two threads called `try_add` with room for one, so one must get `Ok` and one `Busy`. \
+             Is looking for room one step with taking it?",
+            "they got {given:?}"
+        );
+    });
+    // Each adds, counts and drops its handle.
+    scene::explore(Tasks::Together, || {
+        let database = Gate::new("database");
+        database.open();
+        let (catalog, actor, saved) = settled(|| catalog(1, &database));
+        let call = |catalog: Catalog, name: &str| {
+            let calls = async { (catalog.add(name.into()).await, catalog.count().await) };
+            finish(&mut Task::new(name, calls))
+        };
+        let other = catalog.clone();
+        let given =
+            scene::two(("caller a", || call(catalog, "a")), ("caller b", || call(other, "b")));
+        let total = finish(&mut Task::new("actor", actor)).ok();
+        require!(
+            matches!(given, ((Ok(()), Ok(a @ 1..=2)), (Ok(()), Ok(b @ 1..=2))) if a + b > 2)
+                && (total, saved.entries().len()) == (Some(2), 2),
+            "Two callers each added a name and then counted. Both names must be saved once, and \
+             a count must include all that were added before it.",
+            "they got {given:?}, and the actor gave {total:?}"
+        );
+    });
+}
+
+#[check(points = 1, seconds = 10)]
+fn either_side_may_go_in_the_middle_of_a_call() {
+    if_stuck(NEVER_REPLIED);
+    // A caller gives up on its count as the actor replies, adds a name, and goes.
+    scene::explore(Tasks::Together, || {
+        let database = Gate::new("database");
+        let (catalog, actor, _) = settled(|| catalog(2, &database));
+        let _ = settled(|| catalog.try_add("a".into()));
+        let impatient = catalog.clone();
+        let mut count = Task::new("count", async move { impatient.count().await });
+        let _ = settled(|| count.poll());
+        let leave = || {
+            drop(count);
+            let added = finish(&mut Task::new("add", catalog.add("b".into())));
+            drop(catalog);
+            added
+        };
+        let (added, ()) = race::two(("caller", leave), ("end the save", || database.open()));
+        require_eq!(
+            (added, finish(&mut Task::new("actor", actor)).ok()),
+            (Ok(()), Some(2)),
+            "A caller gave up on a count, added a second name and dropped the last handle, and \
+             the actor did not return 2. Can a caller act just after the actor has looked?"
+        );
+    });
+    // The actor dies with a count in its mailbox, and room for more.
+    scene::explore(Tasks::Together, || {
+        let database = Gate::new("database");
+        let (catalog, ..) = settled(|| catalog(2, &database));
+        let _ = settled(|| catalog.try_add("poison".into()));
+        let mut count = Task::new("count", catalog.count());
+        require!(settled(|| count.poll()).is_pending(), "`count` must wait for its turn.");
+        let call = || (catalog.try_add("a".into()), finish(&mut count));
+        let (given, ()) = race::two(("caller", call), ("kill the actor", || database.open()));
+        require!(
+            matches!(given, (Ok(()) | Err(Refused::Stopped), Err(Refused::Stopped))),
+            "The actor died with room in its mailbox. `try_add` may give `Ok` or `Stopped`, and a \
+             waiting `count` must give `Stopped`. Can the actor die just after you have looked?",
+            "they gave {given:?}"
+        );
+    });
+    // The actor dies as a caller begins to wait for room.
+    scene::explore(Tasks::Together, || {
+        let database = Gate::new("database");
+        let (catalog, ..) = settled(|| catalog(1, &database));
+        for name in ["poison", "a"] {
+            let _ = settled(|| catalog.try_add(name.into()));
+        }
+        let add = || finish(&mut Task::new("add", catalog.add("b".into())));
+        let (given, ()) = race::two(("add", add), ("kill the actor", || database.open()));
+        require!(given != Err(Refused::Busy), "`add` gave `Busy`, which only `try_add` may.");
+    });
 }

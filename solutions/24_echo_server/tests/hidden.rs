@@ -6,7 +6,9 @@ use std::time::Duration;
 use echo_server::{echo, serve};
 use futures::FutureExt;
 use futures::future::BoxFuture;
-use probe::{check, if_stuck, net, require, require_eq, spy};
+use probe::threads::until_asleep;
+use probe::{Task, check, if_stuck, net, race, require, require_eq, spy};
+use probe_tokio::scene::{self, Tasks, finish, settled};
 use probe_tokio::until_idle;
 use tokio::io::{AsyncReadExt, AsyncWriteExt, DuplexStream};
 use tokio::sync::mpsc;
@@ -43,7 +45,7 @@ async fn answers(client: &mut DuplexStream) -> bool {
     matches!(client.read(&mut reply).now_or_never(), Some(Ok(4..)))
 }
 
-#[check(points = 2)]
+#[check(points = 1)]
 async fn short_writes_lose_nothing() {
     let (client, task) = start_echo(Quirk::ShortWrites);
     let (mut reader, mut writer) = tokio::io::split(client);
@@ -248,7 +250,62 @@ async fn a_failed_accept_is_tried_again_after_a_pause() {
     );
 }
 
-#[check(points = 2, seconds = 5)]
+/// Once the server has come to rest, it must serve `clients`, and leave one more waiting.
+fn require_served(server: &Server, clients: &mut [DuplexStream]) {
+    if_stuck(
+        "A slot was free, and the next client was not served. Can a connection end just after \
+         `serve` has looked for a slot? Can two threads overwrite each other's count?",
+    );
+    let _ = until_asleep();
+    settled(|| {
+        for client in clients {
+            let ping = async { client.write_all(b"!").await.and(client.read_u8().await) };
+            let reply = finish(&mut Task::new("client", ping));
+            require!(reply.is_ok(), "The server closed a connection that was still in use.");
+        }
+    });
+    require!(
+        server.unaccepted() == 1,
+        "More than `limit` connections were accepted. Is a slot taken before its task starts, and \
+         given back once? Can two threads overwrite each other's count?"
+    );
+}
+
+#[check(points = 1, seconds = 10)]
+fn a_connection_may_end_while_the_server_looks_for_a_slot() {
+    // The first ends at once, perhaps before `serve` has gone on from its spawn.
+    scene::explore(Tasks::ApartFromParent, || {
+        let server = settled(|| Server::start(1));
+        let connect = |quirk| server.connect(quirk);
+        let mut clients = race::calmly(|| [Quirk::Panics, Quirk::None, Quirk::None].map(connect));
+        require_served(&server, &mut clients[1..2]);
+    });
+    // One leaves while another takes the last slot.
+    scene::explore(Tasks::ApartFromParent, || {
+        let server = settled(|| Server::start(2));
+        let old = settled(|| server.connect(Quirk::None));
+        let connect = || race::calmly(|| [Quirk::None; 3].map(|quirk| server.connect(quirk)));
+        let (mut new, ()) = race::two(("connect", connect), ("leave", || drop(old)));
+        require_served(&server, &mut new[..2]);
+    });
+}
+
+#[check(points = 1, seconds = 10)]
+fn two_connections_may_end_at_once() {
+    for others_are_waiting in [true, false] {
+        scene::explore(Tasks::OnWorkers, move || {
+            let server = settled(|| Server::start(2));
+            let old = settled(|| [Quirk::None; 2].map(|quirk| server.connect(quirk)));
+            let connect = || settled(|| [Quirk::None; 3].map(|quirk| server.connect(quirk)));
+            let waiting = others_are_waiting.then(connect);
+            drop(old);
+            let _ = until_asleep();
+            require_served(&server, &mut waiting.unwrap_or_else(connect)[..2]);
+        });
+    }
+}
+
+#[check(points = 1, seconds = 5)]
 fn a_thousand_clients_at_once() {
     let server = TcpServer::start(1_000);
     if_stuck("A client got no echo, though fewer than `limit` were connected.");

@@ -1,15 +1,18 @@
 //! The hidden checks: one for each rule of the lesson.
 
 use std::panic::resume_unwind;
+use std::time::Duration;
 
-use graceful_shutdown::{Request, Trigger, serve, signal};
-use probe::{DropCounter, Task, check, require, require_eq};
+use graceful_shutdown::{Connection, Request, Shutdown, Trigger, serve, signal};
+use probe::{DropCounter, Gate, Task, check, if_stuck, race, require, require_eq};
+use probe_tokio::scene::{self, LONG, Tasks, finish, settled};
 use probe_tokio::{ms, until_idle};
 use tokio::sync::mpsc;
+use tokio::task::JoinHandle;
 
 use crate::visible::support::{GRACE, Server, pause};
 
-#[check(points = 2)]
+#[check(points = 1)]
 async fn the_signal_stays_set() {
     let (trigger, shutdown) = signal();
     let early_clone = shutdown.clone();
@@ -38,7 +41,7 @@ async fn a_dropped_trigger_counts_as_fired() {
     server.stopped().await;
 }
 
-#[check(points = 2)]
+#[check(points = 1)]
 async fn the_listener_and_idle_connections_close_at_once() {
     let (server, trigger) = Server::start();
     let (idle, busy) = (server.client(&[]), server.client(&[("work", 500)]));
@@ -93,7 +96,7 @@ async fn no_request_begins_after_the_signal() {
     }
 }
 
-#[check(points = 2)]
+#[check(points = 1)]
 async fn there_is_one_deadline_and_it_counts_from_the_signal() {
     let (mut server, trigger) = Server::start();
     pause(GRACE * 5).await;
@@ -140,7 +143,7 @@ async fn abort_a_crowd() {
     require_eq!(aborted, CROWD, "`serve` must count every request that it aborts.");
 }
 
-#[check(points = 2)]
+#[check(points = 1)]
 async fn ended_connections_do_no_harm_and_are_forgotten() {
     let (mut server, trigger) = Server::start();
     let remains = DropCounter::new();
@@ -247,4 +250,179 @@ async fn all_end_with(server: Server, clients: &[mpsc::Sender<Request>]) -> bool
     server.task.abort();
     until_idle().await;
     server.running.alive() == 0 && clients.iter().all(mpsc::Sender::is_closed)
+}
+
+#[check(points = 1, seconds = 10)]
+fn the_signal_may_come_in_the_middle_of_a_poll() {
+    if_stuck(
+        "The signal has come, and a call of `requested` still waits. Can the signal come between \
+         its look and the start of its wait? Can two waiters take each other's place?",
+    );
+    let wait = |shutdown: &Shutdown| finish(&mut Task::new("late", shutdown.clone().requested()));
+    for (fires, polled) in [(true, false), (true, true), (false, false), (false, true)] {
+        scene::explore(Tasks::Together, move || {
+            let (trigger, shutdown) = signal();
+            let mut early = Task::new("early", shutdown.requested());
+            require!(
+                !polled || early.poll().is_pending(),
+                "`requested` was ready before the signal."
+            );
+            scene::two(
+                ("await", || if polled { finish(&mut early) } else { wait(&shutdown) }),
+                (if fires { "fire" } else { "drop the trigger" }, || {
+                    fires.then(move || trigger.fire())
+                }),
+            );
+        });
+    }
+    // One waiter begins while another begins and gives up, and then two wait side by side.
+    scene::explore_deeply(Tasks::Together, move || {
+        let ((trigger, shutdown), gate) = (signal(), Gate::new("the first has been polled"));
+        let (other, mut first) = (shutdown.clone(), Task::new("first", shutdown.requested()));
+        let begin = || {
+            let poll = first.poll();
+            gate.open();
+            poll
+        };
+        let come_and_go = || {
+            let _ = Task::new("gives up", other.requested()).poll();
+            let mut second = Task::new("second", other.requested());
+            let poll = second.poll();
+            gate.block();
+            trigger.fire();
+            if poll.is_pending() {
+                second.wait_for_wake();
+                second.finish();
+            }
+            poll
+        };
+        let polls = scene::two(("one waiter", begin), ("other waiters", come_and_go));
+        require!(
+            polls.0.is_pending() && polls.1.is_pending(),
+            "`requested` was ready before the signal."
+        );
+        first.wait_for_wake();
+        first.finish();
+    });
+}
+
+/// A server for race scenes. Its requests end when `done` opens.
+struct Raced {
+    listener: mpsc::Sender<Connection>,
+    /// Gives what `serve` returned, and how many requests were running just then.
+    task: JoinHandle<(usize, usize)>,
+    done: Gate,
+    begun: DropCounter,
+    finished: DropCounter,
+}
+
+impl Raced {
+    fn start(grace: Duration) -> (Self, Trigger) {
+        let ((trigger, shutdown), (listener, connections)) = (signal(), mpsc::channel(2));
+        let (begun, finished) = (DropCounter::new(), DropCounter::new());
+        let (server, running) = (serve(connections, shutdown, grace), begun.clone());
+        let task = tokio::spawn(async move { (server.await, running.alive()) });
+        (Self { listener, task, done: Gate::new("requests may end"), begun, finished }, trigger)
+    }
+
+    fn client(&self, requests: usize) -> mpsc::Sender<Request> {
+        let (client, connection) = mpsc::channel::<Request>(2);
+        for _ in 0..requests {
+            let (done, begun, finished) =
+                (self.done.wait(), self.begun.clone(), self.finished.clone());
+            let _ = client.try_send(Box::pin(async move {
+                let _running = begun.token();
+                done.await;
+                finished.token();
+            }));
+        }
+        let _ = self.listener.try_send(connection);
+        client
+    }
+
+    /// Waits for `serve`. Gives its result, and how many requests were cut short.
+    fn stopped(&mut self) -> (usize, usize) {
+        if_stuck(
+            "After the signal, `serve` waited with nothing left to wait for. Can a task miss the \
+             signal, or `serve` the end of a task, if it comes just after a look?",
+        );
+        let ending = finish(&mut Task::new("main", &mut self.task));
+        let Ok((aborted, running)) = ending else { probe::fail!("`serve` panicked.") };
+        require!(
+            running == 0,
+            "`serve` returned while a request was still alive on another thread. Is a task on \
+             record from before its spawn until after its request has been dropped?"
+        );
+        (aborted, self.begun.made() - self.finished.made())
+    }
+
+    fn require_a_clean_stop(&mut self, clients: &[mpsc::Sender<Request>]) {
+        let (ending, begun) = (self.stopped(), self.begun.made());
+        require!(
+            ending == (0, 0),
+            "Every request could end well within `grace`, and yet one was cut short or counted \
+             as aborted. Does `serve` wait for a task that has only just started?"
+        );
+        // A connection that was sent as the listener closed stays in it until its sender goes.
+        self.listener = mpsc::channel(1).0;
+        settled(|| ());
+        require!(
+            self.begun.made() == begun && clients.iter().all(mpsc::Sender::is_closed),
+            "A connection outlived `serve`. Can a task that is just starting miss the signal?"
+        );
+    }
+}
+
+#[check(points = 1, seconds = 10)]
+fn the_signal_may_come_as_a_connection_starts() {
+    scene::explore(Tasks::ApartFromParent, || {
+        let (mut server, trigger) = settled(|| Raced::start(LONG));
+        let idle = settled(|| server.client(0));
+        server.done.open();
+        let connect = || race::calmly(|| server.client(1));
+        let (client, ()) = scene::two(("connect", connect), ("fire", || trigger.fire()));
+        server.require_a_clean_stop(&[idle, client]);
+    });
+}
+
+#[check(points = 1, seconds = 10)]
+fn the_last_requests_may_end_at_once() {
+    scene::explore(Tasks::OnWorkers, || {
+        let (mut server, trigger) = settled(|| Raced::start(LONG));
+        let clients = settled(|| [server.client(1), server.client(1)]);
+        settled(|| trigger.fire());
+        server.done.open();
+        server.require_a_clean_stop(&clients);
+    });
+}
+
+#[check(points = 1, seconds = 10)]
+fn an_abort_may_meet_a_running_task() {
+    // The deadline comes as the request ends.
+    scene::explore(Tasks::ApartFromParent, || {
+        let (mut server, trigger) = settled(|| Raced::start(ms(2)));
+        let _client = settled(|| server.client(1));
+        settled(|| trigger.fire());
+        std::thread::sleep(ms(2));
+        server.done.open();
+        let (aborted, cut_short) = server.stopped();
+        require!(
+            (cut_short..=1).contains(&aborted),
+            "The deadline came as the only request ended, and `serve` returned a wrong number. It \
+             must be 1 if the request was cut short, and never more.",
+            "it returned {aborted}"
+        );
+    });
+    // `serve` is dropped as it starts a task.
+    scene::explore(Tasks::ApartFromParent, || {
+        let (server, _trigger) = settled(|| Raced::start(LONG));
+        let (client, ()) =
+            race::two(("connect", || server.client(1)), ("drop serve", || server.task.abort()));
+        drop(server.listener);
+        if_stuck(
+            "`serve` was dropped, and a connection lived on. Can a task that is just starting \
+             miss that?",
+        );
+        finish(&mut Task::new("client", client.closed()));
+    });
 }

@@ -46,7 +46,8 @@ pub enum Record {
     Ask(Request),
     Step(Step),
     Move(Move),
-    /// Also comes after the ending, from each thread that the grader sends `SIGURG`.
+    /// Also comes after the ending, from each thread that the grader signals: with `SIGURG`
+    /// if it saw that thread running, and else with `SIGWINCH`.
     Stand(Stand),
     Panic(Panic),
     /// When the check failed, the system refused it a thread or a file, in these words.
@@ -107,13 +108,13 @@ pub enum Event {
 }
 
 /// One row of the story of a race.
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Move {
     pub lane: usize,
     /// Empty for a thread that is no party of the check.
     pub party: String,
     pub act: Act,
-    /// Within the answer's folder. A pause has no place.
+    /// Within the answer's folder. Empty where the act has no place.
     pub file: String,
     pub line: usize,
 }
@@ -126,12 +127,21 @@ pub enum Act {
     StoresUnseen,
     LoadsOld,
     Pauses,
+    /// Does its part, in which no line of the answer is run.
+    Acts,
 }
 
 impl Act {
     /// Each is sent as its place here.
-    const ALL: [Self; 6] =
-        [Self::Runs, Self::Unlocks, Self::Waits, Self::StoresUnseen, Self::LoadsOld, Self::Pauses];
+    const ALL: [Self; 7] = [
+        Self::Runs,
+        Self::Unlocks,
+        Self::Waits,
+        Self::StoresUnseen,
+        Self::LoadsOld,
+        Self::Pauses,
+        Self::Acts,
+    ];
 }
 
 /// Where a thread is in the answer.

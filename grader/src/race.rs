@@ -18,7 +18,7 @@ pub struct Move {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub party: Option<String>,
     pub act: Act,
-    /// Nothing for a pause.
+    /// Nothing for a pause, or for a party that runs none of the answer.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub at: Option<Line>,
 }
@@ -32,6 +32,7 @@ pub enum Act {
     StoresUnseen,
     LoadsOld,
     Pauses,
+    Acts,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -46,7 +47,11 @@ pub struct Line {
 pub fn told_in(answer: &Sources, moves: Vec<protocol::Move>) -> Vec<Move> {
     let tell = |protocol::Move { lane, party, act, file, line }| {
         let act = Act::from(act);
-        let at = if act == Act::Pauses { None } else { Some(Line::find(answer, file, line)?) };
+        let at = if matches!(act, Act::Pauses | Act::Acts) {
+            None
+        } else {
+            Some(Line::find(answer, file, line)?)
+        };
         let party = (!party.is_empty()).then(|| party.chars().take(MOST_TEXT).collect());
         (lane < MOST_LANES).then_some(Move { lane, party, act, at })
     };
@@ -69,6 +74,7 @@ impl From<protocol::Act> for Act {
             protocol::Act::StoresUnseen => Self::StoresUnseen,
             protocol::Act::LoadsOld => Self::LoadsOld,
             protocol::Act::Pauses => Self::Pauses,
+            protocol::Act::Acts => Self::Acts,
         }
     }
 }

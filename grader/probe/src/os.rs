@@ -168,6 +168,7 @@ mod signals {
     pub(crate) fn report_stands_on_signals() {
         probe_scheduler::hooks::use_the_large_signal_stack();
         handle(libc::SIGURG, on_a_question, SA_RESTART);
+        handle(libc::SIGWINCH, on_a_question, SA_RESTART);
         for signal in [libc::SIGABRT, libc::SIGILL] {
             handle(signal, on_a_crash, SA_ONSTACK | SA_RESETHAND);
         }
@@ -194,8 +195,9 @@ mod signals {
         }
     }
 
-    extern "C" fn on_a_question(_: c_int, _: *mut siginfo_t, _: *mut c_void) {
-        stand::report(Occasion::Asked);
+    extern "C" fn on_a_question(signal: c_int, _: *mut siginfo_t, _: *mut c_void) {
+        let is_awake = signal == libc::SIGURG;
+        stand::report(if is_awake { Occasion::AskedAwake } else { Occasion::AskedAsleep });
     }
 
     /// When it returns, the same signal comes again, and ends the process.

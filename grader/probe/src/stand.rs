@@ -4,6 +4,8 @@ use std::backtrace::Backtrace;
 use std::panic::Location;
 use std::path::Path;
 
+use probe_scheduler::Absence;
+
 use crate::frames::{self, Frames};
 use crate::link;
 use crate::protocol::{Doing, Record, Stand};
@@ -13,8 +15,9 @@ const MOST_PLACES: usize = 3;
 
 /// Why a thread's signal handler is running.
 pub(crate) enum Occasion {
-    /// The grader wants to know where it is.
-    Asked,
+    /// The grader wants to know where it is, and saw it running or asleep.
+    AskedAwake,
+    AskedAsleep,
     Crashed,
 }
 
@@ -32,29 +35,31 @@ pub(crate) enum PanicSite {
 pub(crate) fn report(occasion: Occasion) {
     let Some(grader) = link::to_grader() else { return };
     let is_own_lock = probe_scheduler::has_met_its_own_lock();
+    let is_waiting = match probe_scheduler::absence() {
+        Some(absence) => absence == Absence::Waiting,
+        None => matches!(occasion, Occasion::AskedAsleep),
+    };
     probe_scheduler::unscheduled(|| {
         let doing = matches!(occasion, Occasion::Crashed).then_some(Doing::Crashing);
         grader.send_unlocked(doing.map(|doing| Record::Stand(Stand { doing, places: Vec::new() })));
 
         let frames = Frames::find(&Backtrace::force_capture().to_string(), grader.answer_folder());
-        let doing = doing.or(frames.as_ref().map(|frames| doing_in(frames, is_own_lock)));
+        let doing =
+            doing.or(frames.as_ref().map(|frames| doing_in(frames, is_waiting, is_own_lock)));
         let stand = Stand { doing: doing.unwrap_or(Doing::Running), places: places_of(frames) };
         grader.send_unlocked([Record::Stand(stand)]);
     });
 }
 
-fn doing_in(frames: &Frames, is_own_lock: bool) -> Doing {
-    let calls_one_of = |names: &[&str]| names.iter().any(|name| frames.calls(&[name]));
-    if calls_one_of(&["Condvar", "::park", "::join", "mpmc::context", "epoll", "::read", "::recv"])
-        && !calls_one_of(&["_contended", "::poll"])
-    {
-        Doing::Waiting
-    } else if calls_one_of(&["_contended"]) {
-        if is_own_lock { Doing::TakingItsOwnLock } else { Doing::TakingALock }
-    } else if frames.calls(&["std::", "thread", "sleep"]) {
-        Doing::Sleeping
-    } else {
-        Doing::Running
+fn doing_in(frames: &Frames, is_waiting: bool, is_own_lock: bool) -> Doing {
+    // A condition variable takes its lock again by the same path.
+    let is_at_a_lock = frames.calls(&["_contended"]) && !frames.calls(&["Condvar"]);
+    match (is_at_a_lock, is_waiting) {
+        (true, _) if is_own_lock => Doing::TakingItsOwnLock,
+        (true, true) => Doing::TakingALock,
+        (_, true) if frames.calls(&["std::", "thread", "sleep"]) => Doing::Sleeping,
+        (_, true) => Doing::Waiting,
+        (_, false) => Doing::Running,
     }
 }
 

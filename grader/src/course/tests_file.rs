@@ -132,12 +132,14 @@ fn test(
     for argument in arguments.iter().map(|tokens| text(tokens)) {
         match argument.split_once('=') {
             None if argument == "guard" => guard = true,
+            // That is for the kit's macro.
+            None if argument == "in_turns" => {}
             Some(("points", value)) => points = parse_number("points", value)?,
             Some(("stage", value)) => stage = parse_number("stage", value)?.into(),
             Some(("seconds", value)) => seconds = parse_number("seconds", value)?,
             _ => {
                 return Err(format!(
-                    "`{argument}` is not `points = N`, `stage = N`, `seconds = N` or `guard`"
+                    "`{argument}` is not `points = N`, `stage = N`, `seconds = N`, `in_turns` or `guard`"
                 ));
             }
         }

@@ -46,6 +46,7 @@ fn row(Move { act, at, .. }: &Move) -> String {
         Act::Waits => paint(QUIET, "  (waits)"),
         Act::StoresUnseen => paint(BAD, "  (not yet seen by others)"),
         Act::LoadsOld => paint(BAD, "  (reads the old value)"),
+        Act::Acts => paint(QUIET, "● does its part"),
         Act::Pauses => paint(BAD, "┆ held up here"),
     };
     let Some(Line { file, line, text }) = at else { return remark };

@@ -12,12 +12,13 @@ use proc_macro::{Delimiter, Group, TokenStream, TokenTree};
 /// | `points = N` | what the check is worth | 1 |
 /// | `stage = N` | the stage of the exercise that it belongs to | that of the check before it, or 1 |
 /// | `guard` | the starter already passes it | no |
+/// | `in_turns` | its threads run one at a time, as in a race check with no pause | no |
 /// | `seconds = N` | how long it may compute, and how long it may sleep | 2 |
 ///
 /// The grader reads the arguments from the source. An `async fn` runs on a
 /// single-threaded tokio runtime with a paused clock, and needs `probe-tokio`.
 #[proc_macro_attribute]
-pub fn check(_arguments: TokenStream, function: TokenStream) -> TokenStream {
+pub fn check(arguments: TokenStream, function: TokenStream) -> TokenStream {
     let mut tokens: Vec<TokenTree> = function.into_iter().collect();
     let keyword = tokens.iter().position(|token| is_word(token, "fn"));
     let (Some(keyword), Some(body @ TokenTree::Group(_))) = (keyword, tokens.pop()) else {
@@ -28,6 +29,9 @@ pub fn check(_arguments: TokenStream, function: TokenStream) -> TokenStream {
     let mut body = TokenStream::from(body);
     if tokens.pop_if(|token| is_word(token, "async")).is_some() {
         body = call("::probe_tokio::paused", join([code("async"), body]));
+    }
+    if arguments.into_iter().any(|token| is_word(&token, "in_turns")) {
+        body = call("::probe::race::in_turns", join([code("||"), body]));
     }
     let body = call("::probe::run_check", join([code("||"), body]));
 

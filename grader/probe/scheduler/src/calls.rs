@@ -18,8 +18,9 @@ pub fn step(address: usize, ordering: Ordering, perform: &mut dyn FnMut() -> (Op
     let (op, found) = perform();
     // Even a compare-and-swap that fails has seen the latest value.
     turn.world().unseen.take_if(|unseen| unseen.address == address);
+    let is_a_seed = op == Op::Count && turn.world().is_a_seed(address);
     turn.took(op, address, ordering, found);
-    found
+    if is_a_seed { 0 } else { found }
 }
 
 /// Takes a step that only loads, and that may miss an unseen store.

@@ -8,6 +8,8 @@ use crate::run::{NOWHERE, Op, Plan, Run, Step, ThreadId};
 const MOST_WATCHED: usize = 160;
 /// How many steps on each side of a pause are watched, shared or not.
 const AROUND_A_PAUSE: usize = 6;
+/// How many on each side say what the race is about. Taking a lock is three.
+const CONTESTED_STEPS: usize = 3;
 
 /// Something that a replay showed of one thread.
 pub struct Sight {
@@ -17,6 +19,8 @@ pub struct Sight {
     pub party: Option<&'static str>,
     /// What it did.
     pub deed: Deed,
+    /// Whether it is at something that a paused thread uses close to its pause.
+    pub is_contested: bool,
     /// Where it was, as `std` prints that.
     pub backtrace: String,
 }
@@ -41,10 +45,7 @@ impl Run {
         for step in &self.steps {
             visitors.entry(step.address).or_default().insert(step.thread);
         }
-        let stop_and_go = |&(thread, at): &(ThreadId, usize)| {
-            [at, at + self.steps[at..].iter().position(|step| step.thread == thread).unwrap_or(0)]
-        };
-        let landmarks: Vec<usize> = self.pauses.iter().flat_map(stop_and_go).collect();
+        let landmarks = self.landmarks();
 
         let mut nearest = Vec::new();
         for (index, step) in self.steps.iter().enumerate() {
@@ -62,10 +63,30 @@ impl Run {
         Plan { watched: Some(watched), ..self.plan.clone() }
     }
 
+    /// Where each paused thread stopped, and where it went on.
+    fn landmarks(&self) -> Vec<usize> {
+        let stop_and_go = |&(thread, at): &(ThreadId, usize)| {
+            [at, at + self.steps[at..].iter().position(|step| step.thread == thread).unwrap_or(0)]
+        };
+        self.pauses.iter().flat_map(stop_and_go).collect()
+    }
+
+    /// The addresses of the steps on either side of each pause.
+    fn contested(&self) -> HashSet<usize> {
+        let mut addresses = HashSet::new();
+        for &(thread, at) in &self.pauses {
+            let is_own = |step: &&Step| step.thread == thread && step.address != NOWHERE;
+            let before = self.steps[..at].iter().rev().filter(is_own).take(CONTESTED_STEPS);
+            let after = self.steps[at..].iter().filter(is_own).take(CONTESTED_STEPS);
+            addresses.extend(before.chain(after).map(|step| step.address));
+        }
+        addresses
+    }
+
     /// What a replay showed, in order.
     pub fn sights(&self) -> Vec<Sight> {
         let first_pause = self.pauses.first().map_or(0, |&(_, after)| after);
-        let mut sights = Vec::new();
+        let (mut sights, contested) = (Vec::new(), self.contested());
         for sighting in &self.sightings {
             let (index, step) = (sighting.step, self.steps[sighting.step]);
             let is_unseen = self.plan.pauses.iter().any(|pause| pause.unseen == Some(index));
@@ -82,14 +103,24 @@ impl Run {
                 op => Deed::Took(op),
             };
             let (party, backtrace) = (sighting.party, sighting.backtrace.to_string());
-            sights.push((index + 1, Sight { thread: step.thread, party, deed, backtrace }));
+            let is_contested = contested.contains(&step.address);
+            sights.push((
+                index + 1,
+                Sight { thread: step.thread, party, deed, is_contested, backtrace },
+            ));
         }
         for &(thread, after) in &self.pauses {
             let mut own = sights.iter().filter(|(_, sight)| sight.thread == thread);
             let party = own.find_map(|(_, sight)| sight.party);
             sights.push((
                 after,
-                Sight { thread, party, deed: Deed::Paused, backtrace: String::new() },
+                Sight {
+                    thread,
+                    party,
+                    deed: Deed::Paused,
+                    is_contested: true,
+                    backtrace: String::new(),
+                },
             ));
         }
         sights.sort_by_key(|&(steps_taken, _)| steps_taken);

@@ -116,6 +116,13 @@ pub(crate) struct Sighting {
     pub backtrace: Backtrace,
 }
 
+impl Plan {
+    /// The plain run, with what it prints shown.
+    pub fn in_the_open() -> Self {
+        Self { watched: Some(Vec::new()), ..Self::default() }
+    }
+}
+
 impl Op {
     pub(crate) fn writes(self) -> bool {
         !matches!(self, Self::Load | Self::Fence)

@@ -48,6 +48,18 @@ fn set_calm(is_calm: bool) -> bool {
     is_scheduled() && mem::replace(&mut Turn::take().world().run.is_calm, is_calm)
 }
 
+/// Makes a library draw the same lots in every run. `seed` must add to the counter that
+/// the library seeds from, and to no other. From then on that counter always gives 0.
+pub fn fix_the_lots<T>(seed: impl FnOnce() -> T) -> T {
+    if !is_scheduled() {
+        return seed();
+    }
+    Turn::take().world().is_finding_seeds = true;
+    let made = quietly(seed);
+    Turn::take().world().is_finding_seeds = false;
+    made
+}
+
 /// Takes one step, which stands for quiet work on whatever is at `address`.
 pub fn touch(address: usize) {
     if is_scheduled() {

@@ -138,13 +138,13 @@ impl Later {
 
 fn openings(steps: &[Step]) -> Vec<Opening> {
     let mut later: HashMap<usize, Later> = HashMap::new();
-    let mut found = Vec::new();
+    let (mut found, is_idling) = (Vec::new(), in_the_middle_of_idling(steps));
     for (index, step) in steps.iter().enumerate().rev() {
         let at_address = later.entry(step.address).or_default();
         let pause = |step, side| Pause { step, side, unseen: None };
         let follows_on = index > 0 && steps[index - 1].thread == step.thread;
         let opening = match step.op {
-            _ if !step.has_rival => None,
+            _ if !step.has_rival || is_idling[index] => None,
             Op::Resume => Some(pause(index, Side::After)),
             // By the time of the call, `std` has done the part that can come too late.
             Op::Signal | Op::Wait => follows_on.then(|| pause(index - 1, Side::After)),
@@ -167,6 +167,22 @@ fn openings(steps: &[Step]) -> Vec<Opening> {
         }
     }
     openings
+}
+
+/// A thread that looks for work, yields and looks again does the same in each round, so only
+/// the first rounds and the last are worth a pause.
+fn in_the_middle_of_idling(steps: &[Step]) -> Vec<bool> {
+    let mut is_idling = vec![false; steps.len()];
+    let is_a_yield = |step: &Step| (step.op, step.address) == (Op::Load, NOWHERE);
+    let mut start = 0;
+    for turn in steps.chunk_by(|step, next| step.thread == next.thread && next.op != Op::Resume) {
+        let yields: Vec<_> = (0..turn.len()).filter(|&at| is_a_yield(&turn[at])).collect();
+        if let [_, second, .., last_but_one, _] = yields[..] {
+            is_idling[start + second..start + last_but_one].fill(true);
+        }
+        start += turn.len();
+    }
+    is_idling
 }
 
 fn without_the_middle_of_loops(found: Vec<(&Step, Opening)>) -> Vec<Opening> {

@@ -18,6 +18,7 @@ static WORLD: LazyLock<Mutex<World>> = LazyLock::new(Mutex::default);
 thread_local! {
     /// Empty in a thread that is not scheduled, and within the scheduler's own code.
     static ME: Cell<Option<ThreadId>> = const { Cell::new(None) };
+    static ABSENCE: Cell<Option<Absence>> = const { Cell::new(None) };
     static VOICE: Cell<Voice> = const { Cell::new(Voice::Aloud) };
 }
 
@@ -27,6 +28,20 @@ pub(crate) enum Voice {
     Aloud,
     /// They are not recorded, and so never paused at.
     Quiet,
+}
+
+/// Why a scheduled thread is not running.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Absence {
+    /// It would not be running without the scheduler either.
+    Waiting,
+    /// It was stopped in the middle of its work.
+    Stopped,
+}
+
+/// For a signal handler: why this thread has no turn, if it has given one up.
+pub fn absence() -> Option<Absence> {
+    ABSENCE.get()
 }
 
 /// Whether this thread runs only in its turn.
@@ -149,12 +164,14 @@ impl Turn {
     /// Lets others run, and returns in this thread's next turn.
     pub fn wait_as(&mut self, state: State) {
         let me = self.me;
+        ABSENCE.set(matches!(state, State::Waiting(..)).then_some(Absence::Waiting));
         self.world().set_state(me, state);
         self.pass();
     }
 
     /// Returns in this thread's next turn, which a frozen thread never gets.
     pub fn pass(&mut self) {
+        ABSENCE.set(ABSENCE.get().or(Some(Absence::Stopped)));
         let next = self.world().pass_turn();
         if self.world().running != self.me {
             // Unlocked first, or the next thread would wake only to wait for the lock.
@@ -163,6 +180,7 @@ impl Turn {
             self.world = Some(WORLD.lock().expect(NO_PANIC));
             self.await_own();
         }
+        ABSENCE.set(None);
     }
 
     /// Passes the turn for the last time. From here on the thread is not scheduled.

@@ -7,7 +7,7 @@
 //! A store is kept from view only while its thread is held up, having done nothing
 //! but load since. Then nothing can have published it, in Rust's memory model.
 
-use std::sync::atomic::Ordering::{self, SeqCst};
+use std::sync::atomic::Ordering::{self, Relaxed, SeqCst};
 
 use crate::run::{CLOCK, FILES, NOWHERE, Op, Step, ThreadId};
 
@@ -66,8 +66,10 @@ impl Unseen {
 pub(crate) fn overtaken_by(steps: &[Step]) -> Option<usize> {
     let (store, rest) = steps.split_first()?;
     let loads = loads_after(store, rest);
-    let was_loaded = |address| address > FILES && loads.iter().any(|load| load.address == address);
-    loads.iter().find(|load| load.address != store.address && load.address > FILES)?;
+    let is_elsewhere = |load: &&Step| load.address != store.address && load.address > FILES;
+    let looks = || loads.iter().filter(|step| step.op == Op::Load).filter(is_elsewhere);
+    let was_loaded = |address| looks().any(|load| load.address == address);
+    looks().next()?;
     let unseen = Unseen::new(&steps[..=loads.len()])?;
 
     let mut missed_threads = Vec::new();
@@ -84,7 +86,15 @@ pub(crate) fn overtaken_by(steps: &[Step]) -> Option<usize> {
     None
 }
 
+/// The clone of an `Arc` may come among them. That publishes nothing, unless after a fence.
 fn loads_after<'a>(store: &Step, rest: &'a [Step]) -> &'a [Step] {
-    let is_load = |step: &&Step| step.thread == store.thread && !step.op.writes();
+    let mut is_fenced = false;
+    let is_load = |step: &&Step| {
+        is_fenced |= step.op == Op::Fence;
+        let is_a_clone = (step.op, step.ordering) == (Op::Count, Relaxed)
+            && step.address != store.address
+            && !is_fenced;
+        step.thread == store.thread && (!step.op.writes() || is_a_clone)
+    };
     &rest[..rest.iter().take(MOST_LOADS).take_while(is_load).count()]
 }

@@ -44,6 +44,9 @@ pub(crate) struct World {
     /// The run's work at which whoever is running is taken to spin, and has to let others run.
     pub patience_ends: usize,
     pub next_party: Option<Party>,
+    /// Counters that seed a library's lots, and whether more are being looked for.
+    seeds: Vec<usize>,
+    pub is_finding_seeds: bool,
     pub run: Run,
     pub unseen: Option<Unseen>,
 }
@@ -130,6 +133,13 @@ impl World {
         if self.threads_made == DIRECTOR {
             self.add_thread(State::Running);
         }
+    }
+
+    pub fn is_a_seed(&mut self, counter: usize) -> bool {
+        if self.is_finding_seeds && !self.seeds.contains(&counter) {
+            self.seeds.push(counter);
+        }
+        self.seeds.contains(&counter)
     }
 
     pub fn with_handle(&self, handle: usize) -> Option<ThreadId> {

@@ -33,8 +33,8 @@ mod story;
 use std::sync::{Arc, Mutex};
 use std::thread::{self, Scope, ScopedJoinHandle};
 
-pub use probe_scheduler::calmly;
 use probe_scheduler::{IS_HOOKED, Party, aloud, is_scheduled, quietly};
+pub use probe_scheduler::{calmly, fix_the_lots};
 
 pub(crate) use self::scheduled::abandon;
 use crate::{acting_as, link, lock};
@@ -62,6 +62,15 @@ pub fn explore(scene: impl Fn() + Send + Sync + 'static) {
 /// takes about a third of the time.
 pub fn explore_briefly(scene: impl Fn() + Send + Sync + 'static) {
     search(Arc::new(scene), 1);
+}
+
+/// Runs `check` once, with its threads taking plain turns. This is what `#[check(in_turns)]` uses.
+#[doc(hidden)]
+pub fn in_turns(check: fn()) {
+    match link::to_grader().filter(|_| IS_HOOKED) {
+        Some(grader) => scheduled::run_once(&(Arc::new(check) as Scene), grader),
+        None => check(),
+    }
 }
 
 fn search(scene: Scene, most_pauses: usize) {

@@ -44,6 +44,12 @@ pub(super) fn explore(scene: &Scene, most_pauses: usize, grader: &Link) {
     tallies.iter().for_each(note);
 }
 
+pub(super) fn run_once(scene: &Scene, grader: &Link) {
+    if let (_, Some(wrong)) = run(scene, Plan::in_the_open()) {
+        wrong.raise(grader);
+    }
+}
+
 /// Ends the run that is under way with `failure`.
 pub(crate) fn abandon(failure: Failure) -> ! {
     end_run(Wrong::Failed(failure))

@@ -10,6 +10,11 @@ const LINES_TO_A_PAUSE: usize = 3;
 const LINES_IN_A_STRETCH: usize = 4;
 const MOST_STRETCHES: usize = 7;
 
+struct Row {
+    told: Move,
+    is_contested: bool,
+}
+
 /// The story of a replay, where the answer's files are those in `folder`. It is
 /// empty if no thread was held up.
 ///
@@ -18,21 +23,34 @@ const MOST_STRETCHES: usize = 7;
 pub(super) fn tell(sights: Vec<Sight>, folder: &str) -> Option<Vec<Move>> {
     let parties: Vec<_> =
         sights.iter().filter_map(|sight| sight.party.and(Some(sight.thread))).collect();
-    let mut moves = Vec::new();
-    for Sight { thread, party, deed, backtrace } in sights {
+    let mut rows: Vec<Row> = Vec::new();
+    for Sight { thread, party, deed, is_contested, backtrace } in sights {
         let is_set_up = party.is_none() && parties.contains(&thread);
-        if is_set_up && matches!(deed, Deed::Took(_)) && !has_paused(&moves) {
+        if is_set_up && matches!(deed, Deed::Took(_)) && !has_paused(&rows) {
             continue;
         }
-        let frame = Frames::find(&backtrace, folder);
-        if deed == Deed::LoadedOld && !frame.as_ref().is_some_and(Frames::is_plain_atomic) {
+        let frames = Frames::find(&backtrace, folder);
+        if deed == Deed::LoadedOld && !frames.as_ref().is_some_and(Frames::is_plain_atomic) {
             return None;
         }
-        let Some(act) = act_of(deed, frame.as_ref()) else { continue };
-        let (file, line) = frame.map(|mut frame| frame.places.swap_remove(0)).unwrap_or_default();
-        moves.push(Move { lane: thread, party: party.unwrap_or_default().into(), act, file, line });
+        let by_a_party = party.is_some_and(|name| !name.is_empty()).then_some(Act::Acts);
+        let Some(act) = act_of(deed, frames.as_ref()).or(by_a_party) else { continue };
+        let place =
+            frames.filter(|_| act != Act::Acts).map(|mut frames| frames.places.swap_remove(0));
+        let (party, (file, line)) = (party.unwrap_or_default().into(), place.unwrap_or_default());
+        rows.push(Row { told: Move { lane: thread, party, act, file, line }, is_contested });
     }
-    Some(with_lanes_in_order(shorten(moves)))
+    // A party that runs none of the answer is still worth one row.
+    let mut told_of: Vec<_> =
+        rows.iter().filter(|row| row.told.act != Act::Acts).map(|row| row.told.lane).collect();
+    let mut is_past_a_pause = false;
+    rows.retain(|Row { told, .. }| {
+        is_past_a_pause |= told.act == Act::Pauses;
+        let is_news = is_past_a_pause && !told_of.contains(&told.lane);
+        told_of.extend(is_news.then_some(told.lane));
+        told.act != Act::Acts || is_news
+    });
+    Some(with_lanes_in_order(shorten(rows)))
 }
 
 /// Nothing for a step that would only be noise.
@@ -51,46 +69,43 @@ fn act_of(deed: Deed, frame: Option<&Frames>) -> Option<Act> {
     })
 }
 
-/// From the stretch that ends in the first pause, to the one after the last thread goes on.
-fn shorten(mut rows: Vec<Move>) -> Vec<Move> {
+/// From the stretch of one thread that ends in the first pause, the main rows of each stretch.
+fn shorten(mut rows: Vec<Row>) -> Vec<Move> {
     rows.dedup_by(|later, row| {
-        let is_same_line = (row.lane, &row.file, row.line) == (later.lane, &later.file, later.line);
+        let (next, told) = (&later.told, &mut row.told);
+        let is_repeat = (told.lane, &told.file, told.line) == (next.lane, &next.file, next.line)
+            && next.act != Act::Pauses;
         // A line that locks and unlocks has simply been run.
-        if is_same_line && !matches!(later.act, Act::Runs | Act::Unlocks) {
-            row.act = later.act;
+        if is_repeat && !matches!(next.act, Act::Runs | Act::Unlocks) {
+            told.act = next.act;
         }
-        is_same_line && later.act != Act::Pauses
+        row.is_contested |= is_repeat && later.is_contested;
+        is_repeat
     });
-    let mut stretches: Vec<Vec<Move>> = Vec::new();
-    for row in rows {
-        match stretches.last_mut().filter(|stretch| stretch[0].lane == row.lane) {
-            Some(stretch) => stretch.push(row),
-            None => stretches.push(vec![row]),
-        }
-    }
-    let first = stretches.iter().position(|stretch| has_paused(stretch)).unwrap_or(stretches.len());
-    stretches.into_iter().skip(first).take(MOST_STRETCHES).flat_map(highlights).collect()
+    let stretches = rows.chunk_by(|row, next| row.told.lane == next.told.lane);
+    let from_the_pause = stretches.skip_while(|stretch| !has_paused(stretch));
+    from_the_pause.take(MOST_STRETCHES).flat_map(highlights).collect()
 }
 
-fn has_paused(moves: &[Move]) -> bool {
-    moves.iter().any(|row| row.act == Act::Pauses)
+fn has_paused(rows: &[Row]) -> bool {
+    rows.iter().any(|row| row.told.act == Act::Pauses)
 }
 
-fn highlights(stretch: Vec<Move>) -> Vec<Move> {
-    let pause = stretch.iter().position(|row| row.act == Act::Pauses);
-    let last = stretch.len() - 1;
-    let mut ordinary = 0;
-    let is_kept = |(index, row): &(usize, Move)| match (row.act, pause) {
-        (Act::Pauses | Act::StoresUnseen | Act::LoadsOld, _) => true,
-        (Act::Waits, _) if *index == last => true,
-        (_, Some(pause)) if *index < pause => pause - index <= LINES_TO_A_PAUSE,
-        (Act::Unlocks, _) => false,
-        _ => {
-            ordinary += 1;
-            ordinary <= LINES_IN_A_STRETCH
-        }
+fn highlights(stretch: &[Row]) -> Vec<Move> {
+    let pause = stretch.iter().position(|row| row.told.act == Act::Pauses);
+    let is_needed = |index: usize| match stretch[index].told.act {
+        Act::Pauses | Act::StoresUnseen | Act::LoadsOld => true,
+        Act::Waits if index == stretch.len() - 1 => true,
+        _ => pause.is_some_and(|pause| (index..=index + LINES_TO_A_PAUSE).contains(&pause)),
     };
-    stretch.into_iter().enumerate().filter(is_kept).map(|(_, row)| row).collect()
+    let is_optional = |&index: &usize| {
+        !is_needed(index) && pause < Some(index) && stretch[index].told.act != Act::Unlocks
+    };
+    let mut kept: Vec<_> = (0..stretch.len()).filter(is_optional).collect();
+    kept.sort_by_key(|&index| !stretch[index].is_contested);
+    kept.truncate(LINES_IN_A_STRETCH);
+    let is_kept = |index: &usize| is_needed(*index) || kept.contains(index);
+    (0..stretch.len()).filter(is_kept).map(|index| stretch[index].told.clone()).collect()
 }
 
 fn with_lanes_in_order(mut moves: Vec<Move>) -> Vec<Move> {

@@ -64,8 +64,10 @@ impl Records {
         &self.heard.stands
     }
 
-    pub fn is_stuck(&self) -> bool {
-        matches!(&self.heard.ending, Some(Ending::Failed(failure)) if failure.is_stuck)
+    /// A race shows where its threads went by itself.
+    pub fn is_stuck_without_a_race(&self) -> bool {
+        let Heard { ending, race, .. } = &self.heard;
+        race.is_empty() && matches!(ending, Some(Ending::Failed(failure)) if failure.is_stuck)
     }
 
     pub fn has_ended(&self) -> bool {

@@ -89,7 +89,7 @@ pub fn run(
     if cut.is_some_and(Cut::means_stuck) {
         supervisor.hear_last_words()?;
     }
-    if supervisor.records.is_stuck() {
+    if supervisor.records.is_stuck_without_a_race() {
         supervisor.ask_where_threads_stand()?;
     }
     let mut findings = supervisor.conclude(cut)?;

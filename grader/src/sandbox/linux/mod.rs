@@ -181,23 +181,21 @@ impl Process {
         Ok(sample)
     }
 
-    /// Sends `SIGURG` to some of its threads, but not the first, and says to how many.
-    /// Where no handler is set, that signal does nothing.
+    /// Signals some of its threads, but not the first, as `protocol` says, and gives their
+    /// number. Where no handler is set, these signals do nothing.
     pub fn ask_threads_where_they_stand(&self) -> io::Result<usize> {
         const MOST_ASKED: usize = 16;
         let process = self.child.id();
-        let threads = users::as_its_owner(self.confinement, || observe::threads(process))?;
-        // SAFETY: the child is not reaped, so its id is still its own, and the call
-        // reaches no thread outside it.
-        let ask = |&thread: &u32| unsafe {
-            libc::syscall(libc::SYS_tgkill, process, thread, libc::SIGURG) == 0
+        let mut threads = users::as_its_owner(self.confinement, || observe::threads(process))?;
+        threads.retain(|thread| thread.id != process);
+        threads.sort_by_key(|thread| !thread.is_running);
+        let ask = |thread: &&observe::Thread| {
+            let signal = if thread.is_running { libc::SIGURG } else { libc::SIGWINCH };
+            // SAFETY: the child is not reaped, so its id is still its own, and the call
+            // reaches no thread outside it.
+            unsafe { libc::syscall(libc::SYS_tgkill, process, thread.id, signal) == 0 }
         };
-        Ok(threads
-            .into_iter()
-            .filter(|&thread| thread != process)
-            .take(MOST_ASKED)
-            .filter(ask)
-            .count())
+        Ok(threads.iter().take(MOST_ASKED).filter(ask).count())
     }
 
     /// It and all that it started.

@@ -141,9 +141,19 @@ fn value_in<'a>(status: &'a str, key: &str) -> Option<&'a str> {
     status.lines().find_map(|line| line.strip_prefix(key)).map(str::trim)
 }
 
-pub fn threads(pid: u32) -> io::Result<Vec<u32>> {
+pub struct Thread {
+    pub id: u32,
+    pub is_running: bool,
+}
+
+pub fn threads(pid: u32) -> io::Result<Vec<Thread>> {
     let entries = seen(fs::read_dir(format!("/proc/{pid}/task")))?.into_iter().flatten().flatten();
-    Ok(entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect())
+    let thread = |entry: fs::DirEntry| {
+        let stat = fs::read(entry.path().join("stat")).ok()?;
+        let is_running = stat.rsplit(|&byte| byte == b')').next()?.starts_with(b" R");
+        Some(Thread { id: entry.file_name().to_str()?.parse().ok()?, is_running })
+    };
+    Ok(entries.filter_map(thread).collect())
 }
 
 pub fn deleted_file_bytes(pid: u32) -> io::Result<u64> {

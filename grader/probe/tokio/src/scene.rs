@@ -97,9 +97,11 @@ struct Threads {
 impl Threads {
     fn start(tasks: Tasks) -> Self {
         let build = |builder: &mut Builder| builder.enable_time().build().expect("it can start");
-        let single = || build(&mut Builder::new_current_thread());
+        let single = || build(&mut race::fix_the_lots(Builder::new_current_thread));
         let first = match tasks {
-            Tasks::OnWorkers => build(Builder::new_multi_thread().worker_threads(2)),
+            Tasks::OnWorkers => {
+                build(race::fix_the_lots(Builder::new_multi_thread).worker_threads(2))
+            }
             _ => single(),
         };
         let handle = first.handle().clone();

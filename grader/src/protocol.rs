@@ -37,6 +37,8 @@ pub struct Order {
     pub check: String,
     /// The end of the path of the folder that holds the answer's files.
     pub answer_folder: String,
+    /// False if the answer cannot be loading any atomic itself.
+    pub answer_has_loads: bool,
 }
 
 #[derive(Debug, PartialEq)]
@@ -178,14 +180,16 @@ impl Doing {
 
 impl Order {
     pub fn to_line(&self) -> String {
-        line(&[&self.mark, &self.proof, &self.assisted, &self.check, &self.answer_folder])
+        let Self { mark, proof, assisted, check, answer_folder, answer_has_loads } = self;
+        line(&[mark, proof, assisted, check, answer_folder, answer_has_loads])
     }
 
     pub fn from_line(line: &str) -> Option<Self> {
         let fields = &mut Fields::of(line);
         let (mark, proof) = (fields.next()?, fields.next()?);
         let (assisted, check) = (fields.next()?, fields.next()?);
-        Some(Self { mark, proof, assisted, check, answer_folder: fields.next()? })
+        let (answer_folder, answer_has_loads) = (fields.next()?, fields.next()?);
+        Some(Self { mark, proof, assisted, check, answer_folder, answer_has_loads })
     }
 }
 

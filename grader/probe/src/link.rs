@@ -44,6 +44,10 @@ impl Link {
         &self.order.answer_folder
     }
 
+    pub(crate) fn answer_has_loads(&self) -> bool {
+        self.order.answer_has_loads
+    }
+
     pub(crate) fn ask(&self, request: Request) -> Reply {
         self.ask_repeatedly(request, 1).remove(0)
     }

@@ -36,8 +36,8 @@ fn meaning_of(topic: Topic) -> &'static str {
              `.await`."
         }
         Topic::NotGeneralEnough => {
-            "The compiler cannot prove the future `Send`, since a closure or a future inside it \
-             takes a reference. Have that take an owned value, or box it first."
+            "A closure here takes a reference, and the compiler cannot prove that it works for \
+             every lifetime. Give its parameter a type, or have it take an owned value."
         }
         Topic::NotSend => {
             "A task or a waker may move to another thread, with all that it holds, and a future \

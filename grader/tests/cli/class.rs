@@ -20,7 +20,7 @@ fn mixed_class(course: &Course) -> PathBuf {
         .submission("class/copier", &format!("// Mine.\n{}", REFERENCE.replace("yielded", "done")));
     course.submission(
         "class/=1+1 <img src=x onerror=alert(1)>",
-        &doubling("panic!(\"</pre><script>alert(1)</script>\")"),
+        &doubling("panic!(\"</pre><script>alert({})</script>\", 1)"),
     );
     course.submission("class/exits", &doubling("std::process::exit(0)"));
     course.submission(

@@ -22,7 +22,7 @@ fn the_references_score_full_marks() {
     assert_eq!([&report["schema"], &report["score"], &report["max_score"]], [1, 30, 30]);
     assert_eq!(
         check(&report["exercises"][0], "must_be_used"),
-        &json!({ "name": "must_be_used", "kind": "compile_fail", "status": "passed",
+        &json!({ "name": "must_be_used", "kind": "compile_fail", "stage": 1, "status": "passed",
                  "points": 1, "max_points": 1, "message": "" })
     );
 }

@@ -8,6 +8,7 @@ mod discovery;
 mod grade;
 mod learner;
 mod support;
+mod teaching;
 mod verify;
 
 // These need the sandbox, or a Unix terminal.

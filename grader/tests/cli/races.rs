@@ -7,7 +7,8 @@ use crate::support::*;
 
 const CHECK: &str = "a_set_may_meet_a_wait";
 const HIDDEN: &str = "solutions/01_first/tests/hidden.rs";
-const IMPORTS: &str = "use std::sync::{*, atomic::{*, Ordering::*}}; use std::{thread, time::*};";
+const IMPORTS: &str =
+    "#![allow(unused)] use std::sync::{*, atomic::{*, Ordering::*}}; use std::{thread, time::*};";
 
 const WAIT_FOR_THE_LOCK: &str =
     "drop(self.changed.wait_while(self.lock.lock().unwrap(), |set| !*set));";
@@ -33,13 +34,13 @@ fn answer(wait: &str, set: &str) -> String {
 /// The first exercise gains a flag, and `check` is added to its hidden ones.
 fn course_with(check: &str) -> Course {
     let course = Course::new();
-    let append = |file: &str, text: &str| {
+    let prepend = |file: &str, text: &str| {
         let path = course.root.join(file);
-        write(&path, read(&path) + text);
+        write(&path, text.to_owned() + &read(&path));
     };
-    append(HIDDEN, check);
-    append("solutions/01_first/src/lib.rs", &flag(WAIT_FOR_THE_LOCK, SET_UNDER_THE_LOCK));
-    append("exercises/01_first/.starter/lib.rs", &flag("todo!()", "todo!()"));
+    prepend(HIDDEN, check);
+    prepend("solutions/01_first/src/lib.rs", &flag(WAIT_FOR_THE_LOCK, SET_UNDER_THE_LOCK));
+    prepend("exercises/01_first/.starter/lib.rs", &flag("todo!()", "todo!()"));
     course
 }
 
@@ -227,6 +228,26 @@ fn a_panic_or_an_abort_in_a_race_is_drawn_with_what_it_printed() {
         assert_eq!(story(&verdict)[..2], ["0 runs self.a.store(true, SeqCs", "0 pauses"]);
         assert_eq!(verdict["evidence"]["output"].as_str().unwrap().matches("once").count(), 1);
     }
+}
+
+#[test]
+fn threads_that_take_turns_give_a_racy_answer_one_verdict() {
+    let course = course_with(
+        "#[check(in_turns)] fn a_set_may_meet_a_wait() {
+            let flag = small::Flag::default();
+            std::thread::scope(|all| { all.spawn(|| flag.set()); flag.wait() });
+            std::thread::sleep(std::time::Duration::from_secs(600));
+        }",
+    );
+    // On free threads, the flag would nearly always be set before the waiter has registered.
+    let slowly = format!(
+        "if !self.a.load(SeqCst) {{ for n in 0..999_999 {{ std::hint::black_box(n); }} {REGISTER} thread::park() }}"
+    );
+    let verdict =
+        graded(&course, &answer(&slowly, &format!("self.a.store(true, SeqCst); {UNPARK}")));
+    assert_eq!(verdict["status"], "passed", "{verdict:#}");
+    let verdict = graded(&course, &answer("thread::park()", ""));
+    assert_eq!(verdict["stands"][0]["doing"], "waiting", "{verdict:#}");
 }
 
 #[test]

@@ -53,15 +53,15 @@ fn each_broken_promise_is_reported() {
     }
 }
 
-/// Adds a hidden check with `body`, and a mistake that names it and doubles by `doubling`.
+/// Adds a hidden check with `body`, and a mistake that names it and doubles 5 by `doubling`.
 fn verify_a_new_check(body: &str, doubling: &str, diagnosis: &str) -> Ran {
     let course = Course::new();
-    let check = format!("#[check(seconds = 1)]\nfn added() {{ {body} }}\nuse small");
-    course.edit("solutions/01_first/tests/hidden.rs", "use small", &check);
+    let hidden = course.root.join("solutions/01_first/tests/hidden.rs");
+    write(&hidden, format!("{}#[check(seconds = 1)]\nfn added() {{ {body} }}\n", read(&hidden)));
     let mistakes = course.root.join("solutions/01_first/mistakes.toml");
     let mistake = format!(
         "[[mistake]]\nname = 'added'\ncheck = 'added'\ndiagnosis = '{diagnosis}'\n\
-         edits = [{{ replace = 'n * 2', with = '{doubling}' }}]\n"
+         edits = [{{ replace = 'n * 2', with = 'if n == 5 {{ {doubling} }} else {{ n * 2 }}' }}]\n"
     );
     write(&mistakes, read(&mistakes) + &mistake);
     course.run(&["verify", "1"])
@@ -88,18 +88,21 @@ fn a_case_is_not_proven_by_a_mistake_that_breaks_its_right_lines() {
     course.edit(mistakes, r##""#[must_use]", with"##, r##""#[derive(Default)]", with"##);
     let problems = course.run(&["verify", "1"]).exits(1).stdout;
     contains(&problems, "no mistake fails `must_be_used`");
-    contains(&problems, "problems: 1");
+    contains(
+        &problems,
+        "should first fail `must_be_used`, and its learner would see `doubles_two`",
+    );
 }
 
 #[test]
 fn a_check_with_a_plain_assertion_is_accepted() {
-    verify_a_new_check("assert_eq!(double(5), 10);", "n + 2", "panicked").exits(0);
+    verify_a_new_check("assert_eq!(double(5), 10);", "7", "panicked").exits(0);
 }
 
 #[test]
 fn a_malformed_exercise_is_refused_by_file() {
     for (path, from, to) in [
-        ("exercises/01_first/Cargo.toml", ", \"The third hint.\"", ""),
+        ("exercises/01_first/Cargo.toml", "\"The third hint.\"", "\"The third.\", \"A fourth.\""),
         ("solutions/01_first/mistakes.toml", "replace = \"n * 2\"", "replace = \"n * 9\""),
         ("solutions/01_first/mistakes.toml", "check = \"finishes\"", "check = \"gone\""),
         ("solutions/01_first/tests/hidden.rs", "{Yield, double}", "*"),

@@ -150,7 +150,7 @@ fn a_save_ends_a_run_that_is_hanging_and_a_hang_gets_its_verdict() {
     wait_until_gone(hanging);
 
     course.save("02_second", doubling("loop { std::hint::black_box(n); }"));
-    terminal.shows(&["time limit", "`double` never returned"]);
+    terminal.shows(&["time limit", "A thread is still running here"]);
     terminal.press("\x03");
     terminal.ends_restored(0);
 }

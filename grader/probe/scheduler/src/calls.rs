@@ -3,9 +3,9 @@
 use std::sync::atomic::Ordering::{self, Relaxed};
 use std::time::Duration;
 
-use crate::run::{CLOCK, Halt, NOWHERE, Op, Side, ThreadId};
+use crate::run::{CLOCK, Halt, NOWHERE, Op, ThreadId};
 use crate::turn::{Turn, Voice};
-use crate::unseen::Meeting;
+use crate::unseen::{self, Meeting};
 use crate::world::{Cause, For, State, World};
 
 /// What passes at each look at the clock, so that a short spin on it ends.
@@ -14,7 +14,7 @@ const TICK: Duration = Duration::from_micros(1);
 /// Takes one step. `perform` gives its kind, and the value that it found.
 pub fn step(address: usize, ordering: Ordering, perform: &mut dyn FnMut() -> (Op, u64)) -> u64 {
     let mut turn = Turn::take();
-    turn.pause_if_due(Side::Before);
+    turn.pause_if_due();
     let (op, found) = perform();
     // Even a compare-and-swap that fails has seen the latest value.
     turn.world().unseen.take_if(|unseen| unseen.address == address);
@@ -26,15 +26,19 @@ pub fn step(address: usize, ordering: Ordering, perform: &mut dyn FnMut() -> (Op
 /// Takes a step that only loads, and that may miss an unseen store.
 pub fn load(address: usize, ordering: Ordering, perform: &mut dyn FnMut() -> u64) -> u64 {
     let mut turn = Turn::take();
-    turn.pause_if_due(Side::Before);
+    turn.pause_if_due();
     let mut found = perform();
     let world = turn.world();
     let meeting = world.unseen.as_ref().map(|unseen| unseen.meet(Op::Load, address, ordering));
     if let Some(Meeting::Misses(old_value)) = meeting
         && old_value != found
     {
-        found = old_value;
-        world.run.note_stale_load();
+        if unseen::this_load_may_miss() {
+            found = old_value;
+            world.run.note_stale_load();
+        } else {
+            world.unseen = None;
+        }
     }
     turn.took(Op::Load, address, ordering, found);
     found
@@ -43,7 +47,7 @@ pub fn load(address: usize, ordering: Ordering, perform: &mut dyn FnMut() -> u64
 /// The time since the first run.
 pub fn now() -> Duration {
     let mut turn = Turn::take();
-    turn.pause_if_due(Side::Before);
+    turn.pause_if_due();
     turn.world().clock += TICK;
     let now = turn.world().clock;
     turn.took(Op::Load, CLOCK, Relaxed, 0);

@@ -46,6 +46,7 @@ pub use scene::{
 };
 pub use search::Search;
 pub use turn::{Absence, absence, aloud, is_scheduled, quietly, unscheduled};
+pub use unseen::hold_stores_back;
 pub use world::Party;
 
 /// Whether this build has the hooks, without which nothing can be scheduled.

@@ -45,20 +45,25 @@ impl Run {
         for step in &self.steps {
             visitors.entry(step.address).or_default().insert(step.thread);
         }
-        let landmarks = self.landmarks();
+        let (landmarks, contested) = (self.landmarks(), self.contested());
 
         let mut nearest = Vec::new();
         for (index, step) in self.steps.iter().enumerate() {
             let Some(distance) = landmarks.iter().map(|at| at.abs_diff(index)).min() else { break };
             let is_shared = step.address != NOWHERE && visitors[&step.address].len() > 1;
-            if is_shared || distance <= AROUND_A_PAUSE || matches!(step.op, Op::Signal | Op::Wait) {
+            if contested.contains(&step.address) {
+                nearest.push((distance.min(AROUND_A_PAUSE), index));
+            } else if is_shared
+                || distance <= AROUND_A_PAUSE
+                || matches!(step.op, Op::Signal | Op::Wait)
+            {
                 nearest.push((distance, index));
             }
         }
         nearest.sort_unstable();
-        let mut watched: Vec<_> = nearest.iter().take(MOST_WATCHED).map(|&(_, at)| at).collect();
-        watched.extend(&self.stale);
-        watched.extend(self.plan.pauses.iter().filter_map(|pause| pause.unseen));
+        let near = nearest.iter().take(MOST_WATCHED).map(|(_, index)| index);
+        let steps = near.chain(&self.stale).chain(&self.unseen);
+        let mut watched: Vec<_> = steps.map(|&index| self.steps[index].spot).collect();
         watched.sort_unstable();
         Plan { watched: Some(watched), ..self.plan.clone() }
     }
@@ -89,13 +94,12 @@ impl Run {
         let (mut sights, contested) = (Vec::new(), self.contested());
         for sighting in &self.sightings {
             let (index, step) = (sighting.step, self.steps[sighting.step]);
-            let is_unseen = self.plan.pauses.iter().any(|pause| pause.unseen == Some(index));
             let is_look_at_it = |other: &Step| {
                 (other.op, other.address) == (Op::Load, step.address) && other.thread != step.thread
             };
             let deed = match step.op {
                 _ if self.stale.contains(&index) => Deed::LoadedOld,
-                _ if is_unseen && self.has_stale_loads() => Deed::StoredUnseen,
+                _ if self.unseen == Some(index) && !self.stale.is_empty() => Deed::StoredUnseen,
                 // A count that somebody looks at is more than bookkeeping.
                 Op::Count if self.steps[first_pause..].iter().any(is_look_at_it) => {
                     Deed::Took(Op::Update)

@@ -1,6 +1,7 @@
 //! One run of a scene: what was planned, and what the threads did.
 
 use std::backtrace::Backtrace;
+use std::collections::BTreeMap;
 use std::sync::atomic::Ordering;
 
 /// Places that threads share, and that have no address in memory.
@@ -21,18 +22,28 @@ pub struct Plan {
     /// Which order the parties start in, counted from 0.
     pub order: usize,
     pub(crate) pauses: Vec<Pause>,
-    /// The fingerprint that the run should have at its last pause.
-    pub(crate) expected: u64,
     /// In a replay, the steps whose place in the source is wanted.
-    pub(crate) watched: Option<Vec<usize>>,
+    pub(crate) watched: Option<Vec<Spot>>,
+}
+
+/// Names a step so that it can be found in another run, even where a library has taken
+/// more steps or fewer before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Spot {
+    /// Counted from the run's first. An older thread has its id, as a negative number.
+    thread: isize,
+    /// How deep its stack is, which stands for the place in the code.
+    depth: usize,
+    /// How many steps it has taken at that depth before.
+    visit: usize,
 }
 
 /// Holds a thread up until the others have gone as far as they can.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Pause {
-    pub step: usize,
+    pub spot: Spot,
     pub side: Side,
-    /// An earlier step of that thread, whose store the others do not see meanwhile.
+    /// How many steps back that thread has a store that the others do not see meanwhile.
     pub unseen: Option<usize>,
 }
 
@@ -74,8 +85,7 @@ pub(crate) struct Step {
     pub found: u64,
     /// Whether a pause here would let anything else happen.
     pub has_rival: bool,
-    /// Of this step and all before it. Runs that differ here have gone different ways.
-    pub fingerprint: u64,
+    pub spot: Spot,
 }
 
 /// What the threads did in one run.
@@ -97,7 +107,10 @@ pub struct Run {
     pub halt: Option<Halt>,
     /// No pause is to be tried at the steps taken meanwhile.
     pub(crate) is_calm: bool,
+    /// The store that they missed.
+    pub(crate) unseen: Option<usize>,
     repeats: usize,
+    visits: BTreeMap<(ThreadId, usize), usize>,
 }
 
 /// A bad end to a run, which the scene itself cannot report.
@@ -134,17 +147,16 @@ impl Run {
         Self { plan, first_thread, ..Self::default() }
     }
 
-    /// Whether a load missed a store that was held back.
-    pub fn has_stale_loads(&self) -> bool {
-        !self.stale.is_empty()
+    /// That of the next step which `thread` takes at `depth`.
+    pub(crate) fn next_spot(&self, thread: ThreadId, depth: usize) -> Spot {
+        let visit = self.visits.get(&(thread, depth)).copied().unwrap_or(0);
+        let since_the_first = thread.checked_sub(self.first_thread);
+        Spot { thread: since_the_first.map_or(-(thread as isize), |n| n as isize), depth, visit }
     }
 
-    /// The pause that is planned for this moment, if one is.
-    pub(crate) fn due(&self, side: Side) -> Option<Pause> {
-        let next = *self.plan.pauses.get(self.pauses.len())?;
-        let taken = next.step + usize::from(next.side == Side::After);
-        // A run that has gone another way may be late for it.
-        (next.side == side && self.steps.len() >= taken).then_some(next)
+    /// The first of the planned pauses that has yet to come about.
+    pub(crate) fn next_pause(&self) -> Option<Pause> {
+        self.plan.pauses.get(self.pauses.len()).copied()
     }
 
     /// The next step is a load that misses an unseen store.
@@ -153,7 +165,7 @@ impl Run {
         self.stale.push(self.steps.len());
     }
 
-    pub(crate) fn record(&mut self, mut step: Step, party: Option<&'static str>) {
+    pub(crate) fn record(&mut self, step: Step, party: Option<&'static str>) {
         let is_same = |past: &Step| (past.thread, past.address) == (step.thread, step.address);
         let is_repeat = !step.op.writes() && self.steps.iter().rev().take(4).any(is_same);
         self.repeats = if is_repeat { self.repeats + 1 } else { 0 };
@@ -161,20 +173,11 @@ impl Run {
             return;
         }
 
-        let index = self.steps.len();
-        if self.plan.watched.as_ref().is_some_and(|steps| steps.binary_search(&index).is_ok()) {
+        if self.plan.watched.as_ref().is_some_and(|spots| spots.binary_search(&step.spot).is_ok()) {
             let backtrace = Backtrace::force_capture();
-            self.sightings.push(Sighting { step: index, party, backtrace });
+            self.sightings.push(Sighting { step: self.steps.len(), party, backtrace });
         }
-        let so_far = self.steps.last().map_or(0, |last| last.fingerprint);
-        let this = (step.thread.saturating_sub(self.first_thread) << 3) as u64 | step.op as u64;
-        step.fingerprint = so_far.wrapping_mul(1_000_003).wrapping_add(this + 1);
+        self.visits.insert((step.thread, step.spot.depth), step.spot.visit + 1);
         self.steps.push(step);
-    }
-
-    /// The fingerprint of the steps that lead up to `pause`.
-    pub(crate) fn fingerprint_at(&self, pause: Pause) -> Option<u64> {
-        let Some(before) = pause.step.checked_sub(1) else { return Some(0) };
-        Some(self.steps.get(before)?.fingerprint)
     }
 }

@@ -37,7 +37,7 @@ pub struct Search {
     runs: [usize; DEPTHS],
     known: BTreeSet<(usize, Vec<Pause>)>,
     most_pauses: usize,
-    /// A plan whose run went another way, and how often it has.
+    /// A plan whose run never came to its pause, and how often that has been so.
     again: Option<Plan>,
     tries: usize,
     is_out_of_threads: bool,
@@ -46,6 +46,8 @@ pub struct Search {
 /// A place where a pause could change the outcome.
 struct Opening {
     pause: Pause,
+    /// How many steps of the run come before it.
+    after: usize,
     /// It only reorders two counts, which seldom matters.
     is_faint: bool,
 }
@@ -75,30 +77,31 @@ impl Search {
 
     /// Takes note of a run in which nothing went wrong.
     pub fn learn(&mut self, run: &Run) {
-        let Plan { order, pauses: planned, expected, .. } = &run.plan;
+        let Plan { order, pauses: planned, .. } = &run.plan;
         self.spent[planned.len()] += COST_OF_A_RUN + run.work;
         self.runs[planned.len()] += 1;
         self.is_out_of_threads = run.threads_left > MOST_THREADS_LEFT;
-        if planned.last().is_some_and(|&last| run.fingerprint_at(last) != Some(*expected)) {
+        if run.next_pause().is_some() {
             self.tries = (self.tries + 1) % MOST_TRIES;
             self.again = (self.tries > 0).then(|| run.plan.clone());
             return;
         }
         self.tries = 0;
 
-        for Opening { pause, is_faint } in openings(&run.steps) {
+        for Opening { pause, after, is_faint } in openings(&run.steps) {
             // An opening before a pause takes that one's place.
-            let is_earlier = |other: &&Pause| (other.step, other.side) < (pause.step, pause.side);
-            let mut pauses: Vec<Pause> = planned.iter().filter(is_earlier).copied().collect();
+            let is_earlier = |&(&other, &(_, at)): &(&Pause, &(ThreadId, usize))| {
+                (at, other.side == Side::Before) < (after, pause.side == Side::Before)
+            };
+            let earlier = planned.iter().zip(&run.pauses).take_while(is_earlier).count();
+            let mut pauses = planned[..earlier].to_vec();
             pauses.push(pause);
             let count = pauses.len();
             if (count == 1 || !is_faint)
                 && self.can_afford(count)
                 && self.known.insert((*order, pauses.clone()))
             {
-                let expected = run.fingerprint_at(pause).unwrap_or_default();
-                let plan = Plan { order: *order, pauses, expected, watched: None };
-                self.waiting[count].push_back(plan);
+                self.waiting[count].push_back(Plan { order: *order, pauses, watched: None });
             }
         }
     }
@@ -117,6 +120,13 @@ impl Search {
         !self.is_out_of_threads
             && pauses <= self.most_pauses
             && budget.is_some_and(|&budget| self.spent[pauses] < budget)
+    }
+}
+
+impl Opening {
+    fn at(steps: &[Step], index: usize, side: Side) -> Self {
+        let pause = Pause { spot: steps[index].spot, side, unseen: None };
+        Self { pause, after: index + usize::from(side == Side::After), is_faint: false }
     }
 }
 
@@ -141,7 +151,7 @@ fn openings(steps: &[Step]) -> Vec<Opening> {
     let (mut found, is_idling) = (Vec::new(), in_the_middle_of_idling(steps));
     for (index, step) in steps.iter().enumerate().rev() {
         let at_address = later.entry(step.address).or_default();
-        let pause = |step, side| Pause { step, side, unseen: None };
+        let pause = |at: usize, side| Opening::at(steps, at, side);
         let follows_on = index > 0 && steps[index - 1].thread == step.thread;
         let opening = match step.op {
             _ if !step.has_rival || is_idling[index] => None,
@@ -151,7 +161,7 @@ fn openings(steps: &[Step]) -> Vec<Opening> {
             _ => at_address.rivals(step).next().map(|_| pause(index, Side::Before)),
         };
         let is_faint = step.op == Op::Count && at_address.rivals(step).all(|op| op == Op::Count);
-        found.extend(opening.map(|pause| (step, Opening { pause, is_faint })));
+        found.extend(opening.map(|opening| (step, Opening { is_faint, ..opening })));
 
         if !at_address.visits.contains(&(step.thread, step.op)) {
             at_address.visits.push((step.thread, step.op));
@@ -162,8 +172,9 @@ fn openings(steps: &[Step]) -> Vec<Opening> {
 
     for store in 0..steps.len() {
         if let Some(loads) = unseen::overtaken_by(&steps[store..]) {
-            let pause = Pause { step: store + loads, side: Side::After, unseen: Some(store) };
-            openings.push(Opening { pause, is_faint: false });
+            let mut opening = Opening::at(steps, store + loads, Side::After);
+            opening.pause.unseen = Some(loads);
+            openings.push(opening);
         }
     }
     openings

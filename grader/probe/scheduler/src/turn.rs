@@ -1,10 +1,11 @@
 //! The running thread's hold on the world, and the passing of its turn.
 
 use std::cell::Cell;
+use std::ptr;
 use std::sync::atomic::Ordering;
 use std::sync::{LazyLock, Mutex, MutexGuard};
 
-use crate::run::{Op, Side, Step, ThreadId};
+use crate::run::{Op, Side, Spot, Step, ThreadId};
 use crate::unseen::{Meeting, Unseen};
 use crate::world::{DIRECTOR, State, World};
 
@@ -19,6 +20,7 @@ thread_local! {
     /// Empty in a thread that is not scheduled, and within the scheduler's own code.
     static ME: Cell<Option<ThreadId>> = const { Cell::new(None) };
     static ABSENCE: Cell<Option<Absence>> = const { Cell::new(None) };
+    static FIRST_FRAME: Cell<usize> = const { Cell::new(0) };
     static VOICE: Cell<Voice> = const { Cell::new(Voice::Aloud) };
 }
 
@@ -94,6 +96,8 @@ impl Voice {
 /// The world, in the hands of the running thread. Meanwhile the hooks pass its calls through.
 pub(crate) struct Turn {
     pub me: ThreadId,
+    /// How far the stack has grown since the thread's first turn.
+    depth: usize,
     /// Empty only while the turn is passing.
     world: Option<MutexGuard<'static, World>>,
 }
@@ -113,13 +117,16 @@ impl Turn {
     /// Makes this the scheduled thread `me`, and waits until it is to run.
     pub fn await_first(me: ThreadId, voice: Voice) -> Self {
         VOICE.set(voice);
+        FIRST_FRAME.set(ptr::from_ref(&me).addr());
         let mut turn = Self::of(me);
         turn.await_own();
         turn
     }
 
     fn of(me: ThreadId) -> Self {
-        Self { me, world: Some(WORLD.lock().expect(NO_PANIC)) }
+        let here = ptr::from_ref(&me).addr();
+        let depth = FIRST_FRAME.get().abs_diff(here);
+        Self { me, depth, world: Some(WORLD.lock().expect(NO_PANIC)) }
     }
 
     pub fn world(&mut self) -> &mut World {
@@ -128,15 +135,16 @@ impl Turn {
 
     /// Records a step that has just been taken. The thread may be paused after it.
     pub fn took(&mut self, op: Op, address: usize, ordering: Ordering, found: u64) {
-        let (thread, world) = (self.me, self.world());
+        let (thread, depth, world) = (self.me, self.depth, self.world());
         world.run.work += 1;
         if Voice::current() == Voice::Aloud {
             let has_rival = !world.run.is_calm && world.has_rival();
-            let step = Step { thread, op, address, ordering, found, has_rival, fingerprint: 0 };
+            let spot = world.run.next_spot(thread, depth);
+            let step = Step { thread, op, address, ordering, found, has_rival, spot };
             world.unseen.take_if(|unseen| unseen.meet(op, address, ordering) == Meeting::Reveals);
             let party = world.thread(thread).party;
             world.run.record(step, party);
-            self.pause_if_due(Side::After);
+            self.pause_if_at(spot, Side::After);
         }
 
         let world = self.world();
@@ -148,15 +156,25 @@ impl Turn {
         }
     }
 
-    pub fn pause_if_due(&mut self, side: Side) {
-        let (me, world) = (self.me, self.world());
-        let Some(pause) = world.run.due(side).filter(|_| Voice::current() == Voice::Aloud) else {
+    /// Call it before taking a step.
+    pub fn pause_if_due(&mut self) {
+        let (me, depth, run) = (self.me, self.depth, &self.world().run);
+        if run.next_pause().is_some() && Voice::current() == Voice::Aloud {
+            let spot = run.next_spot(me, depth);
+            self.pause_if_at(spot, Side::Before);
+        }
+    }
+
+    fn pause_if_at(&mut self, spot: Spot, side: Side) {
+        let (me, World { run, unseen, .. }) = (self.me, self.world());
+        let Some(pause) = run.next_pause().filter(|pause| (pause.spot, pause.side) == (spot, side))
+        else {
             return;
         };
-        let run = &mut world.run;
         run.pauses.push((me, run.steps.len()));
-        if let Some(store) = pause.unseen {
-            world.unseen = Unseen::new(&run.steps[store..]).filter(|unseen| unseen.thread == me);
+        if let Some(store) = pause.unseen.and_then(|back| run.steps.len().checked_sub(back + 1)) {
+            *unseen = Unseen::new(&run.steps[store..]).filter(|unseen| unseen.thread == me);
+            run.unseen = Some(store);
         }
         self.wait_as(State::Paused);
     }

@@ -7,12 +7,26 @@
 //! A store is kept from view only while its thread is held up, having done nothing
 //! but load since. Then nothing can have published it, in Rust's memory model.
 
+use std::sync::OnceLock;
 use std::sync::atomic::Ordering::{self, Relaxed, SeqCst};
 
 use crate::run::{CLOCK, FILES, NOWHERE, Op, Step, ThreadId};
 
 /// How far past a store its thread's loads are followed.
 const MOST_LOADS: usize = 64;
+
+static MAY_MISS: OnceLock<fn() -> bool> = OnceLock::new();
+
+/// Lets stores stay unseen, for the loads of which `may_miss` says so. It is called on the
+/// loading thread. A library may know its processor better than the language does, and crash
+/// if a load of its own misses a store.
+pub fn hold_stores_back(may_miss: fn() -> bool) {
+    MAY_MISS.get_or_init(|| may_miss);
+}
+
+pub(crate) fn this_load_may_miss() -> bool {
+    MAY_MISS.get().is_some_and(|may_miss| may_miss())
+}
 
 pub(crate) struct Unseen {
     pub thread: ThreadId,
@@ -64,7 +78,7 @@ impl Unseen {
 /// If the first of `steps` is a store that is one half of the pattern, the number
 /// of loads and fences after it that it can stay unseen for.
 pub(crate) fn overtaken_by(steps: &[Step]) -> Option<usize> {
-    let (store, rest) = steps.split_first()?;
+    let (store, rest) = MAY_MISS.get().and(steps.split_first())?;
     let loads = loads_after(store, rest);
     let is_elsewhere = |load: &&Step| load.address != store.address && load.address > FILES;
     let looks = || loads.iter().filter(|step| step.op == Op::Load).filter(is_elsewhere);

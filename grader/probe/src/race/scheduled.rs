@@ -1,13 +1,15 @@
 //! Exploring a scene with the scheduler.
 
 use std::any::Any;
+use std::backtrace::Backtrace;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Arc, Mutex};
 
 use probe_scheduler::{Halt, Plan, Run, Search, quietly};
 
 use super::{CAST, Scene, story};
-use crate::link::Link;
+use crate::frames::Frames;
+use crate::link::{self, Link};
 use crate::protocol::{Ending, Failure, Record};
 use crate::{acting_as, lock, note, session, trace};
 
@@ -25,6 +27,10 @@ enum Wrong {
 }
 
 pub(super) fn explore(scene: &Scene, most_pauses: usize, grader: &Link) {
+    // Reading a backtrace takes a while, and most answers have no atomics of their own.
+    if grader.answer_has_loads() {
+        probe_scheduler::hold_stores_back(is_a_load_of_the_answers);
+    }
     // The first run sets up whatever is made only once, so later ones differ from it.
     try_plan(scene, Plan::default(), grader);
     let mut search = Search::new(lock(&CAST).orders, most_pauses);
@@ -72,19 +78,18 @@ fn try_plan(scene: &Scene, plan: Plan, grader: &Link) -> Run {
     let (first, wrong) = run(scene, plan);
     let Some(wrong) = wrong else { return first };
     let again = |_| match run(scene, first.replay()) {
-        (replay, Some(wrong)) => {
-            Some((story::tell(replay.sights(), grader.answer_folder()), wrong))
-        }
+        (replay, Some(wrong)) => Some((replay, wrong)),
         (_, None) => None,
     };
-    match (0..MOST_REPLAYS).find_map(again) {
-        Some((Some(moves), wrong)) => {
-            grader.send(moves.into_iter().map(Record::Move));
-            wrong.raise(grader)
-        }
-        _ if first.has_stale_loads() => first,
-        _ => wrong.raise(grader),
-    }
+    let Some((replay, wrong)) = (0..MOST_REPLAYS).find_map(again) else { wrong.raise(grader) };
+    grader.send(story::tell(replay.sights(), grader.answer_folder()).into_iter().map(Record::Move));
+    wrong.raise(grader)
+}
+
+fn is_a_load_of_the_answers() -> bool {
+    let folder = link::to_grader().map_or("", Link::answer_folder);
+    let frames = Frames::find(&Backtrace::force_capture().to_string(), folder);
+    frames.is_some_and(|frames| frames.is_plain_atomic())
 }
 
 fn run(scene: &Scene, plan: Plan) -> (Run, Option<Wrong>) {

@@ -17,10 +17,7 @@ struct Row {
 
 /// The story of a replay, where the answer's files are those in `folder`. It is
 /// empty if no thread was held up.
-///
-/// There is none if the run rests on a library's load missing a store. A library
-/// may know its processor better than the language does, so that proves nothing.
-pub(super) fn tell(sights: Vec<Sight>, folder: &str) -> Option<Vec<Move>> {
+pub(super) fn tell(sights: Vec<Sight>, folder: &str) -> Vec<Move> {
     let parties: Vec<_> =
         sights.iter().filter_map(|sight| sight.party.and(Some(sight.thread))).collect();
     let mut rows: Vec<Row> = Vec::new();
@@ -30,9 +27,6 @@ pub(super) fn tell(sights: Vec<Sight>, folder: &str) -> Option<Vec<Move>> {
             continue;
         }
         let frames = Frames::find(&backtrace, folder);
-        if deed == Deed::LoadedOld && !frames.as_ref().is_some_and(Frames::is_plain_atomic) {
-            return None;
-        }
         let by_a_party = party.is_some_and(|name| !name.is_empty()).then_some(Act::Acts);
         let Some(act) = act_of(deed, frames.as_ref()).or(by_a_party) else { continue };
         let place =
@@ -50,7 +44,7 @@ pub(super) fn tell(sights: Vec<Sight>, folder: &str) -> Option<Vec<Move>> {
         told_of.extend(is_news.then_some(told.lane));
         told.act != Act::Acts || is_news
     });
-    Some(with_lanes_in_order(shorten(rows)))
+    with_lanes_in_order(shorten(rows))
 }
 
 /// Nothing for a step that would only be noise.

@@ -30,6 +30,8 @@ pub struct Program {
     pub workroom: PathBuf,
     /// How its line tables name the folder of the answer.
     pub answer_folder: String,
+    /// Whether the answer has the word with which an atomic is read.
+    pub answer_has_loads: bool,
     /// Hidden tests are in it, so nothing that the answer does there is public.
     pub secret: bool,
 }
@@ -93,9 +95,14 @@ pub fn finish(site: &Site<'_>, started: Tool) -> Result<Harness> {
         libraries: [site.libraries.folder.clone(), site.toolchain.libraries.clone()],
         workroom: site.slot.run(),
         answer_folder: site.request.exercise.answer_folder(),
+        answer_has_loads: site.request.answer.0.values().any(|text| has_word(text, "load")),
         secret: sides.contains(&Side::Hidden),
     };
     Ok(Harness { program, controls_compile, left_out })
+}
+
+fn has_word(text: &str, word: &str) -> bool {
+    text.split(|c: char| !c.is_alphanumeric()).any(|found| found == word)
 }
 
 fn program_path(site: &Site<'_>) -> PathBuf {

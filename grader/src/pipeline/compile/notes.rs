@@ -30,8 +30,10 @@ fn topic_of(error: &Diagnostic) -> Option<Topic> {
     let is_a_borrow = matches!(error.code(), Some("E0373" | "E0521" | "E0597"));
     let is_of_a_context = shows("required because it appears within the type `Context<")
         || shows("required because it appears within the type `std::task::Context<");
+    let lends_a_context =
+        is_a_borrow && shows("Context<") && shows("thread::spawn") && shows(".waker()");
     Some(match error.code().unwrap_or_default() {
-        _ if is_about_threads && is_of_a_context => Topic::ContextInThread,
+        _ if (is_about_threads && is_of_a_context) || lends_a_context => Topic::ContextInThread,
         _ if is_about_threads && shows("MutexGuard<") && says("future") => Topic::GuardAcrossAwait,
         _ if says("cannot be sent between threads safely") => Topic::NotSend,
         _ if says("cannot be shared between threads safely") => Topic::NotSync,

@@ -42,13 +42,20 @@ pub struct Heard {
 }
 
 impl Records {
-    pub fn new(check: &str, answer_folder: &str) -> Result<Self> {
+    pub fn new(check: &str, answer_folder: &str, answer_has_loads: bool) -> Result<Self> {
         let mut secrets = [0; 32];
         getrandom::fill(&mut secrets).map_err(|error| io::Error::other(error.to_string()))?;
         let (mark, proof) = (hex(&secrets[..16]), hex(&secrets[16..]));
         let (check, answer_folder) = (check.to_owned(), answer_folder.to_owned());
         Ok(Self {
-            order: Order { mark, proof, assisted: CAN_OBSERVE, check, answer_folder },
+            order: Order {
+                mark,
+                proof,
+                assisted: CAN_OBSERVE,
+                check,
+                answer_folder,
+                answer_has_loads,
+            },
             unread: Vec::new(),
             scanned: 0,
             printed: Vec::new(),
@@ -195,7 +202,7 @@ mod tests {
     fn records_are_found_however_the_output_around_them_is_cut_up() {
         let rng = &mut fastrand::Rng::with_seed(1);
         for _ in 0..200 {
-            let mut records = Records::new("check", "src").unwrap();
+            let mut records = Records::new("check", "src", false).unwrap();
             let Order { mark, proof, .. } = &records.order;
             let line =
                 |mark: &str, record: Record| format!("{RECORD_START}{mark}{}", record.to_line());

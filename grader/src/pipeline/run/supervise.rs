@@ -76,7 +76,7 @@ pub fn run(
     let mut supervisor = Supervisor {
         machine,
         process,
-        records: Records::new(check, &program.answer_folder)?,
+        records: Records::new(check, &program.answer_folder, program.answer_has_loads)?,
         monitor: Monitor::new(time_limit),
         sockets: Sockets::default(),
         stopwatch: Stopwatch::start(),

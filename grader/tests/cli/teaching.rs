@@ -1,0 +1,177 @@
+//! What a failure tells its learner: the stage, the line, the compiler's words and a note.
+
+use std::io::{BufRead as _, BufReader};
+use std::process::Stdio;
+
+use pretty_assertions::assert_eq;
+
+use crate::support::*;
+
+const MANIFEST: &str = "exercises/01_first/Cargo.toml";
+const VISIBLE: &str = "exercises/01_first/tests/visible.rs";
+const HIDDEN: &str = "solutions/01_first/tests/hidden.rs";
+
+/// The first exercise has `Yield` as its first stage, and `double` as its second.
+fn staged() -> Course {
+    let course = Course::new();
+    let stages = "stages = [{ title = 'Yield', hints = ['On yield.'] }, \
+        { title = 'Double', hints = ['On double.', 'More on double.'] }]\n# ";
+    course.edit(MANIFEST, "hints = ", stages);
+    for (file, check, stage) in [
+        (VISIBLE, "doubles_two", 2),
+        (VISIBLE, "finishes", 1),
+        (HIDDEN, "doubles_a_large_number", 2),
+        (HIDDEN, "yields_first", 1),
+    ] {
+        course.edit(file, &format!(")]\nfn {check}"), &format!(", stage = {stage})]\nfn {check}"));
+    }
+    course
+}
+
+#[test]
+fn what_works_comes_first_and_then_one_failure() {
+    let course = staged();
+    course.save("01_first", doubling("todo!()"));
+    let shown = course.run(&["grade", "01"]).exits(1).stdout;
+    contains(
+        &shown,
+        "✓ Stage 1 of 2: Yield\n  ✗ Stage 2 of 2: Double\n\nfailed: 01_first::doubles_two",
+    );
+    contains(&shown, "1 later check did not pass");
+    assert!(!shown.contains("doubles_a_large_number"), "{shown}");
+    contains(&course.run(&["grade", "01", "-v"]).exits(1).stdout, "doubles_a_large_number");
+
+    let report = course.grade(&forgetful().replace("n * 2", "n"));
+    assert_eq!(report["stages"], serde_json::json!(["Yield", "Double"]));
+    let stages = report["checks"].as_array().unwrap().iter().map(|check| &check["stage"]);
+    assert_eq!(Vec::from_iter(stages), [1, 1, 1, 2, 2]);
+    contains(&course.run(&["grade", "01"]).exits(1).stdout, "failed: 01_first::finishes");
+}
+
+#[test]
+fn hints_belong_to_the_stage_that_fails() {
+    let course = staged();
+    let hint = || course.run(&["hint", "01"]).exits(0).stdout;
+    contains(&hint(), "On yield.");
+    course.save("01_first", doubling("n"));
+    assert_eq!(hint(), "Hint 1 of 2 for 01_first: Double\n  On double.\n");
+    course.save("01_first", "broken");
+    contains(&hint(), "More on double.");
+}
+
+#[test]
+fn a_stage_that_the_manifest_lacks_is_refused() {
+    let course = staged();
+    course.edit(HIDDEN, "stage = 2", "stage = 3");
+    course.run(&["grade", "01"]).refuses("the manifest has no stage 3");
+}
+
+#[test]
+fn the_first_failure_does_not_wait_for_checks_that_hang() {
+    let course = Course::new();
+    course.edit(HIDDEN, "points = 3, seconds = 1", "points = 3, seconds = 1000");
+    course.save("01_first", doubling("while std::hint::black_box(n) > 2 {} 5"));
+    let mut grader = course.command(&["grade", "01"]).stdout(Stdio::piped()).spawn().unwrap();
+    let first = BufReader::new(grader.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+    let is_still_grading = grader.try_wait().unwrap().is_none();
+    grader.kill().unwrap();
+    grader.wait().unwrap();
+    assert_eq!(first, "failed: 01_first::doubles_two (visible test)");
+    assert!(is_still_grading);
+}
+
+#[test]
+fn a_failure_that_was_shown_early_is_not_shown_again() {
+    let course = Course::new();
+    course.edit(HIDDEN, "points = 3, seconds = 1", "points = 3, seconds = 2");
+    course.save("01_first", doubling("while std::hint::black_box(n) > 2 {} 5"));
+    let shown = course.run(&["grade", "01"]).exits(1).stdout;
+    assert_eq!(shown.matches("doubles_two").count(), 1, "{shown}");
+    contains(&shown, "1 later check did not pass");
+}
+
+#[test]
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+fn a_hang_a_panic_and_a_crash_each_show_the_line_and_say_which_it_was() {
+    let course = Course::new();
+    let lock = "let lock = std::sync::Mutex::new(n); let _held = lock.lock();";
+    for (before, line, doing) in [
+        (lock, "*lock.lock().unwrap()", "taking_its_own_lock"),
+        (
+            lock,
+            "std::thread::scope(|all| all.spawn(|| *lock.lock().unwrap()).join().unwrap())",
+            "taking_a_lock",
+        ),
+        ("let (_kept, news) = std::sync::mpsc::channel();", "news.recv().unwrap()", "waiting"),
+        ("", "std::thread::sleep(std::time::Duration::from_secs(9999)); n", "sleeping"),
+        ("", "loop { std::hint::black_box(n); }", "running"),
+        ("", "[n][n as usize]", "panicking"),
+        ("", "(std::time::Duration::MAX * n).subsec_nanos()", "panicking"),
+        ("", "std::process::abort()", "crashing"),
+        ("", "fn down(n: u32) -> u32 { down(n) + 1 } down(n)", "crashing"),
+    ] {
+        let submission = course.submission("ada", &doubling(&format!("{before}\n{line}")));
+        let arguments = ["01", "--format=json", "--for-learner"];
+        let report = course.grade_submission(&submission, &arguments).exits(1).json();
+        let stand = &check(&report["exercises"][0], "doubles_two")["stands"][0];
+        assert_eq!([&stand["doing"], &stand["at"][0]["text"]], [doing, line], "{report:#}");
+        assert_eq!(stand["at"][0]["line"], 6);
+    }
+}
+
+#[test]
+fn a_warning_stands_beside_a_failure() {
+    let course = Course::new();
+    let unused = "use std::fmt; use std::io; use std::env; async {}; n";
+    course.save("01_first", doubling(unused));
+    let shown = course.run(&["grade", "01"]).exits(1).stdout;
+    contains(&shown, "futures do nothing unless you `.await` or poll them");
+    assert_eq!(shown.matches("warning: ").count(), 2);
+}
+
+#[test]
+fn a_typical_error_gets_a_note_and_no_other_does() {
+    let course = Course::new();
+    course.edit("exercises/02_second/Cargo.toml", "part =", "explains = ['recursion']\npart =");
+    let spawn = "fn spawn(_: impl Future + Send + 'static) {}";
+    let poll = "fn run(context: &mut Context<'_>, future: impl Future)";
+    for (code, note) in [
+        ("async fn f() { f().await }".into(), "no end to its size. Await `Box::pin(…)` of the inner call. The lesson of 02_second"),
+        ("fn f() { async {}.await }".into(), "Only an `async` function"),
+        ("async fn one() -> u8 { 1 } async fn f() -> u8 { one() }".into(), "Add `.await`"),
+        (format!("{spawn} fn f() {{ spawn(async {{ let _n = std::rc::Rc::new(1); async {{}}.await }}) }}"), "may move to another thread"),
+        (format!("{spawn} fn f(lock: &'static std::sync::Mutex<u8>) {{ spawn(async {{ let _held = lock.lock(); async {{}}.await }}) }}"), "this guard"),
+        (format!("{spawn} fn f(n: &u8) {{ spawn(async move {{ *n }}) }}"), "may outlive this function"),
+        (format!("{spawn} fn f(n: u8) {{ spawn(async {{ n + 1 }}) }}"), "may outlive this function"),
+        ("fn f(n: &'static std::cell::Cell<u8>) { std::thread::spawn(|| n.get()); }".into(), "Two threads would share"),
+        ("fn f(context: &'static mut Context<'_>) { std::thread::spawn(move || _ = &context); }".into(), "lent for one poll"),
+        ("fn f(context: &mut Context<'_>) { std::thread::spawn(move || context.waker().wake_by_ref()); }".into(), "lent for one poll"),
+        (format!("{poll} {{ Box::pin(future).poll(context); }}"), "`.as_mut()` lends"),
+        (format!("{poll} {{ let future = std::pin::pin!(future); loop {{ future.poll(context); }} }}"), "`.as_mut()` lends"),
+        (format!("{poll} {{ future.poll(context); }}"), "not of `F`"),
+        (format!("{poll} {{ Pin::new(&mut {{ future }}); }}"), "may point into itself"),
+        ("struct S<F>(F, u8); fn f<F>(mut s: Pin<&mut S<F>>) { s.1 = 2 }".into(), "may point into itself"),
+        ("fn g(_: impl Fn(&u8)) {} fn f() { let h = |_| (); g(h) }".into(), "for every lifetime"),
+        ("fn f() -> u8 { \"spawn, between threads safely\" }".into(), ""),
+        ("fn f(n: u8) { n.poll() }".into(), ""),
+    ] {
+        let code: String = code;
+        let report = course.grade(&format!("{REFERENCE}\n{code}"));
+        let given = report["stopped"]["note"].as_str().unwrap_or_default();
+        assert!(given.contains(note) && given.is_empty() == note.is_empty(), "{code}\n{report:#}");
+    }
+}
+
+#[test]
+fn an_exercise_says_why_it_leaves_a_crate_out_and_what_a_misfit_means() {
+    let course = Course::new();
+    let words =
+        "leaves_out = { tokio-util = 'Write your own.' }\nif_unfit = 'Change the signature.'";
+    course.edit(MANIFEST, "part =", &format!("{words}\npart ="));
+    assert_eq!(
+        course.grade(&doubling("tokio_util::double(n)"))["stopped"]["note"],
+        "Write your own."
+    );
+    let report = course.grade(&REFERENCE.replace("pub fn double", "pub async fn double"));
+    expect(check(&report, "doubles_two"), "build_error", "this answer. Change the signature.");
+}

@@ -246,7 +246,7 @@ fn threads_that_take_turns_give_a_racy_answer_one_verdict() {
     let verdict =
         graded(&course, &answer(&slowly, &format!("self.a.store(true, SeqCst); {UNPARK}")));
     assert_eq!(verdict["status"], "passed", "{verdict:#}");
-    let verdict = graded(&course, &answer("thread::park()", ""));
+    let verdict = graded(&course, &answer("loop { thread::park() }", ""));
     assert_eq!(verdict["stands"][0]["doing"], "waiting", "{verdict:#}");
 }
 

@@ -56,8 +56,8 @@ impl Anchor {
         );
         require!(
             dropped_at.is_none_or(|address| address == first),
-            "The future was polled at one address and dropped at another. `take` and \
-             `mem::replace` move it out first: drop it in place, for instance with `Pin::set`."
+            "The future was polled at one address and dropped at another. Does a `take` or a \
+             `mem::replace` move it out first? Drop it in place, for instance with `Pin::set`."
         );
     }
 }

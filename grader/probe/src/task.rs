@@ -11,8 +11,8 @@ use crate::{fail, require, session};
 /// A future that has woken itself this often in a row is taken to be spinning.
 const MOST_POLLS_IN_A_ROW: usize = 10_000;
 
-const POLL_NEVER_RETURNED: &str = "A call to `poll` did not return. A future that cannot finish \
-    yet must return `Pending`: it may not sleep, block or loop until it can.";
+const POLL_NEVER_RETURNED: &str = "A call to `poll` did not return. Does it sleep, loop, or wait \
+    for a lock that is never released? A future that cannot finish yet must return `Pending`.";
 const SPINS: &str = "The future wakes itself on every poll, though nothing has changed. That is a \
     busy loop run through the executor: hand the waker to whatever the future is waiting for.";
 const NO_WAKER: &str = "The future returned `Pending`, and nothing will wake it: it neither woke \

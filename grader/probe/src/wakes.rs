@@ -18,11 +18,11 @@ use crate::{Gate, lock, require};
 const MOST_IDLE_POLLS: usize = 1_000;
 
 /// For too many polls and for no sleep alike: a quick timer may show either first.
-const STAYS_AWAKE: &str = "The thread kept running, in a loop or on a timer, though no future \
-    was due a poll. Sleep until a waker is called, with no timeout, and let each wake count only \
-    once.";
+const STAYS_AWAKE: &str = "The thread kept running, in a loop or on a timer, though no future was \
+    due a poll. Sleep until a waker is called, with no timeout. If you do, is the record of a wake \
+    ever cleared?";
 const LEFT_ITS_SLEEP: &str = "The thread left its sleep to poll a future that nothing had woken. \
-    Do not poll on a timer, even a slow one: sleep until a waker is called.";
+    Does it poll on a timer, even a slow one? It must sleep until a waker is called.";
 
 const POLLED_AFTER_READY: &str = "A future was polled again after it had returned `Ready`.";
 

@@ -3,11 +3,11 @@
 pub mod support;
 
 use laziness::{close, make_coffee, order};
-use probe::{Task, check, require_eq};
+use probe::{Task, check, require, require_eq};
 use support::Diary;
 
 /// A `Task` holds a future, and `finish` polls it until it is done.
-#[check(points = 4)]
+#[check(stage = 1, points = 4)]
 fn coffee_is_ground_and_then_brewed() {
     let cafe = Diary::default();
     let () = Task::new("make_coffee", make_coffee(&cafe)).finish();
@@ -15,22 +15,27 @@ fn coffee_is_ground_and_then_brewed() {
 }
 
 /// Whoever orders first has the first ticket, whichever future is polled first.
-#[check(points = 3)]
+#[check(stage = 2, points = 3)]
 fn tickets_follow_the_order_of_the_calls() {
     let cafe = Diary::default();
     let mut first = Task::new("first", order(&cafe));
     let mut second = Task::new("second", order(&cafe));
+    require!(
+        cafe.tickets.get() > 0,
+        "`order` took no ticket at the call. Is it still an `async fn`, or is the ticket taken \
+         inside the `async` block? Nothing there runs before the first poll."
+    );
     let [late, early]: [u32; 2] = [second.finish(), first.finish()];
+    require_eq!(cafe.tickets.get(), 2, "Two orders should take two tickets, one each.");
     require_eq!(
         [early, late],
         [1, 2],
-        "`order` must take one ticket at the call, and give that ticket. Nothing in an \
-         `async fn` runs before its first poll."
+        "Each `order` must give the ticket that it took at the call."
     );
 }
 
 /// Making the future is not closing the café. Polling it is.
-#[check(points = 3)]
+#[check(stage = 3, points = 3)]
 fn closing_waits_for_a_poll() {
     let cafe = Diary::default();
     let mut closing = Task::new("close", close(&cafe));

@@ -21,15 +21,21 @@ fn start(job: usize, cafe: &Diary) -> Task<'_, ()> {
     }
 }
 
-#[check(points = 3)]
+#[check(stage = 2, points = 3)]
 fn an_order_runs_each_step_once() {
     let cafe = Diary { tickets: 6.into(), ..Diary::default() };
-    let ticket: u32 = Task::new("order", order(&cafe)).finish();
+    let mut task = Task::new("order", order(&cafe));
+    cafe.log.require(
+        &ORDER[..1],
+        "`order` did more than take its ticket at the call, before any poll. Move the rest into \
+         the `async` block.",
+    );
+    let ticket: u32 = task.finish();
     cafe.require(&ORDER);
     require_eq!(ticket, 7, "`order` must give the ticket that it took.");
 }
 
-#[check(points = 2)]
+#[check(stage = 3, points = 2)]
 fn only_the_ticket_is_taken_at_the_call() {
     for job in 0..3 {
         let cafe = Diary::default();
@@ -48,9 +54,12 @@ fn only_the_ticket_is_taken_at_the_call() {
     }
 }
 
-#[check(points = 2)]
+#[check(stage = 3, points = 2)]
 fn a_slow_step_holds_back_the_next() {
-    if_stuck("A step was not finished, and the thread was kept waiting for it. Use `.await`.");
+    if_stuck(
+        "A step took a while, and the future never finished. Does it wait for the step by blocking \
+         or looping? Use `.await`.",
+    );
     let so_far: [&[&str]; 3] = [&["grind starts"], &["ticket", "grind starts"], &["wash starts"]];
     for (job, expected) in so_far.into_iter().enumerate() {
         let gate = Gate::new("step");
@@ -65,7 +74,7 @@ fn a_slow_step_holds_back_the_next() {
     }
 }
 
-#[check(points = 2, guard)]
+#[check(stage = 3, points = 2, guard)]
 fn a_drop_runs_nothing() {
     for job in 0..3 {
         for polls in 0..3 {

@@ -33,8 +33,8 @@ impl Diary {
         for step in expected {
             let times = entries.iter().filter(|entry| entry == step).count();
             let missing = if step.ends_with("starts") {
-                "A step never ran. Calling it only makes a future, and that future was never \
-                 polled. Await it."
+                "A step never ran. Was it never called, or was its future never polled? The call \
+                 only makes a future, which you must await."
             } else {
                 "A step is missing, or was left unfinished. Await each one to its end."
             };
@@ -43,8 +43,8 @@ impl Diary {
         }
         self.log.require(
             expected,
-            "The steps were out of order, or one does not belong. A step runs where it is \
-             awaited, not where its future is made.",
+            "The steps were out of order, or one does not belong. Compare them with the lesson's \
+             rules. A step that takes time runs where it is awaited, not where its future is made.",
         );
     }
 }

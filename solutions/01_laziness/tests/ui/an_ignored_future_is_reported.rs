@@ -1,3 +1,4 @@
+//@ stage: 3
 //@ guard
 //@ diagnosis: The compiler must warn a caller who forgets `.await`. Use an `async fn`, or
 //@ diagnosis: return `impl Future`.

@@ -23,7 +23,7 @@ impl PartialEq for Item {
     }
 }
 
-#[check(points = 2)]
+#[check(stage = 2, points = 2)]
 fn every_count_is_exact() {
     for times in [0, 1, 2, 300] {
         require_pending(times, Task::new("countdown", countdown(times)));
@@ -34,28 +34,28 @@ fn every_count_is_exact() {
     require!(step(&mut Task::new("countdown_fn", countdown_fn(u32::MAX))).is_none(), early);
 }
 
-#[check(points = 2)]
+#[check(stage = 2, points = 2)]
 fn each_future_keeps_its_own_progress() {
     let mut tasks = [
         (2, Task::new("countdown 2", countdown(2))),
         (4, Task::new("countdown 4", countdown(4))),
-        (3, Task::new("fn 3", countdown_fn(3))),
-        (2, Task::new("fn 2", countdown_fn(2))),
-        (1, Task::new("yield a", yield_now())),
-        (1, Task::new("yield b", yield_now())),
+        (3, Task::new("countdown_fn 3", countdown_fn(3))),
+        (2, Task::new("countdown_fn 2", countdown_fn(2))),
+        (1, Task::new("yield_now a", yield_now())),
+        (1, Task::new("yield_now b", yield_now())),
     ];
     for round in 0..=4 {
         for (times, task) in tasks.iter_mut().filter(|(times, _)| round <= *times) {
             require!(
                 step(task).is_some() == (round == *times),
-                "With several futures polled in turn, one took the wrong number of polls. Each \
-                 must keep its own count, inside itself."
+                "With several futures polled in turn, one took the wrong number of polls. Do they \
+                 share a `static`? Each must keep its own count, inside itself."
             );
         }
     }
 }
 
-#[check(points = 3)]
+#[check(stage = 3, points = 3)]
 fn position_compares_one_item_on_each_poll() {
     let items = [5, 6, 7, 0, 8, 0].map(Item);
     let mut task = Task::new("position", position(&items, &Item(0)));
@@ -75,7 +75,7 @@ fn position_compares_one_item_on_each_poll() {
     }
 }
 
-#[check(points = 2)]
+#[check(stage = 3, points = 2)]
 fn position_handles_both_ends() {
     let cases: [(&[u32], _); 5] =
         [(&[], None), (&[1], None), (&[1, 2, 3], None), (&[9], Some(0)), (&[1, 2, 9], Some(2))];

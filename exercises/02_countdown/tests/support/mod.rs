@@ -22,7 +22,8 @@ pub fn require_pending(times: u32, mut task: Task<'_, ()>) {
     for so_far in 0..times {
         require!(
             step(&mut task).is_none(),
-            "The future was ready too soon. Each step of the count is one `Pending`.",
+            "The future was ready too soon. Is the count off by one? Each step of it is one \
+             `Pending`.",
             "it was pending {so_far} times, and should be pending {times} times"
         );
     }

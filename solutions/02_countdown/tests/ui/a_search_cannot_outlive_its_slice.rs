@@ -1,3 +1,4 @@
+//@ stage: 3
 //@ guard
 //@ diagnosis: `Position` must borrow the slice, not copy it, so the slice cannot be dropped
 //@ diagnosis: while the future is alive.

@@ -1,3 +1,4 @@
+//@ stage: 2
 //@ guard
 //@ diagnosis: `countdown_fn` must be made with `poll_fn`. Keep the starter's return type.
 

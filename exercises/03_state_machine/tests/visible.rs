@@ -10,8 +10,22 @@ use support::site;
 
 type Fetched = Option<(u32, String)>;
 
+/// This is the `?` of the `async fn`.
+#[check(stage = 1, points = 2)]
+fn no_address_means_no_download() {
+    let (site, remote) = site(None);
+    remote.looked_up.open();
+    let fetched: Poll<Fetched> = Task::new("fetch", fetch(site)).run_until_stalled();
+    require!(
+        remote.log.contains("poll lookup"),
+        "`Fetch` returned without polling the lookup. Make it, and poll it in the same poll."
+    );
+    let early_return = "The lookup gave `None`, so `Fetch` must give `None` and make no download.";
+    require!(fetched == Poll::Ready(None) && !remote.log.contains("make download"), early_return);
+}
+
 /// Each child in turn holds the waker, and wakes the task when it can go on.
-#[check(points = 3)]
+#[check(stage = 2, points = 3)]
 fn waits_for_each_child_in_turn() {
     let (site, remote) = site(Some(7));
     let mut task: Task<'_, Fetched> = Task::new("fetch", fetch(site));
@@ -20,9 +34,9 @@ fn waits_for_each_child_in_turn() {
         gate.open();
         require!(
             task.was_woken(),
-            "A child could go on, and nothing woke the task. Poll each new child before you \
-             return `Pending`, with the `Context` that you were given, and keep it in the state \
-             while it is pending."
+            "A child could go on, and nothing woke the task. Do you poll each new child before you \
+             return `Pending`, with the `Context` that you were given? Do you keep it in the state \
+             while it is pending?"
         );
     }
     let expected = Poll::Ready(Some((7, "page at 7".to_owned())));
@@ -30,7 +44,7 @@ fn waits_for_each_child_in_turn() {
 }
 
 /// An `.await` pauses only if it has to.
-#[check(points = 2)]
+#[check(stage = 2, points = 2)]
 fn ready_children_need_only_one_poll() {
     let (site, remote) = site(Some(7));
     remote.looked_up.open();
@@ -42,12 +56,19 @@ fn ready_children_need_only_one_poll() {
     );
 }
 
-/// This is the `?` of the `async fn`.
-#[check(points = 2)]
-fn no_address_means_no_download() {
-    let (site, remote) = site(None);
+/// A finished child may hold a socket or a lock that the next one needs.
+#[check(stage = 3, points = 1)]
+fn the_lookup_is_dropped_before_the_download_is_made() {
+    let (site, remote) = site(Some(7));
     remote.looked_up.open();
-    let fetched: Poll<Fetched> = Task::new("fetch", fetch(site)).run_until_stalled();
-    let early_return = "The lookup gave `None`, so `Fetch` must give `None` and make no download.";
-    require!(fetched == Poll::Ready(None) && !remote.log.contains("make download"), early_return);
+    let _ = Task::new("fetch", fetch(site)).poll();
+    let entries = remote.log.entries();
+    let first =
+        entries.iter().find(|entry| ["drop lookup", "make download"].contains(&entry.as_str()));
+    require!(
+        first.is_some_and(|entry| entry == "drop lookup"),
+        "The finished lookup was still alive when the download was made. Call `drop` on it first: \
+         a variable keeps it to the end of its block.",
+        "happened: {entries:?}"
+    );
 }

@@ -76,8 +76,8 @@ fn diagnose(expected: &str, actual: &str) -> &'static str {
             "`fetch` did work at the call. An `async fn` does nothing before its first poll."
         }
         ("woken", _) => {
-            "A child could go on, and the latest waker was not woken. Pass each poll's `Context` \
-             on to the child."
+            "A child could go on, and the latest waker was not woken. Does the child get each \
+             poll's `Context`?"
         }
         ("Pending", "woke itself") => {
             "`Fetch` called the waker itself. A pending child has already arranged the wake."
@@ -93,7 +93,8 @@ fn diagnose(expected: &str, actual: &str) -> &'static str {
              made. A child is always dropped before the site."
         }
         ("drop site", _) => {
-            "The site was kept alive too long. The poll that finishes must drop it, and leave `Done`."
+            "The site was kept alive too long. The poll that finishes must drop it, and leave \
+             `Done`."
         }
         _ if pause => {
             "`Fetch` paused where the `async fn` went on. A child that gave `Ready` owes you no \
@@ -128,34 +129,17 @@ fn require_same(schedule: &[Step]) {
     }
 }
 
-#[check(points = 1)]
+#[check(stage = 1, points = 1)]
 fn nothing_happens_before_the_first_poll() {
     require_same(&[]);
 }
 
-#[check(points = 2)]
+#[check(stage = 1, points = 2)]
 fn a_pending_child_is_kept() {
     require_same(&[Poll, Poll, Poll]);
-    require_same(&[LookupEnds(Some(3)), Poll, Poll, Poll]);
 }
 
-#[check(points = 2)]
-fn a_finished_child_is_dropped_at_once() {
-    require_same(&[Poll, LookupEnds(Some(3)), Poll, DownloadEnds, Poll]);
-    require_same(&[Poll, LookupEnds(None), Poll]);
-}
-
-#[check(points = 4)]
-fn matches_the_async_fn_on_random_schedules() {
-    let step = |rng: &mut Rng| match rng.u8(..6) {
-        0 => LookupEnds((rng.u8(..4) > 0).then(|| rng.u32(..100))),
-        1 => DownloadEnds,
-        _ => Poll,
-    };
-    model::compare(120, &|rng| (0..rng.usize(..14)).map(|_| step(rng)).collect(), &run);
-}
-
-#[check(points = 2)]
+#[check(stage = 2, points = 2)]
 fn the_enum_holds_the_progress() {
     fn poll(state: &mut Fetch<FakeSite>) -> task::Poll<Fetched> {
         Pin::new(state).poll(&mut Context::from_waker(Waker::noop()))
@@ -174,5 +158,25 @@ fn the_enum_holds_the_progress() {
     remote.downloaded.open();
     let mut state = Fetch::Downloading { download: second.download(8), address: 9, site: second };
     require!(poll(&mut state) == task::Poll::Ready(Some((9, "page at 8".to_owned()))), wrong);
-    require!(matches!(state, Fetch::Done), wrong);
+    require!(
+        matches!(state, Fetch::Done),
+        "`Fetch` has returned `Ready`, and its state is not `Done`."
+    );
+}
+
+#[check(stage = 3, points = 2)]
+fn a_finished_child_is_dropped_at_once() {
+    require_same(&[Poll, LookupEnds(Some(3)), Poll, DownloadEnds, Poll]);
+    require_same(&[Poll, LookupEnds(None), Poll]);
+    require_same(&[LookupEnds(Some(3)), Poll, Poll, Poll]);
+}
+
+#[check(stage = 3, points = 3)]
+fn matches_the_async_fn_on_random_schedules() {
+    let step = |rng: &mut Rng| match rng.u8(..6) {
+        0 => LookupEnds((rng.u8(..4) > 0).then(|| rng.u32(..100))),
+        1 => DownloadEnds,
+        _ => Poll,
+    };
+    model::compare(120, &|rng| (0..rng.usize(..14)).map(|_| step(rng)).collect(), &run);
 }

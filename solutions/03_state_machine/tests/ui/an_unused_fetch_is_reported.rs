@@ -1,3 +1,4 @@
+//@ stage: 3
 //@ guard
 //@ diagnosis: The compiler warns about an `async fn` that is never awaited, and should do the
 //@ diagnosis: same for `Fetch`. Keep `#[must_use]` on it.

@@ -1,3 +1,4 @@
+//@ stage: 3
 //@ guard
 //@ diagnosis: Keep the starter's four variants and their fields. They hold all that the
 //@ diagnosis: `async fn` needs, so there is no place for a boxed future.

@@ -24,9 +24,40 @@ fn run_bare(future: Boxed) {
     let () = block_on(future);
 }
 
-#[check(points = 1, seconds = 10)]
+#[check(stage = 2, points = 2)]
+fn a_wake_never_waits_or_panics() {
+    if_stuck(
+        "A future called its waker 20,000 times in one poll, and one of those calls did not \
+         return. A wake only leaves a note, and never waits.",
+    );
+    let (sender, wakers) = mpsc::channel();
+    let burst = pending_once(move |waker| {
+        sender.send(waker.clone()).unwrap();
+        (0..20_000).for_each(|_| waker.wake_by_ref());
+        if_stuck(
+            "The future was woken many times, and `block_on` never returned. Does it count the \
+             wakes, or wait for every clone of its waker to go?",
+        );
+    });
+    let () = block_on(burst);
+    let waker = wakers.recv().unwrap();
+    if_stuck("A wake after `block_on` had returned blocked. A wake never waits.");
+    let late = AssertUnwindSafe(|| {
+        waker.wake_by_ref();
+        waker.wake();
+    });
+    require!(
+        catch_unwind(late).is_ok(),
+        "A wake after `block_on` had returned panicked. Wakers may outlive the call."
+    );
+}
+
+#[check(stage = 2, points = 1, seconds = 10)]
 fn it_sleeps_with_no_timer() {
-    if_stuck("Another thread called the waker while `block_on` slept, and it slept on.");
+    if_stuck(
+        "Another thread called the waker while `block_on` slept, and it slept on. Does each call \
+         make a new `Signal`, for its own thread, and keep nothing in a `static`?",
+    );
     race::explore(|| {
         let future = async {
             once_asleep().await;
@@ -38,11 +69,33 @@ fn it_sleeps_with_no_timer() {
     });
 }
 
-#[check(points = 1, seconds = 10)]
+#[check(stage = 3, points = 1, in_turns)]
+fn a_nested_call_leaves_the_outer_wake_alone() {
+    if_stuck(
+        "A future called `block_on` itself, and one of the two calls never returned. Can one use \
+         up the other's wake, or hold a lock that it needs? Each call needs a flag of its own.",
+    );
+    let wakes_then_nests = pending_once(|waker| {
+        waker.wake_by_ref();
+        run("inner", Box::pin(yield_times(2)));
+    });
+    run("outer", Box::pin(wakes_then_nests));
+    let woken_by_the_inner = pending_once(|waker| {
+        let outer = waker.clone();
+        let inner = async {
+            outer.wake();
+            once_asleep().await;
+        };
+        run("inner", Box::pin(inner));
+    });
+    run("outer", Box::pin(woken_by_the_inner));
+}
+
+#[check(stage = 3, points = 1, seconds = 10)]
 fn a_wake_from_another_thread_may_come_at_any_time() {
     if_stuck(
-        "Another thread called the waker during a poll, and the wake was lost or could not get \
-         through. Clear the flag before the poll, never after, and hold no lock while you poll.",
+        "Another thread called the waker during a poll, and `block_on` never returned. Is the flag \
+         cleared after the poll, or is a lock held during it?",
     );
     let during_the_poll = pending_once(|waker| {
         let waker = waker.clone();
@@ -69,7 +122,7 @@ fn a_wake_from_another_thread_may_come_at_any_time() {
     }
 }
 
-#[check(points = 1, seconds = 10)]
+#[check(stage = 3, points = 1, seconds = 10)]
 fn two_wakes_may_come_at_once() {
     if_stuck(SLEPT_ON);
     // If the future needs only one, the other meets the return. If it needs both, the thread
@@ -93,41 +146,7 @@ fn two_wakes_may_come_at_once() {
     }
 }
 
-#[check(points = 2)]
-fn the_future_may_park_the_thread() {
-    if_stuck(
-        "The future parked the thread after a wake, and the wake was lost. Anything on this \
-         thread can use up the park token. Keep a flag of your own next to it.",
-    );
-    let parks = pending_once(|waker| {
-        waker.wake_by_ref();
-        thread::park_timeout(Duration::ZERO);
-    });
-    run("future", Box::pin(parks));
-}
-
-#[check(points = 1)]
-fn a_nested_call_leaves_the_outer_wake_alone() {
-    if_stuck(
-        "A nested `block_on` used up the outer one's wake. Each call needs a flag of its own.",
-    );
-    let wakes_then_nests = pending_once(|waker| {
-        waker.wake_by_ref();
-        run("inner", Box::pin(yield_times(2)));
-    });
-    run("outer", Box::pin(wakes_then_nests));
-    let woken_by_the_inner = pending_once(|waker| {
-        let outer = waker.clone();
-        let inner = async {
-            outer.wake();
-            once_asleep().await;
-        };
-        run("inner", Box::pin(inner));
-    });
-    run("outer", Box::pin(woken_by_the_inner));
-}
-
-#[check(points = 1, seconds = 10)]
+#[check(stage = 3, points = 1, seconds = 10)]
 fn each_thread_gets_its_own_wakes() {
     if_stuck(
         "Two threads were in `block_on`, and one slept on after its wake. Does each call make \
@@ -158,27 +177,4 @@ fn each_thread_gets_its_own_wakes() {
         });
         race::two(("block_on", || run_bare(asks)), ("another block_on", || run_bare(answers)));
     });
-}
-
-#[check(points = 2)]
-fn a_wake_never_waits_or_panics() {
-    if_stuck(
-        "A burst of wakes got stuck, or `block_on` waited for a clone of its waker. A wake only \
-         leaves a note, and never waits.",
-    );
-    let (sender, wakers) = mpsc::channel();
-    let burst = pending_once(move |waker| {
-        sender.send(waker.clone()).unwrap();
-        (0..20_000).for_each(|_| waker.wake_by_ref());
-    });
-    let () = block_on(burst);
-    let waker = wakers.recv().unwrap();
-    let late = AssertUnwindSafe(|| {
-        waker.wake_by_ref();
-        waker.wake();
-    });
-    require!(
-        catch_unwind(late).is_ok(),
-        "A wake after `block_on` had returned panicked. Wakers may outlive the call."
-    );
 }

@@ -1,3 +1,4 @@
+//@ stage: 1
 //@ guard
 //@ diagnosis: `block_on` takes a future, so it must refuse a function that would make one.
 //@ diagnosis: Keep the starter's signature.

@@ -1,3 +1,4 @@
+//@ stage: 1
 //@ guard
 //@ points: 2
 //@ diagnosis: `block_on` must take a future that borrows, and is neither `Send` nor `Unpin`.

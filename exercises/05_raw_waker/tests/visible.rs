@@ -8,7 +8,7 @@ use std::sync::Arc;
 use probe::{check, require};
 use support::watched;
 
-#[check(points = 2)]
+#[check(stage = 1, points = 2)]
 fn a_drop_releases_one_reference() {
     let target = watched();
     drop(target.waker());
@@ -21,7 +21,7 @@ fn a_drop_releases_one_reference() {
     target.finish();
 }
 
-#[check(points = 3)]
+#[check(stage = 2, points = 3)]
 fn a_clone_adds_one_reference() {
     let target = watched();
     let first = ManuallyDrop::new(target.waker());
@@ -41,7 +41,7 @@ fn a_clone_adds_one_reference() {
     target.finish();
 }
 
-#[check(points = 3)]
+#[check(stage = 3, points = 3)]
 fn wake_uses_the_waker_up() {
     let target = watched();
     target.waker().wake();

@@ -15,7 +15,7 @@ use crate::visible::support::{Target, watched};
 const MISCOUNTED: &str = "The references no longer match the wakers. Each live waker owns exactly \
     one, whether it came from `waker` or from a clone.";
 
-#[check(points = 2)]
+#[check(stage = 3, points = 2)]
 fn wake_by_ref_leaves_the_waker_alive() {
     let target = watched();
     let waker = ManuallyDrop::new(target.waker());
@@ -49,7 +49,7 @@ fn require_a_reference_after_a_panic(wake: fn(&Waker), diagnosis: &'static str) 
     require!(target.references() >= 1, diagnosis);
 }
 
-#[check(points = 2)]
+#[check(stage = 3, points = 2)]
 fn the_last_waker_drops_the_target() {
     for end in [drop, Waker::wake] {
         // A rehearsal, to be sure that it is safe to let the spares go.
@@ -65,13 +65,13 @@ fn the_last_waker_drops_the_target() {
         end(last);
         require!(
             drops.dropped() == 1,
-            "The last waker has gone, and the target's destructor did not run. Cast the pointer \
-             to `*const N` before you give it to `Arc`."
+            "The last waker has gone, and the target's destructor did not run. Do you cast the \
+             pointer to `*const N` before you give it to `Arc`?"
         );
     }
 }
 
-#[check(points = 2)]
+#[check(stage = 3, points = 2)]
 fn the_vtable_serves_clones_on_any_thread() {
     let target = watched();
     // This also shows that the answer reads the data pointer as the lesson says.
@@ -83,14 +83,15 @@ fn the_vtable_serves_clones_on_any_thread() {
         let clone = latest.clone();
         require!(
             clone.data() == data,
-            "A clone of a clone lost its data pointer. Every clone needs the same vtable."
+            "A clone lost its data pointer. Does `clone` return the same pointer, and \
+             `vtable::<N>()`? Every clone needs the same vtable."
         );
         thread::spawn(move || ManuallyDrop::into_inner(latest).wake()).join().unwrap();
         latest = clone;
         require!(
             target.notified() == wakes,
-            "A waker made from `vtable`, or a clone of it, did not notify the target once. A \
-             clone needs the same vtable."
+            "A waker made from `vtable`, or a clone of it, did not notify the target once. Does \
+             `clone` return `vtable::<N>()`? A clone needs the same vtable."
         );
         target.require_references(2, MISCOUNTED, MISCOUNTED);
     }
@@ -105,7 +106,7 @@ fn the_vtable_serves_clones_on_any_thread() {
     );
 }
 
-#[check(points = 1)]
+#[check(stage = 3, points = 1)]
 fn any_target_type_works() {
     /// Lies further from the `Arc`'s counts than most types do.
     #[repr(align(64))]
@@ -122,8 +123,9 @@ fn any_target_type_works() {
     other.require_references(0, MISCOUNTED, MISCOUNTED);
     other.finish();
 
-    let wrong = "The count or the wakes went wrong for a second type of target. Every entry must \
-                 cast the pointer to `*const N`, since the place of the count depends on the type.";
+    let wrong = "The count or the wakes went wrong for a second type of target. Does every entry \
+                 cast the pointer to `*const N`? That matters, since the place of the count \
+                 depends on the type.";
     let aligned = Arc::new(Aligned(AtomicUsize::new(0)));
     let spares = ManuallyDrop::new(vec![aligned; 16]);
     let first: ManuallyDrop<Waker> = ManuallyDrop::new(waker(Arc::clone(&spares[0])));
@@ -165,7 +167,7 @@ const ENDINGS: [Ending; 4] = [
     ("clone, drop both", 0, |waker| drop([waker.clone(), waker])),
 ];
 
-#[check(points = 1, seconds = 10)]
+#[check(stage = 3, points = 1, seconds = 10)]
 fn the_last_two_wakers_may_be_used_at_once() {
     if_stuck("Two wakers were used at once, and a call never returned.");
     for (index, (first, first_wakes, a)) in ENDINGS.into_iter().enumerate() {

@@ -66,7 +66,8 @@ impl Watched {
         );
         self.require_references(
             1,
-            "`waker` let its `Arc` drop, so the waker owns no reference. Use `Arc::into_raw`.",
+            "The new waker owns no reference. Does `waker` let its `Arc` drop? Use \
+             `Arc::into_raw`.",
             "`waker` leaked a reference. The one that it was given is all that the waker needs.",
         );
         ManuallyDrop::into_inner(waker)

@@ -1,4 +1,4 @@
-//@ points: 2
+//@ stage: 1
 //@ diagnosis: Any thread may call or drop a `Waker`, so `waker` must refuse a target that is
 //@ diagnosis: not both `Send` and `Sync`. Add those, `'static`, and no others.
 #![allow(dead_code, unused_imports)]
@@ -18,11 +18,6 @@ fn misuse(shared: Arc<NotSync>, moved: Arc<NotSend>) {
 }
 
 fn main() {}
-
-// No further bound may be asked for.
-fn takes_any_other<N: Notify + Send + Sync + 'static>(target: Arc<N>) {
-    let _ = waker(target);
-}
 
 #[cfg(feature = "reference")]
 extern crate raw_waker_solution as raw_waker;

@@ -1,3 +1,4 @@
+//@ stage: 1
 //@ points: 2
 //@ diagnosis: A `Waker` can be kept for ever, so `waker` must refuse a target that borrows.
 //@ diagnosis: Add a `'static` bound.

@@ -8,18 +8,12 @@ use probe::threads::{started_during, until_asleep};
 use probe::{Task, check, fail, if_stuck, race, require};
 use sleep::{busy_sleep, sleep};
 
-const HOUR: Duration = Duration::from_secs(3600);
+use crate::visible::support::{HOUR, POLL_WAITS, both};
+
 const SHORT: Duration = Duration::from_millis(10);
 const BRIEF: Duration = Duration::from_millis(2);
 /// Longer than any thread of a scene is held up.
 const MINUTE: Duration = Duration::from_secs(60);
-
-const POLL_WAITS: &str = "A call to `poll` waited for the deadline. Does `poll` sleep, or does the \
-    timer thread hold the lock while it sleeps?";
-
-fn both(duration: Duration) -> [Task<'static, ()>; 2] {
-    [Task::new("busy_sleep", busy_sleep(duration)), Task::new("sleep", sleep(duration))]
-}
 
 /// Polls once, and lets a thread that the poll started run as far as it can.
 fn first_poll_waits(task: &mut Task<'_, ()>) -> Option<()> {
@@ -44,41 +38,37 @@ fn before_the_deadline(scenario: impl Fn(Duration) -> Option<()>) {
     }
 }
 
-#[check(points = 1)]
-fn extra_polls_do_not_end_it_early() {
-    let early = "It was ready before its deadline. A poll does not mean that the time is up: \
-                 look at the clock on every poll.";
-    for mut task in both(HOUR) {
-        require!(first_poll_waits(&mut task).is_some(), early);
-        for _ in 0..50 {
-            require!(task.poll_with_new_waker().is_pending(), early);
-        }
-        std::mem::forget(task);
+#[check(stage = 1, points = 1)]
+fn busy_sleep_asks_again_on_every_poll() {
+    let mut task = Task::new("busy_sleep", busy_sleep(HOUR));
+    for _ in 0..20 {
+        require!(task.poll_with_new_waker().is_pending(), "`BusySleep` was ready an hour early.");
+        require!(
+            task.was_woken(),
+            "`BusySleep` returned `Pending` without asking for another poll. Wake the waker of \
+             this poll before you return."
+        );
     }
-    // Fractions of a millisecond, which a rounded duration would lose.
-    for duration in [900, 2_900].map(Duration::from_micros) {
-        for index in 0..2 {
-            let start = Instant::now();
-            let task = &mut both(duration)[index];
-            while task.poll().is_pending() {
-                thread::sleep(Duration::from_micros(50));
-            }
-            require!(
-                start.elapsed() >= duration,
-                "It was ready just before its deadline. Compare with the clock on every poll, and \
-                 do not round to milliseconds."
-            );
+}
+
+#[check(stage = 2, points = 1, in_turns)]
+fn a_zero_sleep_finishes() {
+    for mut task in both(Duration::ZERO) {
+        if task.poll().is_pending() {
+            finish_after_the_wake(&mut task);
         }
     }
 }
 
-#[check(points = 1, seconds = 4)]
+#[check(stage = 2, points = 1, seconds = 4, in_turns)]
 fn the_deadline_counts_from_the_call() {
-    let late = "The wait began at the first poll. Work out the deadline when the function is \
-                called, and have the thread sleep only for what is left.";
+    let late = "A sleep that was first polled late still took its whole duration from that poll. \
+                Do you work out the deadline when the function is called? Does the thread sleep \
+                only for what is left?";
     if_stuck(
-        "A sleep that was first polled late never finished. Its thread must sleep for just what \
-         is left: a wake that comes a little early is not followed by another.",
+        "A sleep that was first polled late never finished. Does its thread sleep for just what is \
+         left, even if that is nothing? A wake that comes a little early is not followed by \
+         another.",
     );
     // A sleep may be pending just after its deadline, if a wake follows. So the
     // evidence is that it finishes sooner than a whole duration after that poll.
@@ -106,32 +96,92 @@ fn the_deadline_counts_from_the_call() {
     }
 }
 
-#[check(points = 1)]
-fn a_zero_sleep_finishes() {
-    for mut task in both(Duration::ZERO) {
-        if task.poll().is_pending() {
-            finish_after_the_wake(&mut task);
+#[check(stage = 3, points = 1)]
+fn extra_polls_do_not_end_it_early() {
+    let early = "It was ready before its deadline. A poll does not mean that the time is up: \
+                 look at the clock on every poll.";
+    for mut task in both(HOUR) {
+        require!(first_poll_waits(&mut task).is_some(), early);
+        for _ in 0..50 {
+            require!(task.poll_with_new_waker().is_pending(), early);
+        }
+        std::mem::forget(task);
+    }
+    // Fractions of a millisecond, which a rounded duration would lose.
+    for duration in [900, 2_900].map(Duration::from_micros) {
+        for index in 0..2 {
+            let start = Instant::now();
+            let task = &mut both(duration)[index];
+            while task.poll().is_pending() {
+                thread::sleep(Duration::from_micros(50));
+            }
+            require!(
+                start.elapsed() >= duration,
+                "It was ready just before its deadline. Is the time rounded to milliseconds? \
+                 Compare with the clock on every poll."
+            );
         }
     }
 }
 
-#[check(points = 1)]
-fn busy_sleep_asks_again_on_every_poll() {
-    let mut task = Task::new("busy_sleep", busy_sleep(HOUR));
-    for _ in 0..20 {
-        require!(task.poll_with_new_waker().is_pending(), "`BusySleep` was ready an hour early.");
-        require!(
-            task.was_woken(),
-            "`BusySleep` returned `Pending` without asking for another poll. Wake the waker of \
-             this poll before you return."
-        );
-    }
+#[check(stage = 3, points = 2, in_turns)]
+fn wakes_the_latest_waker() {
+    before_the_deadline(|duration| {
+        let mut task = Task::new("sleep", sleep(duration));
+        first_poll_waits(&mut task)?;
+        for _ in 0..2 {
+            task.poll_with_new_waker().is_pending().then_some(())?;
+        }
+        // Let the deadline pass, so that the trace shows where the wake went.
+        thread::sleep(duration);
+        let _ = until_asleep();
+        finish_after_the_wake(&mut task);
+        Some(())
+    });
 }
 
-#[check(points = 2)]
+#[check(stage = 3, points = 1)]
+fn starts_at_most_one_thread() {
+    let started = started_during(|| {
+        let mut task = Task::new("sleep", sleep(HOUR));
+        require!(first_poll_waits(&mut task).is_some(), "`Sleep` was ready an hour early.");
+        for _ in 0..10 {
+            require!(task.poll_with_new_waker().is_pending(), "`Sleep` was ready an hour early.");
+            require!(task.poll().is_pending(), "`Sleep` was ready an hour early.");
+        }
+        std::mem::forget(task);
+    });
+    require!(
+        started <= 1,
+        "One `Sleep` started several threads. Start one, and on later polls only replace its \
+         waker.",
+        "21 polls started {started} threads"
+    );
+}
+
+#[check(stage = 3, points = 1)]
+fn sleeps_keep_their_own_deadlines() {
+    let mut long = Task::new("long", sleep(HOUR));
+    require!(long.poll().is_pending(), "`Sleep` was ready an hour early.");
+    let _ = until_asleep();
+    let mut short = [1, 2].map(|n| Task::new(&format!("short {n}"), sleep(SHORT * n / 2)));
+    let pending = short.each_mut().map(|task| task.poll().is_pending());
+    if_stuck(
+        "A short sleep never ended while a longer one was waiting. Do they share a thread or a \
+         lock? Each has its own deadline.",
+    );
+    for (task, _) in short.iter_mut().zip(pending).filter(|&(_, pending)| pending) {
+        finish_after_the_wake(task);
+    }
+    if_stuck(POLL_WAITS);
+    require!(long.poll().is_pending(), "A long sleep ended along with a shorter one.");
+    std::mem::forget(long);
+}
+
+#[check(stage = 3, points = 2)]
 fn sleep_sends_no_early_wake() {
-    let early = "`Sleep` woke its task before the deadline. That is a busy loop run through the \
-                 executor: give the waker to a thread that calls it once the time is up.";
+    let early = "`Sleep` woke its task before the deadline. Does a later poll call the waker, or \
+                 does the thread round its time down, or wake for another sleep's deadline?";
     let mut long = Task::new("long", sleep(HOUR));
     for _ in 0..3 {
         require!(long.poll_with_new_waker().is_pending(), "`Sleep` was ready an hour early.");
@@ -170,22 +220,6 @@ fn sleep_sends_no_early_wake() {
     }
 }
 
-#[check(points = 2)]
-fn wakes_the_latest_waker() {
-    before_the_deadline(|duration| {
-        let mut task = Task::new("sleep", sleep(duration));
-        first_poll_waits(&mut task)?;
-        for _ in 0..2 {
-            task.poll_with_new_waker().is_pending().then_some(())?;
-        }
-        // Let the deadline pass, so that the trace shows where the wake went.
-        thread::sleep(duration);
-        let _ = until_asleep();
-        finish_after_the_wake(&mut task);
-        Some(())
-    });
-}
-
 const NOT_WOKEN: &str = "A poll returned `Pending`, the deadline passed, and nobody woke that \
     poll's waker. Can the deadline pass between the poll's look and its storing of the waker? Or \
     can the wake come before the record that the time is up?";
@@ -204,7 +238,7 @@ fn await_a_brief_sleep(polls: usize, poll: fn(&mut Task<'static, ()>) -> Poll<()
     require!(start.elapsed() < MINUTE, "A short sleep ended only long after its deadline.");
 }
 
-#[check(points = 1, seconds = 10)]
+#[check(stage = 3, points = 1, seconds = 10)]
 fn the_deadline_may_pass_in_the_middle_of_a_poll() {
     if_stuck(NOT_WOKEN);
     race::explore(|| await_a_brief_sleep(2, Task::poll));
@@ -225,7 +259,7 @@ fn the_deadline_may_pass_in_the_middle_of_a_poll() {
     });
 }
 
-#[check(points = 1, seconds = 10)]
+#[check(stage = 3, points = 1, seconds = 10)]
 fn sleeps_may_come_and_go_at_any_time() {
     if_stuck(
         "A sleep never ended, or a call never returned, while another sleep began, ended or was \
@@ -260,54 +294,4 @@ fn sleeps_may_come_and_go_at_any_time() {
             "A long sleep was woken, or ended, early."
         );
     });
-}
-
-#[check(points = 1)]
-fn sleeps_keep_their_own_deadlines() {
-    let mut long = Task::new("long", sleep(HOUR));
-    require!(long.poll().is_pending(), "`Sleep` was ready an hour early.");
-    let _ = until_asleep();
-    let mut short = [1, 2].map(|n| Task::new(&format!("short {n}"), sleep(SHORT * n / 2)));
-    let pending = short.each_mut().map(|task| task.poll().is_pending());
-    if_stuck(
-        "A short sleep never ended while a longer one was waiting. Each has its own deadline.",
-    );
-    for (task, _) in short.iter_mut().zip(pending).filter(|&(_, pending)| pending) {
-        finish_after_the_wake(task);
-    }
-    if_stuck(POLL_WAITS);
-    require!(long.poll().is_pending(), "A long sleep ended along with a shorter one.");
-    std::mem::forget(long);
-}
-
-#[check(points = 1)]
-fn starts_at_most_one_thread() {
-    let started = started_during(|| {
-        let mut task = Task::new("sleep", sleep(HOUR));
-        require!(first_poll_waits(&mut task).is_some(), "`Sleep` was ready an hour early.");
-        for _ in 0..10 {
-            require!(task.poll_with_new_waker().is_pending(), "`Sleep` was ready an hour early.");
-            require!(task.poll().is_pending(), "`Sleep` was ready an hour early.");
-        }
-        std::mem::forget(task);
-    });
-    require!(
-        started <= 1,
-        "One `Sleep` started several threads. Start one, and on later polls only replace its waker.",
-        "21 polls started {started} threads"
-    );
-}
-
-#[check(points = 1)]
-fn neither_a_later_poll_nor_a_drop_waits() {
-    for mut task in both(HOUR) {
-        if_stuck(POLL_WAITS);
-        for _ in 0..2 {
-            require!(task.poll_with_new_waker().is_pending(), "It was ready an hour early.");
-            let _ = until_asleep();
-        }
-        if_stuck("Dropping the future waited for its deadline. Do not join a sleeping thread.");
-        drop(task);
-    }
-    drop(both(HOUR));
 }

@@ -1,3 +1,4 @@
+//@ stage: 2
 //@ guard
 //@ diagnosis: A sleep that is never awaited does nothing, so the compiler should say so.
 //@ diagnosis: Keep `#[must_use]` on both `BusySleep` and `Sleep`.

@@ -1,3 +1,4 @@
+//@ stage: 2
 //@ guard
 //@ diagnosis: Both futures must be `Send`, so that an executor can move them between threads.
 //@ diagnosis: Look for an `Rc`, or another field that is tied to one thread.

@@ -1,0 +1,15 @@
+//! What the visible and hidden checks share.
+
+use std::time::Duration;
+
+use probe::Task;
+use sleep::{busy_sleep, sleep};
+
+pub const HOUR: Duration = Duration::from_secs(3600);
+
+pub const POLL_WAITS: &str = "A call to `poll` did not return. Does it sleep, or does the timer \
+                              thread hold the lock while it sleeps?";
+
+pub fn both(duration: Duration) -> [Task<'static, ()>; 2] {
+    [Task::new("busy_sleep", busy_sleep(duration)), Task::new("sleep", sleep(duration))]
+}

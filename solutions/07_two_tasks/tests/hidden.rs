@@ -55,11 +55,11 @@ fn in_every_place(make: &dyn Fn() -> Job) {
     });
 }
 
-#[check(points = 1)]
+#[check(stage = 1, points = 1)]
 fn starts_with_a_on_the_calling_thread() {
     if_stuck(
-        "Both futures woke themselves, and `run_two` got stuck. A wake during a poll must be \
-         recorded, and must never wait for the thread that polls.",
+        "Both futures woke themselves, and `run_two` never returned. Is a wake during a poll \
+         recorded, without waiting for the thread that polls? Are both polled after it?",
     );
     let (log, caller) = (Log::new(), thread::current().id());
     let job = |name: &'static str| -> Job {
@@ -79,35 +79,18 @@ fn starts_with_a_on_the_calling_thread() {
     log.require(&["a", "b"], "The first poll must go to `a`.");
 }
 
-#[check(points = 2)]
+#[check(stage = 1, points = 1)]
 fn a_finished_future_is_left_alone() {
     if_stuck("One future finished before the other, and `run_two` never returned.");
     in_both_orders(&|| (Box::pin(yield_times(1)), Box::pin(yield_times(4))));
-    // The finished future's waker is called, in its last poll and again later.
-    in_both_orders(&|| {
-        let (sender, wakers) = mpsc::channel();
-        let finished = Gate::new("finished");
-        let wait = finished.wait();
-        let short = poll_fn(move |context| {
-            sender.send(context.waker().clone()).unwrap();
-            context.waker().wake_by_ref();
-            finished.open();
-            Poll::Ready(())
-        });
-        let long = async move {
-            wait.await;
-            wakers.try_iter().for_each(Waker::wake);
-            once_asleep().await;
-        };
-        (Box::pin(short), Box::pin(long))
-    });
 }
 
-#[check(points = 2)]
+#[check(stage = 1, points = 2)]
 fn a_busy_future_does_not_starve_the_other() {
     if_stuck(
-        "A future woke itself many times, and `run_two` got stuck. A wake must never wait for \
-         the thread that polls, and many wakes need only one poll.",
+        "A future woke itself many times, and `run_two` never returned. Can a wake block, as on a \
+         full channel? A wake must never wait for the thread that polls, and many wakes need only \
+         one poll.",
     );
     for wakes_per_poll in [1, 3] {
         in_both_orders(&|| {
@@ -137,11 +120,34 @@ fn a_busy_future_does_not_starve_the_other() {
     run_two(burst, yield_times(1));
 }
 
-#[check(points = 1)]
+/// The finished future's waker is called, in its last poll and again later.
+#[check(stage = 2, points = 1, in_turns)]
+fn it_still_sleeps_once_one_has_finished() {
+    if_stuck("One future had finished, the other was woken, and `run_two` never returned.");
+    in_both_orders(&|| {
+        let (sender, wakers) = mpsc::channel();
+        let finished = Gate::new("finished");
+        let wait = finished.wait();
+        let short = poll_fn(move |context| {
+            sender.send(context.waker().clone()).unwrap();
+            context.waker().wake_by_ref();
+            finished.open();
+            Poll::Ready(())
+        });
+        let long = async move {
+            wait.await;
+            wakers.try_iter().for_each(Waker::wake);
+            once_asleep().await;
+        };
+        (Box::pin(short), Box::pin(long))
+    });
+}
+
+#[check(stage = 2, points = 1, in_turns)]
 fn a_wake_during_a_poll_is_not_lost() {
     if_stuck(
-        "A wake came during a poll, and was lost or could not get through. Clear the record of a \
-         wake before the polls, never after, and hold no lock while you poll.",
+        "A wake came during a poll, and `run_two` never returned. Is the record of a wake cleared \
+         after a poll, or is a lock held during one?",
     );
     in_every_place(&|| Box::pin(yield_times(3)));
     in_every_place(&|| {
@@ -150,11 +156,64 @@ fn a_wake_during_a_poll_is_not_lost() {
             thread::spawn(move || waker.wake()).join().unwrap();
         }))
     });
-    if_stuck("Both futures were woken, and only one was polled. Every wake must lead to a poll.");
+    if_stuck(
+        "Both futures woke themselves, and `run_two` never returned. Does every wake lead to a \
+         poll?",
+    );
     run(Box::pin(yield_times(3)), Box::pin(yield_times(3)));
 }
 
-#[check(points = 1, seconds = 10)]
+#[check(stage = 2, points = 1)]
+fn a_future_may_park_the_thread() {
+    if_stuck(
+        "A future parked the thread after a wake, and `run_two` never returned. Is the park token \
+         your only record of the wake? Anything on the thread can use it up, so keep a flag of \
+         your own.",
+    );
+    in_every_place(&|| {
+        Box::pin(pending_once(|waker| {
+            waker.wake_by_ref();
+            thread::park_timeout(Duration::ZERO);
+        }))
+    });
+    if_stuck(
+        "A future called `run_two` itself, and one of the two calls never returned. Can one use up \
+         the other's wake? Each call needs its own flag.",
+    );
+    in_every_place(&|| {
+        Box::pin(pending_once(|waker| {
+            waker.wake_by_ref();
+            run_two(yield_times(1), yield_times(2));
+        }))
+    });
+}
+
+#[check(stage = 2, points = 1)]
+fn a_wake_after_the_return_is_harmless() {
+    let (sender, wakers) = mpsc::channel();
+    let job = || -> Job {
+        let sender = sender.clone();
+        Box::pin(pending_once(move |waker| {
+            sender.send(waker.clone()).unwrap();
+            waker.wake_by_ref();
+        }))
+    };
+    if_stuck("`run_two` did not return while a clone of its waker was still alive.");
+    run(job(), job());
+    if_stuck("A wake after `run_two` had returned blocked. A waker must never wait.");
+    for waker in wakers.try_iter() {
+        let late = panic::AssertUnwindSafe(|| {
+            (0..3).for_each(|_| waker.wake_by_ref());
+            waker.wake();
+        });
+        require!(
+            panic::catch_unwind(late).is_ok(),
+            "A wake after `run_two` had returned panicked. Wakers may outlive the call."
+        );
+    }
+}
+
+#[check(stage = 2, points = 1, seconds = 10)]
 fn it_sleeps_with_no_timer() {
     if_stuck(
         "Another thread called the waker while `run_two` slept, and it slept on. Does the waker \
@@ -168,7 +227,7 @@ fn it_sleeps_with_no_timer() {
     });
 }
 
-#[check(points = 1, seconds = 10)]
+#[check(stage = 2, points = 1, seconds = 10)]
 fn either_can_be_woken_at_any_time() {
     if_stuck(SLEPT_ON);
     // The other future has finished, keeps busy, parks the thread, or waits for this one.
@@ -204,7 +263,7 @@ fn either_can_be_woken_at_any_time() {
     });
 }
 
-#[check(points = 1, seconds = 10)]
+#[check(stage = 2, points = 1, seconds = 10)]
 fn two_wakes_may_come_at_once() {
     if_stuck(SLEPT_ON);
     // A wake that `a` does not need meets the wake of `b`, and the return.
@@ -228,50 +287,4 @@ fn two_wakes_may_come_at_once() {
             ("wake b again", || b.wake_by_ref()),
         );
     });
-}
-
-#[check(points = 1)]
-fn a_future_may_park_the_thread() {
-    if_stuck(
-        "A future parked the thread after a wake, and the wake was lost. Anything on the thread \
-         can use up the park token, so keep a flag of your own.",
-    );
-    in_every_place(&|| {
-        Box::pin(pending_once(|waker| {
-            waker.wake_by_ref();
-            thread::park_timeout(Duration::ZERO);
-        }))
-    });
-    if_stuck("A nested `run_two` used up a wake of the outer one. Each call needs its own flag.");
-    in_every_place(&|| {
-        Box::pin(pending_once(|waker| {
-            waker.wake_by_ref();
-            run_two(yield_times(1), yield_times(2));
-        }))
-    });
-}
-
-#[check(points = 1)]
-fn a_wake_after_the_return_is_harmless() {
-    let (sender, wakers) = mpsc::channel();
-    let job = || -> Job {
-        let sender = sender.clone();
-        Box::pin(pending_once(move |waker| {
-            sender.send(waker.clone()).unwrap();
-            waker.wake_by_ref();
-        }))
-    };
-    if_stuck("`run_two` did not return while a clone of its waker was still alive.");
-    run(job(), job());
-    if_stuck("A wake after `run_two` had returned blocked. A waker must never wait.");
-    for waker in wakers.try_iter() {
-        let late = panic::AssertUnwindSafe(|| {
-            (0..3).for_each(|_| waker.wake_by_ref());
-            waker.wake();
-        });
-        require!(
-            panic::catch_unwind(late).is_ok(),
-            "A wake after `run_two` had returned panicked. Wakers may outlive the call."
-        );
-    }
 }

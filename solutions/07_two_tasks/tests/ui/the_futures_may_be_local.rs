@@ -1,3 +1,4 @@
+//@ stage: 1
 //@ guard
 //@ points: 2
 //@ diagnosis: `run_two` must take futures that borrow, and that are neither `Send` nor `Unpin`.

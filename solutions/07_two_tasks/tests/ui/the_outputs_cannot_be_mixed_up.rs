@@ -1,3 +1,4 @@
+//@ stage: 1
 //@ guard
 //@ diagnosis: The result must have the type `(A::Output, B::Output)`, so that the compiler
 //@ diagnosis: refuses a caller who mixes the two up.

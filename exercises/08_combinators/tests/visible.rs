@@ -9,7 +9,7 @@ use probe::{Task, check, require, require_eq};
 use support::{child, release};
 
 /// The children may finish in either order.
-#[check(points = 3)]
+#[check(stage = 1, points = 3)]
 fn join_waits_for_both() {
     for [first, second] in [[0, 1], [1, 0]] {
         let ((a, left), (b, right)) = (child("a", 1), child("b", 2));
@@ -21,7 +21,7 @@ fn join_waits_for_both() {
     }
 }
 
-#[check(points = 3)]
+#[check(stage = 2, points = 3)]
 fn select_gives_the_first_to_finish() {
     for winner in 0..2 {
         let ((a, left), (b, right)) = (child("a", 1_u32), child("b", 2_u32));
@@ -35,7 +35,7 @@ fn select_gives_the_first_to_finish() {
 }
 
 /// A gate stands in for the clock.
-#[check(points = 2)]
+#[check(stage = 3, points = 2)]
 fn timeout_gives_the_output_or_gives_up() {
     let ((deadline, _), (work, remote)) = (child("deadline", ()), child("work", 7_u32));
     let poll = release(&mut Task::new("timeout", timeout(deadline, work)), &remote);

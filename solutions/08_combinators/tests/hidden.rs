@@ -25,7 +25,92 @@ fn without_output(name: &str, combinator: impl Future + 'static) -> Task<'static
     Task::new(name, poll_fn(move |context| combinator.as_mut().poll(context).map(drop)))
 }
 
-#[check(points = 1)]
+#[check(stage = 1, points = 2)]
+fn join_lets_go_of_a_finished_child() {
+    for first in 0..2 {
+        let ((a, left), (b, right)) = (child("a", ()), child("b", ()));
+        let remotes = [left, right];
+        let mut task = ALL[0](a, b);
+        for (remote, last) in [(&remotes[first], false), (&remotes[1 - first], true)] {
+            let poll = release(&mut task, remote);
+            require!(poll.is_ready() == last, "`join` must be ready once both children are.");
+            require!(
+                remote.spy.dropped(),
+                "`join` kept a finished child alive, with whatever it holds. Drop it at once."
+            );
+        }
+    }
+}
+
+#[check(stage = 2, points = 2)]
+fn select_prefers_its_first_child() {
+    for polls in 0..4 {
+        let ((a, left), (b, right)) = (child("a", 1_u32), child("b", 2_u32));
+        let mut task = Task::new("select", select(a, b));
+        require!(
+            (0..polls).all(|_| task.poll().is_pending()),
+            "The combinator was ready before either child was."
+        );
+        right.gate.open();
+        left.gate.open();
+        require!(
+            matches!(task.run_until_stalled(), Ready(Either::Left(1))),
+            "Both children were ready, so `a` must win. Poll it first, on every poll."
+        );
+        require!(
+            !right.spy.finished(),
+            "`a` had won, and `b` was polled all the same, so its output was thrown away."
+        );
+    }
+}
+
+fn require_both_dropped(combine: Combinator) {
+    for winner in 0..2 {
+        let ((a, left), (b, right)) = (child("a", ()), child("b", ()));
+        let remotes = [left, right];
+        let mut task = combine(a, b);
+        require!(
+            release(&mut task, &remotes[winner]).is_ready(),
+            "One child finished, and the combinator still waited for the other."
+        );
+        require!(
+            remotes.iter().all(|remote| remote.spy.dropped()),
+            "The combinator has finished, and a child is still alive, with whatever it holds. Drop \
+             the loser, and the winner too, before you return `Ready`."
+        );
+    }
+}
+
+#[check(stage = 2, points = 1)]
+fn the_loser_is_dropped() {
+    require_both_dropped(ALL[1]);
+}
+
+#[check(stage = 3, points = 1)]
+fn a_ready_value_beats_the_deadline() {
+    for polls in 0..3 {
+        let ((deadline, clock), (work, remote)) = (child("deadline", ()), child("work", 7_u32));
+        let mut task = Task::new("timeout", timeout(deadline, work));
+        require!(
+            (0..polls).all(|_| task.poll().is_pending()),
+            "The combinator was ready before either child was."
+        );
+        clock.gate.open();
+        remote.gate.open();
+        require!(
+            matches!(task.run_until_stalled(), Ready(Ok(7))),
+            "The future and the deadline were both ready, and `timeout` did not give the output. \
+             Poll the inner future first."
+        );
+    }
+}
+
+#[check(stage = 3, points = 1)]
+fn timeout_drops_both_children() {
+    require_both_dropped(ALL[2]);
+}
+
+#[check(stage = 3, points = 1)]
 fn children_are_untouched_at_the_call_and_go_with_a_drop() {
     for combine in ALL {
         for polls in 0..2 {
@@ -45,7 +130,7 @@ fn children_are_untouched_at_the_call_and_go_with_a_drop() {
     }
 }
 
-#[check(points = 1)]
+#[check(stage = 3, points = 1)]
 fn a_busy_child_does_not_starve_the_other() {
     for combine in ALL {
         for busy_is_first in [true, false] {
@@ -64,7 +149,10 @@ fn a_busy_child_does_not_starve_the_other() {
             let mut task = if busy_is_first { combine(busy, quiet) } else { combine(quiet, busy) };
             for _ in 0..4 {
                 let before = remote.spy.polls();
-                require!(task.poll_with_new_waker().is_pending(), "It was ready before any child.");
+                require!(
+                    task.poll_with_new_waker().is_pending(),
+                    "The combinator was ready before either child was."
+                );
                 require!(
                     remote.spy.polls() > before,
                     "One child was starved while the other was pending. Poll every unfinished \
@@ -75,78 +163,7 @@ fn a_busy_child_does_not_starve_the_other() {
     }
 }
 
-#[check(points = 2)]
-fn join_lets_go_of_a_finished_child() {
-    for first in 0..2 {
-        let ((a, left), (b, right)) = (child("a", ()), child("b", ()));
-        let remotes = [left, right];
-        let mut task = ALL[0](a, b);
-        for (remote, last) in [(&remotes[first], false), (&remotes[1 - first], true)] {
-            let poll = release(&mut task, remote);
-            require!(poll.is_ready() == last, "`join` must be ready once both children are.");
-            require!(
-                remote.spy.dropped(),
-                "`join` kept a finished child alive, with whatever it holds. Drop it at once."
-            );
-        }
-    }
-}
-
-#[check(points = 2)]
-fn the_loser_is_dropped() {
-    for combine in &ALL[1..] {
-        for winner in 0..2 {
-            let ((a, left), (b, right)) = (child("a", ()), child("b", ()));
-            let remotes = [left, right];
-            let mut task = combine(a, b);
-            require!(
-                release(&mut task, &remotes[winner]).is_ready(),
-                "One child finished, and the race went on."
-            );
-            require!(
-                remotes.iter().all(|remote| remote.spy.dropped()),
-                "The race is over, and a child is still alive, with whatever it holds. Drop the \
-                 loser, and the winner too, before you return `Ready`."
-            );
-        }
-    }
-}
-
-#[check(points = 2)]
-fn select_prefers_its_first_child() {
-    for polls in 0..4 {
-        let ((a, left), (b, right)) = (child("a", 1_u32), child("b", 2_u32));
-        let mut task = Task::new("select", select(a, b));
-        require!((0..polls).all(|_| task.poll().is_pending()), "It was ready before any child.");
-        right.gate.open();
-        left.gate.open();
-        require!(
-            matches!(task.run_until_stalled(), Ready(Either::Left(1))),
-            "Both children were ready, so `a` must win. Poll it first, on every poll."
-        );
-        require!(
-            !right.spy.finished(),
-            "`a` had won, and `b` was polled all the same, so its output was thrown away."
-        );
-    }
-}
-
-#[check(points = 1)]
-fn a_ready_value_beats_the_deadline() {
-    for polls in 0..3 {
-        let ((deadline, clock), (work, remote)) = (child("deadline", ()), child("work", 7_u32));
-        let mut task = Task::new("timeout", timeout(deadline, work));
-        require!((0..polls).all(|_| task.poll().is_pending()), "It was ready before any child.");
-        clock.gate.open();
-        remote.gate.open();
-        require!(
-            matches!(task.run_until_stalled(), Ready(Ok(7))),
-            "The value was there when you reported the timeout. Poll the inner future first."
-        );
-    }
-}
-
-#[check(points = 1, seconds = 10)]
+#[check(stage = 3, points = 1, seconds = 10)]
 fn a_child_may_be_woken_in_the_middle_of_a_poll() {
     if_stuck("A child was woken from another thread during a poll, and a call never returned.");
     // A child that needs no event is ready at once, and one that needs two never is.
@@ -159,7 +176,7 @@ fn a_child_may_be_woken_in_the_middle_of_a_poll() {
                 let [a, b] = [0, 1].map(|n| spy(["a", "b"][n], events[n].after(needs[n])).0);
                 let mut task = ALL[index](a, b);
                 let waits = (0..earlier_polls).all(|_| task.poll().is_pending());
-                require!(waits, "It was ready before a child it needs.");
+                require!(waits, "The combinator was ready while it still had a child to wait for.");
                 let wake = || (0..2).filter(|&n| needs[n] == 1).for_each(|n| events[n].wake());
                 let (poll, ()) = race::two(("poll", || task.poll_with_new_waker()), ("wake", wake));
                 require!(

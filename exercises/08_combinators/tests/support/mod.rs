@@ -30,12 +30,15 @@ pub fn child<T: Send + 'static>(name: &str, output: T) -> (Child<T>, Remote) {
 pub fn release<T>(task: &mut Task<'_, T>, child: &Remote) -> Poll<T> {
     for _ in 0..2 {
         task.replace_waker();
-        require!(task.run_until_stalled().is_pending(), "It was ready before a child it needs.");
+        require!(
+            task.run_until_stalled().is_pending(),
+            "The combinator was ready while it still had a child to wait for."
+        );
     }
     child.gate.open();
     require!(
         task.was_woken(),
-        "A child could finish, and the task was not woken: that child is starved. Before you \
+        "A child could finish, and the task was not woken. Is that child starved? Before you \
          return `Pending`, poll every unfinished child with this poll's `Context`."
     );
     task.run_until_stalled()

@@ -1,3 +1,4 @@
+//@ stage: 3
 //@ guard
 //@ diagnosis: Children may borrow, and need not be `Send` or `Unpin`. If they are `Send`, the
 //@ diagnosis: combinator must be too. Keep the starter's bounds, and pin with `pin!`.

@@ -1,3 +1,4 @@
+//@ stage: 3
 //@ guard
 //@ diagnosis: The deadline must be a `Future<Output = ()>`, so that the compiler refuses a call
 //@ diagnosis: with the arguments the wrong way round.

@@ -19,25 +19,32 @@ const NEVER_DROPPED: &str = "Both halves have gone, and the value was never drop
 
 /// Ends the sender in one of the two ways: by sending `value`, or by a drop.
 fn end(sender: Sender<u32>, value: Option<u32>) {
-    note(format!("end with {value:?}"));
+    note(value.map_or("drop the sender".to_owned(), |value| format!("send {value}")));
     if let Some(value) = value {
         require!(sender.send(value).is_ok(), "The receiver is alive, so `send` must succeed.");
     }
 }
 
-#[check(points = 2)]
-fn wakes_the_latest_waker() {
-    for value in [Some(5), None] {
-        let (sender, receiver) = channel();
-        let mut task = Task::new("receiver", receiver);
-        for _ in 0..3 {
-            task.replace_waker();
-            require!(task.run_until_stalled().is_pending(), WAITS);
-        }
-        end(sender, value);
-        task.wait_for_wake();
-        require!(task.finish().ok() == value, WRONG_ENDING);
+fn end_after_several_polls(value: Option<u32>) {
+    let (sender, receiver) = channel();
+    let mut task = Task::new("receiver", receiver);
+    for _ in 0..3 {
+        task.replace_waker();
+        require!(task.run_until_stalled().is_pending(), WAITS);
     }
+    end(sender, value);
+    task.wait_for_wake();
+    require!(task.finish().ok() == value, WRONG_ENDING);
+}
+
+#[check(stage = 1, points = 1)]
+fn wakes_the_latest_waker() {
+    end_after_several_polls(Some(5));
+}
+
+#[check(stage = 2, points = 1)]
+fn any_drop_of_the_sender_wakes_the_latest_waker() {
+    end_after_several_polls(None);
 
     let (sender, receiver) = channel::<u32>();
     let mut task = Task::new("receiver", receiver);
@@ -53,69 +60,7 @@ fn wakes_the_latest_waker() {
     );
 }
 
-#[check(points = 3, seconds = 10)]
-fn the_sender_may_act_in_the_middle_of_a_poll() {
-    if_stuck(STUCK);
-    for (value, earlier_polls) in [(Some(5), 0), (Some(5), 1), (None, 0), (None, 1)] {
-        race::explore(move || {
-            let (sender, receiver) = channel();
-            let mut task = Task::new("receiver", receiver);
-            require!((0..earlier_polls).all(|_| task.poll().is_pending()), WAITS);
-            let (poll, ()) = race::two(
-                ("poll", || task.poll_with_new_waker()),
-                (if value.is_some() { "send" } else { "drop the sender" }, || end(sender, value)),
-            );
-            require!(poll.is_ready() || task.was_woken(), NOT_WOKEN);
-            let received = if let Ready(received) = poll { received } else { task.finish() };
-            require!(received.ok() == value, WRONG_ENDING);
-        });
-    }
-}
-
-#[check(points = 1, seconds = 10)]
-fn a_wake_may_be_answered_at_once() {
-    if_stuck(
-        "The receiver was woken, polled, and found nothing, and no later wake came. Is the value \
-         stored, or the channel marked closed, before the wake?",
-    );
-    for value in [Some(5), None] {
-        race::explore(move || {
-            let (sender, receiver) = channel();
-            let (received, ()) = race::two(
-                ("await", || Task::new("receiver", receiver).finish()),
-                (if value.is_some() { "send" } else { "drop the sender" }, || end(sender, value)),
-            );
-            require!(received.ok() == value, WRONG_ENDING);
-        });
-    }
-}
-
-#[check(points = 1, seconds = 10)]
-fn both_halves_may_go_at_once() {
-    if_stuck(STUCK);
-    for (sends, polls) in [(true, 0), (true, 1), (false, 1)] {
-        race::explore(move || {
-            let (sender, receiver) = channel();
-            let (values, waker) = (DropCounter::new(), CountingWaker::new("receiver"));
-            let mut receiver = Box::pin(receiver);
-            for _ in 0..polls {
-                let poll = receiver.as_mut().poll(&mut Context::from_waker(waker.waker()));
-                require!(poll.is_pending(), WAITS);
-            }
-            race::two(
-                ("drop the receiver", || drop(receiver)),
-                ("end the sender", || drop(sends.then(|| sender.send(values.token())))),
-            );
-            require!(values.alive() == 0, NEVER_DROPPED);
-            require!(
-                waker.clones() == 0,
-                "Both halves have gone, and a clone of the waker lives on."
-            );
-        });
-    }
-}
-
-#[check(points = 2)]
+#[check(stage = 2, points = 2)]
 fn a_dropped_receiver_refuses_the_value_and_leaves_no_waker() {
     for polls in 0..3 {
         let (sender, receiver) = channel::<u32>();
@@ -138,7 +83,7 @@ fn a_dropped_receiver_refuses_the_value_and_leaves_no_waker() {
     }
 }
 
-#[check(points = 1)]
+#[check(stage = 2, points = 1)]
 fn nothing_is_left_behind() {
     let values = DropCounter::new();
     let threads = started_during(|| {
@@ -149,4 +94,68 @@ fn nothing_is_left_behind() {
     });
     require!(threads == 0, "The channel started a thread. The sender can call the waker itself.");
     require!(values.alive() == 0, NEVER_DROPPED);
+}
+
+#[check(stage = 3, points = 2, seconds = 10)]
+fn the_sender_may_act_in_the_middle_of_a_poll() {
+    if_stuck(STUCK);
+    for (value, earlier_polls) in [(Some(5), 0), (Some(5), 1), (None, 0), (None, 1)] {
+        race::explore(move || {
+            let (sender, receiver) = channel();
+            let mut task = Task::new("receiver", receiver);
+            require!((0..earlier_polls).all(|_| task.poll().is_pending()), WAITS);
+            let (poll, ()) = race::two(
+                ("poll", || task.poll_with_new_waker()),
+                (if value.is_some() { "send" } else { "drop the sender" }, || end(sender, value)),
+            );
+            require!(poll.is_ready() || task.was_woken(), NOT_WOKEN);
+            let received = if let Ready(received) = poll { received } else { task.finish() };
+            require!(received.ok() == value, WRONG_ENDING);
+        });
+    }
+}
+
+#[check(stage = 3, points = 1, seconds = 10)]
+fn a_wake_may_be_answered_at_once() {
+    if_stuck(
+        "One thread awaited the receiver while another sent or dropped the sender, and they never \
+         finished. Is the value stored, or the channel marked closed, before the wake?",
+    );
+    for value in [Some(5), None] {
+        race::explore(move || {
+            let (sender, receiver) = channel();
+            let (received, ()) = race::two(
+                ("await", || Task::new("receiver", receiver).finish()),
+                (if value.is_some() { "send" } else { "drop the sender" }, || end(sender, value)),
+            );
+            require!(received.ok() == value, WRONG_ENDING);
+        });
+    }
+}
+
+#[check(stage = 3, points = 1, seconds = 10)]
+fn both_halves_may_go_at_once() {
+    if_stuck(STUCK);
+    for (sends, polls) in [(true, 0), (true, 1), (false, 1)] {
+        race::explore(move || {
+            let (sender, receiver) = channel();
+            let (values, waker) = (DropCounter::new(), CountingWaker::new("receiver"));
+            let mut receiver = Box::pin(receiver);
+            for _ in 0..polls {
+                let poll = receiver.as_mut().poll(&mut Context::from_waker(waker.waker()));
+                require!(poll.is_pending(), WAITS);
+            }
+            race::two(
+                ("drop the receiver", || drop(receiver)),
+                (if sends { "send" } else { "drop the sender" }, || {
+                    drop(sends.then(|| sender.send(values.token())))
+                }),
+            );
+            require!(values.alive() == 0, NEVER_DROPPED);
+            require!(
+                waker.clones() == 0,
+                "Both halves have gone, and a clone of the waker lives on."
+            );
+        });
+    }
 }

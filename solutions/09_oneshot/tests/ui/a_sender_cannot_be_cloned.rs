@@ -1,3 +1,4 @@
+//@ stage: 1
 //@ guard
 //@ diagnosis: `Sender` must not be `Clone`: two of them could send twice, and dropping one
 //@ diagnosis: would close the channel for the other.

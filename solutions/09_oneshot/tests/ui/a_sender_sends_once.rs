@@ -1,3 +1,4 @@
+//@ stage: 1
 //@ guard
 //@ points: 2
 //@ diagnosis: `send` must take the sender by value, so that it cannot be used twice.

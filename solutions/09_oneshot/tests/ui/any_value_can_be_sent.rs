@@ -1,3 +1,4 @@
+//@ stage: 1
 //@ guard
 //@ diagnosis: The channel must take any `T`. Both halves must be `Send` if `T` is, and always
 //@ diagnosis: `Unpin`. Add no bounds, and keep the value behind the `Arc` and its `Mutex`.

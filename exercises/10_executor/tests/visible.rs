@@ -2,35 +2,20 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::task::Poll::Ready;
+use std::thread;
+use std::time::Duration;
 
-use executor::Executor;
+use executor::{Cancelled, Executor};
 use probe::{Gate, Task, check, if_stuck, race, require, spy, wakes, yield_times};
 
-#[check(points = 1)]
-fn a_task_can_spawn_and_await_another() {
-    if_stuck(
-        "`run` did not return. Do you hold the queue's lock while you poll, or forget that a \
-         task has finished?",
-    );
-    let mut executor = Executor::new();
-    let spawner = executor.spawner();
-    let (parent, seen) = spy("parent", async move {
-        let child = spawner.spawn(spy("child", async { 40_u32 }).0);
-        child.await.ok().map(|part| part + 2)
-    });
-    let handle = executor.spawner().spawn(parent);
-    require!(seen.polls() == 0, "`spawn` polled the task. It must only queue it.");
-    executor.run();
-    require!(
-        matches!(Task::new("handle", handle).run_until_stalled(), Ready(Ok(Some(42)))),
-        "After `run`, every task must have finished, and its handle must give its output."
-    );
-}
-
 /// This is what the queue is for.
-#[check(points = 2)]
+#[check(stage = 1, points = 2)]
 fn only_the_woken_task_is_polled() {
-    if_stuck("`run_until_idle` must return as soon as no task is queued.");
+    if_stuck(
+        "`run_until_idle` did not return. Do you hold the queue's lock while you poll, or wait \
+         though no task is queued? A `while let` keeps a guard in its condition alive for the \
+         whole body.",
+    );
     let mut executor = Executor::new();
     let [(gate, woken), (_closed, idle)] = ["woken", "idle"].map(|name| {
         let gate = Gate::new(name);
@@ -38,6 +23,7 @@ fn only_the_woken_task_is_polled() {
         let _detached = executor.spawner().spawn(task);
         (gate, seen)
     });
+    require!(woken.polls() + idle.polls() == 0, "`spawn` polled the task. It must only queue it.");
     executor.run_until_idle();
     require!(
         woken.polls() > 0 && idle.polls() > 0,
@@ -49,21 +35,90 @@ fn only_the_woken_task_is_polled() {
         "The executor panicked while it ran a task whose handle had been dropped. Do you unwrap \
          the result of `send`? Nobody need be waiting for the output."
     );
-    require!(woken.finished(), "A task was woken, and not polled. Its waker must queue it.");
+    require!(
+        woken.finished(),
+        "A task was woken, and not polled again. Does its waker queue it? Was its flag cleared, \
+         and its future kept, after the first poll?"
+    );
     require!(
         idle.polls() == 1,
         "A task was polled though nothing had woken it. Poll only what a waker has queued."
     );
 }
 
-#[check(points = 2, seconds = 10)]
+#[check(stage = 2, points = 1)]
+fn a_task_can_spawn_and_await_another() {
+    if_stuck(
+        "A task spawned another and awaited it, and a call never returned. Do you hold the queue's \
+         lock while you poll, or the handle's lock while you wake?",
+    );
+    spawn_and_await(|executor| executor.run_until_idle());
+}
+
+#[check(stage = 3, points = 2, seconds = 10)]
 fn run_sleeps_until_a_task_is_woken() {
     if_stuck(
-        "Another thread woke a task, and `run` slept on. Queue the task, and then notify. The wake \
-         may come during the poll, so clear the task's flag before you poll.",
+        "Every task could finish, and `run` did not return. Does it notice that a task has \
+         finished? Does it hold the queue's lock while it polls?",
+    );
+    spawn_and_await(|executor| executor.run());
+
+    if_stuck(
+        "A task was woken, and `run` never returned. Does the waker queue the task, and then \
+         notify? Does `run` look at the queue before it sleeps, and notice that the last task has \
+         finished?",
     );
     // In a scene, time can be skipped, so no timer is too slow to be seen.
     race::explore(|| race::calmly(run_a_task_that_waits));
+
+    if_stuck("A task parked the thread after a wake, and `run` slept on. Look at the queue first.");
+    let mut executor = Executor::new();
+    let parks = wakes::pending_once(|waker| {
+        waker.wake_by_ref();
+        thread::park_timeout(Duration::ZERO);
+    });
+    let _handle = executor.spawner().spawn(spy("task", parks).0);
+    executor.run();
+}
+
+/// The task's waker outlives the executor here, and must not keep the future alive.
+#[check(stage = 4, points = 1)]
+fn a_waiting_task_goes_with_its_executor() {
+    if_stuck(
+        "Dropping the executor did not return. Do you hold the queue's lock while you drop a \
+         future?",
+    );
+    let (mut executor, event) = (Executor::new(), Gate::new("event"));
+    let (task, seen) = spy("task", event.wait());
+    let handle = executor.spawner().spawn(task);
+    executor.run_until_idle();
+    drop(executor);
+    require!(
+        seen.dropped(),
+        "The executor has gone, and an unfinished future was leaked. A waker can keep its task \
+         alive, so take the future out of each task in the executor's `Drop`."
+    );
+    require!(
+        matches!(Task::new("handle", handle).run_until_stalled(), Ready(Err(Cancelled))),
+        "A task was dropped with its executor, and its handle did not give `Cancelled`."
+    );
+}
+
+fn spawn_and_await(run: fn(&mut Executor)) {
+    let mut executor = Executor::new();
+    let spawner = executor.spawner();
+    let (parent, seen) = spy("parent", async move {
+        let child = spawner.spawn(spy("child", async { 40_u32 }).0);
+        child.await.ok().map(|part| part + 2)
+    });
+    let handle = executor.spawner().spawn(parent);
+    require!(seen.polls() == 0, "`spawn` polled the task. It must only queue it.");
+    run(&mut executor);
+    require!(
+        matches!(Task::new("handle", handle).run_until_stalled(), Ready(Ok(Some(42)))),
+        "A task awaited another, the executor ran, and the handle did not give the output. Does a \
+         task that finishes pass its output to its handle, and wake whoever awaits that?"
+    );
 }
 
 fn run_a_task_that_waits() {

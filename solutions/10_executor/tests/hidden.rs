@@ -8,7 +8,6 @@ use std::sync::{Arc, Mutex, mpsc};
 use std::task::Poll::{Pending, Ready};
 use std::task::{Context, Poll, Waker};
 use std::thread;
-use std::time::Duration;
 
 use executor::{Cancelled, Executor, JoinHandle, Spawner};
 use probe::cost::{Phases, each_phase_grows_linearly};
@@ -41,9 +40,12 @@ fn latest(wakers: &mpsc::Receiver<Waker>) -> Waker {
     waker
 }
 
-#[check(points = 1)]
+#[check(stage = 1, points = 1)]
 fn many_wakes_lead_to_one_poll() {
-    if_stuck("A burst of wakes got stuck. Queue a task only if it is not queued already.");
+    if_stuck(
+        "A task was woken many times, and a call never returned. Can a wake block, as on a full \
+         channel? Queue a task only if it is not queued already.",
+    );
     let mut executor = Executor::new();
     let [(first, first_wakers), (second, second_wakers)] = [waiter(), waiter()];
     let (_, first) = start(&executor.spawner(), "first", first);
@@ -64,10 +66,11 @@ fn many_wakes_lead_to_one_poll() {
     }
 }
 
-#[check(points = 1)]
+#[check(stage = 1, points = 1)]
 fn a_wake_during_a_poll_is_not_lost() {
     if_stuck(
-        "A wake during a poll got stuck. It must not need a lock that you hold while you poll.",
+        "A task was woken during its poll, and a call never returned. Do you hold the queue's lock \
+         while you poll, or another lock that the wake needs?",
     );
     let mut executor = Executor::new();
     let job = async {
@@ -82,22 +85,34 @@ fn a_wake_during_a_poll_is_not_lost() {
     executor.run_until_idle();
     require!(
         seen.finished(),
-        "A task was woken while it ran, and was not polled again. Clear its flag before you \
-         poll, not after, and run until the queue is empty."
+        "A task was woken while it ran, and was not polled again. Is its flag cleared after the \
+         poll, and not before? Does `run_until_idle` go on until the queue is empty?"
     );
-
-    if_stuck("A task parked the thread after a wake, and `run` slept on. Look at the queue first.");
-    let parks = pending_once(|waker| {
-        waker.wake_by_ref();
-        thread::park_timeout(Duration::ZERO);
-    });
-    start(&executor.spawner(), "parks", Box::pin(parks));
-    executor.run();
 }
 
-#[check(points = 1)]
+#[check(stage = 2, points = 1)]
+fn a_handle_wakes_its_latest_waker() {
+    let mut executor = Executor::new();
+    let gate = Gate::new("task");
+    let mut handle =
+        Task::new("handle", start(&executor.spawner(), "task", Box::pin(gate.wait())).0);
+    for _ in 0..3 {
+        handle.replace_waker();
+        require!(handle.run_until_stalled().is_pending(), "The handle was ready before its task.");
+        executor.run_until_idle();
+    }
+    gate.open();
+    executor.run_until_idle();
+    handle.wait_for_wake();
+    require!(handle.finish().is_ok(), "The task finished, so its handle must give the output.");
+}
+
+#[check(stage = 3, points = 1)]
 fn a_busy_task_does_not_starve_the_others() {
-    if_stuck("A task woke itself, and `run` got stuck. A wake during a poll must queue it again.");
+    if_stuck(
+        "Several tasks woke themselves, and `run` never returned. Does a wake during a poll queue \
+         the task again?",
+    );
     let mut executor = Executor::new();
     let done = Gate::new("done");
     let busy = || -> Job {
@@ -117,15 +132,18 @@ fn a_busy_task_does_not_starve_the_others() {
         yield_times(3).await;
         done.open();
     };
-    for (name, job) in [("busy", first), ("modest", Box::pin(modest)), ("busy too", last)] {
+    for (name, job) in [("busy", first), ("other", Box::pin(modest)), ("busy too", last)] {
         start(&executor.spawner(), name, job);
     }
     executor.run();
 }
 
-#[check(points = 1)]
+#[check(stage = 3, points = 1)]
 fn a_finished_task_stays_finished() {
-    if_stuck("A late wake upset the count of unfinished tasks, and `run` never returned.");
+    if_stuck(
+        "A task was woken as it finished and again later, and a call never returned. Does a late \
+         wake upset the count of unfinished tasks?",
+    );
     let mut executor = Executor::new();
     let (sender, wakers) = mpsc::channel();
     let short = poll_fn(move |context| {
@@ -150,8 +168,8 @@ fn a_finished_task_stays_finished() {
     );
     require!(
         behind.finished(),
-        "`run_until_idle` returned with a task still due a poll. When you pop a finished task, \
-         skip it and go on. A task that woke itself must be queued again."
+        "`run_until_idle` returned with a task still due a poll. Does it stop when it pops a \
+         finished task? It must skip it and go on."
     );
 
     // This one may be given the finished task's place.
@@ -178,178 +196,9 @@ fn a_finished_task_stays_finished() {
     harmless(&mut || [&late, &cancelled].into_iter().for_each(Waker::wake_by_ref));
 }
 
-#[check(points = 1)]
-fn a_handle_wakes_its_latest_waker() {
-    let mut executor = Executor::new();
-    let gate = Gate::new("task");
-    let mut handle =
-        Task::new("handle", start(&executor.spawner(), "task", Box::pin(gate.wait())).0);
-    for _ in 0..3 {
-        handle.replace_waker();
-        require!(handle.run_until_stalled().is_pending(), "The handle was ready before its task.");
-        executor.run_until_idle();
-    }
-    gate.open();
-    executor.run_until_idle();
-    handle.wait_for_wake();
-    require!(handle.finish().is_ok(), "The task finished, so its handle must give the output.");
-}
-
-#[check(points = 2)]
-fn dropping_the_executor_cancels_its_tasks() {
-    let mut executor = Executor::new();
-    let (spawner, gate) = (executor.spawner(), Gate::new("never"));
-    // It holds its own waker and a spawner, so counting references cannot free it.
-    let (own_gate, own_spawner) = (Gate::new("own"), spawner.clone());
-    let ring = async move {
-        own_gate.wait().await;
-        drop(own_spawner);
-    };
-    // It leaves a gap among the tasks before the last one is spawned.
-    let _finished = start(&spawner, "short", Box::pin(async {}));
-    let mut tasks = vec![
-        start(&spawner, "ring", Box::pin(ring)),
-        start(&spawner, "waiting", Box::pin(gate.wait())),
-        start(&spawner, "no waker", Box::pin(pending())),
-    ];
-    executor.run_until_idle();
-    tasks.push(start(&spawner, "unpolled", Box::pin(pending())));
-    let mut handles = Vec::new();
-    for (handle, seen) in tasks {
-        let mut handle = Task::new("handle", handle);
-        require!(
-            handle.run_until_stalled().is_pending(),
-            "A task was given up while its executor was alive. Keep every unfinished task, under \
-             a key that no later task can be given."
-        );
-        handles.push((handle, seen));
-    }
-    drop(executor);
-    for (mut handle, seen) in handles {
-        require!(
-            seen.dropped(),
-            "The executor has gone, and an unfinished future was leaked. A waker can keep its \
-             task alive, so take the future out of each task yourself."
-        );
-        require!(
-            handle.was_woken() && matches!(handle.run_until_stalled(), Ready(Err(Cancelled))),
-            "A task was dropped, and its handle was not woken to give `Cancelled`. That must \
-             happen even if the task was never polled."
-        );
-    }
-    let (handle, seen) = start(&spawner, "too late", Box::pin(pending()));
-    require!(
-        seen.dropped()
-            && matches!(Task::new("handle", handle).run_until_stalled(), Ready(Err(Cancelled))),
-        "A task that is spawned after the executor has gone must be dropped, and give `Cancelled`."
-    );
-}
-
-/// A future whose destructor wakes a task, and spawns another.
-struct Noisy {
-    finishes: bool,
-    gate: Gate,
-    spawner: Spawner,
-    heirs: Arc<Mutex<Vec<Spy>>>,
-}
-
-impl Future for Noisy {
-    type Output = ();
-
-    fn poll(self: Pin<&mut Self>, _: &mut Context<'_>) -> Poll<()> {
-        if self.finishes { Ready(()) } else { Pending }
-    }
-}
-
-impl Drop for Noisy {
-    fn drop(&mut self) {
-        self.gate.open();
-        let (_, heir) = start(&self.spawner, "heir", Box::pin(async {}));
-        self.heirs.lock().unwrap().push(heir);
-    }
-}
-
-#[check(points = 1)]
-fn a_destructor_may_spawn_and_wake() {
-    if_stuck(
-        "A future's destructor spawned or woke a task, and got stuck. Release the queue's lock \
-         before you drop a future.",
-    );
-    let mut executor = Executor::new();
-    let (spawner, heirs) = (executor.spawner(), Arc::new(Mutex::new(Vec::new())));
-    let add = |finishes| {
-        let gate = Gate::new("gate");
-        start(&spawner, "waiter", Box::pin(gate.wait()));
-        let noisy = Noisy { finishes, gate, spawner: spawner.clone(), heirs: heirs.clone() };
-        start(&spawner, "noisy", Box::pin(noisy));
-    };
-    add(true);
-    executor.run();
-    add(false);
-    executor.run_until_idle();
-    add(false);
-    drop(executor);
-    add(false);
-    let heirs = heirs.lock().unwrap();
-    require!(
-        heirs.len() == 4 && heirs[0].finished() && heirs.iter().all(Spy::dropped),
-        "A task that a destructor spawned was leaked. It must run, or be dropped if the executor \
-         is going. Mark the executor closed before you drop its futures."
-    );
-}
-
-/// How far a relay of tasks has got.
-#[derive(Default)]
-struct Progress {
-    polls: AtomicU32,
-    finished: AtomicU32,
-    phases: Phases,
-}
-
-impl Progress {
-    /// A round is as many polls as there are tasks, in whatever order the answer takes them.
-    fn count_poll(&self, round: u32) {
-        if self.polls.fetch_add(1, SeqCst) == round {
-            self.phases.next();
-        }
-    }
-}
-
-#[check(points = 1, seconds = 5)]
-fn cost_grows_in_step_with_the_tasks() {
-    const SLOW: &str = "Each task costs more when there are many. Something scans or shifts all \
-        the tasks, such as `contains`, `retain` or `Vec::remove(0)`. Use a `VecDeque` and a map.";
-    if_stuck(SLOW);
-    // The tasks are spawned, go once round a full queue, drain it, and finish one at a time.
-    let relay = |tasks: u32, phases: &Phases| {
-        let mut executor = Executor::new();
-        let (spawner, gate) = (executor.spawner(), Gate::new("go"));
-        let progress = Arc::new(Progress { phases: phases.clone(), ..Progress::default() });
-        let mut last = spawner.spawn(Box::pin(gate.wait()) as Job);
-        for _ in 0..tasks {
-            let progress = Arc::clone(&progress);
-            last = spawner.spawn(async move {
-                progress.count_poll(tasks);
-                yield_times(1).await;
-                progress.count_poll(tasks);
-                progress.finished.fetch_add(last.await.is_ok().into(), SeqCst);
-            });
-        }
-        phases.next();
-        executor.run_until_idle();
-        phases.next();
-        gate.open();
-        executor.run_until_idle();
-        require!(
-            progress.finished.load(SeqCst) == tasks,
-            "In a long chain of tasks, some never finished."
-        );
-    };
-    require!(each_phase_grows_linearly(2_000, 100_000, &relay), SLOW);
-}
-
 const SLEPT_ON: &str = "Every task had been woken, and `run` never returned. Can a wake get in \
-    between the look at the queue and the sleep, or just before the task's flag is changed?";
+    between the look at the queue and the sleep, or just before the queue or the task's flag is \
+    changed?";
 const NOT_RUN: &str = "A task was spawned or woken, the executor then ran, and the task did not \
     finish. Can its place in the queue, or in the list of tasks, be lost to another thread?";
 const EXTRA_POLL: &str = "A task was polled more often than it was due. Can two threads both find \
@@ -372,14 +221,12 @@ fn require_finished(handles: Vec<JoinHandle<()>>, diagnosis: &'static str) {
     }
 }
 
-#[check(points = 1, seconds = 10)]
+#[check(stage = 3, points = 1, seconds = 10)]
 fn a_wake_may_come_at_any_time() {
     if_stuck(SLEPT_ON);
     // The task is new, already waits, or also wakes itself in its first poll.
     for (is_new, wakes_itself) in [(true, false), (false, false), (true, true)] {
-        for (name, run) in
-            [("run", Executor::run as fn(&mut _)), ("run_until_idle", Executor::run_until_idle)]
-        {
+        for name in ["run", "run_until_idle"] {
             race::explore(move || {
                 let events = Events::default();
                 let own_wake = move |waker: &Waker| {
@@ -392,7 +239,8 @@ fn a_wake_may_come_at_any_time() {
                 if !is_new {
                     executor.run_until_idle();
                 }
-                race::two((name, || run(&mut executor)), ("wake", || events.wake()));
+                let run = || if name == "run" { executor.run() } else { executor.run_until_idle() };
+                race::two((name, run), ("wake", || events.wake()));
                 if name == "run" {
                     require_finished(handles, "`run` returned while a task was unfinished.");
                 } else {
@@ -415,7 +263,7 @@ fn a_wake_may_come_at_any_time() {
     });
 }
 
-#[check(points = 1, seconds = 10)]
+#[check(stage = 3, points = 1, seconds = 10)]
 fn two_wakes_may_come_at_once() {
     if_stuck(SLEPT_ON);
     for same_task in [true, false] {
@@ -450,9 +298,12 @@ fn two_wakes_may_come_at_once() {
     }
 }
 
-#[check(points = 1, seconds = 10)]
+#[check(stage = 3, points = 1, seconds = 10)]
 fn a_spawn_may_come_at_any_time() {
-    if_stuck("`run` must return at once if there are no tasks.");
+    if_stuck(
+        "There were no tasks, and `run` did not return. Look for unfinished tasks before you \
+         sleep.",
+    );
     Executor::new().run();
     if_stuck(
         "Another thread spawned a task, and `run` never returned. Does a spawn rouse it? Can the \
@@ -509,9 +360,188 @@ fn a_spawn_may_come_at_any_time() {
             require_finished(handles, NOT_RUN);
         });
     }
+
+    if_stuck(
+        "Two threads each ran an executor of their own, and one never returned. Do the two share a \
+         `static`?",
+    );
+    race::explore_briefly(|| {
+        let run_its_own = || {
+            const MIXED: &str = "Two threads each ran an executor of their own, and a task was not \
+                run by the one that it was spawned on. Do the two share a `static`?";
+            let runner = thread::current().id();
+            let job = move || -> Job {
+                Box::pin(async move {
+                    yield_times(1).await;
+                    require!(thread::current().id() == runner, MIXED);
+                })
+            };
+            let (mut executor, handles) = executor_with(vec![job(), job()]);
+            executor.run();
+            require_finished(handles, MIXED);
+        };
+        race::two(("one executor", run_its_own), ("another executor", run_its_own));
+    });
 }
 
-#[check(points = 1, seconds = 10)]
+#[check(stage = 4, points = 1)]
+fn dropping_the_executor_cancels_its_tasks() {
+    let mut executor = Executor::new();
+    let (spawner, gate) = (executor.spawner(), Gate::new("never"));
+    // It holds its own waker and a spawner, so counting references cannot free it.
+    let (own_gate, own_spawner) = (Gate::new("own"), spawner.clone());
+    let ring = async move {
+        own_gate.wait().await;
+        drop(own_spawner);
+    };
+    // It leaves a gap among the tasks before the last one is spawned.
+    let _finished = start(&spawner, "short", Box::pin(async {}));
+    let mut tasks = vec![
+        start(&spawner, "owns its waker", Box::pin(ring)),
+        start(&spawner, "waiting", Box::pin(gate.wait())),
+        start(&spawner, "no waker", Box::pin(pending())),
+    ];
+    executor.run_until_idle();
+    tasks.push(start(&spawner, "unpolled", Box::pin(pending())));
+    let mut handles = Vec::new();
+    for (handle, seen) in tasks {
+        let mut handle = Task::new("handle", handle);
+        require!(
+            handle.run_until_stalled().is_pending(),
+            "A task was given up while its executor was alive. Do you keep every unfinished task, \
+             even one with no waker, under a key that no later task can be given?"
+        );
+        handles.push((handle, seen));
+    }
+    drop(executor);
+    for (mut handle, seen) in handles {
+        require!(
+            seen.dropped(),
+            "The executor has gone, and an unfinished future was leaked. A waker can keep its \
+             task alive, so take the future out of each task yourself."
+        );
+        require!(
+            handle.was_woken() && matches!(handle.run_until_stalled(), Ready(Err(Cancelled))),
+            "A task was dropped, and its handle was not woken to give `Cancelled`. That must \
+             happen even if the task was never polled."
+        );
+    }
+    let (handle, seen) = start(&spawner, "too late", Box::pin(pending()));
+    require!(
+        seen.dropped()
+            && matches!(Task::new("handle", handle).run_until_stalled(), Ready(Err(Cancelled))),
+        "A task that is spawned after the executor has gone must be dropped, and give `Cancelled`."
+    );
+}
+
+/// A future whose destructor wakes a task, and spawns another.
+struct Noisy {
+    finishes: bool,
+    gate: Gate,
+    spawner: Spawner,
+    heirs: Arc<Mutex<Vec<Spy>>>,
+}
+
+impl Future for Noisy {
+    type Output = ();
+
+    fn poll(self: Pin<&mut Self>, _: &mut Context<'_>) -> Poll<()> {
+        if self.finishes { Ready(()) } else { Pending }
+    }
+}
+
+impl Drop for Noisy {
+    fn drop(&mut self) {
+        self.gate.open();
+        let (_, heir) = start(&self.spawner, "spawned in a drop", Box::pin(async {}));
+        self.heirs.lock().unwrap().push(heir);
+    }
+}
+
+#[check(stage = 4, points = 1)]
+fn a_destructor_may_spawn_and_wake() {
+    if_stuck(
+        "A future's destructor spawned or woke a task, and a call never returned. Do you release \
+         the queue's lock before you drop a future?",
+    );
+    let mut executor = Executor::new();
+    let (spawner, heirs) = (executor.spawner(), Arc::new(Mutex::new(Vec::new())));
+    let add = |finishes| {
+        let gate = Gate::new("event");
+        start(&spawner, "waiter", Box::pin(gate.wait()));
+        let noisy = Noisy { finishes, gate, spawner: spawner.clone(), heirs: heirs.clone() };
+        start(&spawner, "spawns in its drop", Box::pin(noisy));
+    };
+    add(true);
+    executor.run();
+    add(false);
+    executor.run_until_idle();
+    add(false);
+    drop(executor);
+    add(false);
+    let heirs = heirs.lock().unwrap();
+    require!(
+        heirs.len() == 4 && heirs[0].finished() && heirs.iter().all(Spy::dropped),
+        "A task that a destructor spawned was leaked. It must run, or be dropped if the executor \
+         is going. Is the executor marked closed before you drop its futures?"
+    );
+}
+
+/// How far a relay of tasks has got.
+#[derive(Default)]
+struct Progress {
+    polls: AtomicU32,
+    finished: AtomicU32,
+    phases: Phases,
+}
+
+impl Progress {
+    /// A round is as many polls as there are tasks, in whatever order the answer takes them.
+    fn count_poll(&self, round: u32) {
+        if self.polls.fetch_add(1, SeqCst) == round {
+            self.phases.next();
+        }
+    }
+}
+
+#[check(stage = 4, points = 1, seconds = 5)]
+fn cost_grows_in_step_with_the_tasks() {
+    const SLOW: &str = "Each task costs more when there are many. Is there a step that scans or \
+        shifts all the tasks, such as `contains`, `retain` or `Vec::remove(0)`? Use a `VecDeque` \
+        and a map.";
+    if_stuck(
+        "A run of up to 100,000 tasks did not finish in time. Is there a step that scans or shifts \
+         all the tasks, or a queue that can fill up?",
+    );
+    // The tasks are spawned, go once round a full queue, drain it, and finish one at a time.
+    let relay = |tasks: u32, phases: &Phases| {
+        let mut executor = Executor::new();
+        let (spawner, gate) = (executor.spawner(), Gate::new("go"));
+        let progress = Arc::new(Progress { phases: phases.clone(), ..Progress::default() });
+        let mut last = spawner.spawn(Box::pin(gate.wait()) as Job);
+        for _ in 0..tasks {
+            let progress = Arc::clone(&progress);
+            last = spawner.spawn(async move {
+                progress.count_poll(tasks);
+                yield_times(1).await;
+                progress.count_poll(tasks);
+                progress.finished.fetch_add(last.await.is_ok().into(), SeqCst);
+            });
+        }
+        phases.next();
+        executor.run_until_idle();
+        phases.next();
+        gate.open();
+        executor.run_until_idle();
+        require!(
+            progress.finished.load(SeqCst) == tasks,
+            "In a long chain of tasks, some never finished."
+        );
+    };
+    require!(each_phase_grows_linearly(2_000, 100_000, &relay), SLOW);
+}
+
+#[check(stage = 4, points = 1, seconds = 10)]
 fn a_task_may_end_at_any_time() {
     if_stuck(
         "A task finished or was cancelled, and its handle was never woken, or a call never \

@@ -1,3 +1,4 @@
+//@ stage: 1
 //@ guard
 //@ diagnosis: `run` and `run_until_idle` must take `&mut self`, so that no task and no second
 //@ diagnosis: thread can enter them while they are running.

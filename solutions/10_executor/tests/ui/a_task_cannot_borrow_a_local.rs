@@ -1,3 +1,4 @@
+//@ stage: 1
 //@ guard
 //@ diagnosis: `spawn` must refuse a future that borrows a local variable, since the task may
 //@ diagnosis: outlive it. Keep the starter's bounds.

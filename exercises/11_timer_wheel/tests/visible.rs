@@ -7,7 +7,7 @@ use support::{contents, timer, wheel_at};
 use timer_wheel::{Clock, TICK, Timer, place};
 
 /// What counts is which digits differ, and not how far off the deadline is.
-#[check(points = 2)]
+#[check(stage = 1, points = 2)]
 fn place_goes_by_the_highest_digit_that_differs() {
     for (now, deadline, expected) in [
         (0x000, 0x007, (0, 0x7)),
@@ -30,7 +30,7 @@ fn place_goes_by_the_highest_digit_that_differs() {
 }
 
 /// The timer from the lesson's table.
-#[check(points = 2)]
+#[check(stage = 2, points = 2)]
 fn a_timer_cascades_and_fires() {
     let mut wheel = wheel_at(0x1FE);
     wheel.insert(timer(1, 0x2A7));
@@ -40,7 +40,12 @@ fn a_timer_cascades_and_fires() {
         "`insert` should put the timer in the slot that `place` gives. These are (id, level, slot)."
     );
     for now in 0x1FF..0x2A7 {
-        require!(wheel.tick().is_empty(), "The timer for 0x2A7 fired early.", "at {now:#x}");
+        require!(
+            wheel.tick().is_empty(),
+            "The timer for 0x2A7 fired early. When its slot comes up, do you compare its own \
+             deadline with `now`?",
+            "at {now:#x}"
+        );
         require_eq!(wheel.now, now, "`tick` should add one to `now`.");
         let expected = match now {
             ..0x200 => (1, 2, 0x2),
@@ -61,8 +66,28 @@ fn a_timer_cascades_and_fires() {
     );
 }
 
+/// Most timeouts end this way.
+#[check(stage = 3, points = 1)]
+fn remove_takes_out_one_timer() {
+    let mut wheel = wheel_at(0x1FE);
+    wheel.insert(timer(1, 0x2A7));
+    wheel.insert(timer(2, 0x2A7));
+    let removed: Option<Timer> = wheel.remove(2, 0x2A7);
+    require_eq!(
+        removed.map(|timer| timer.id),
+        Some(2),
+        "`remove` should return the timer with that id. Several timers may share a deadline."
+    );
+    require_eq!(
+        contents(&wheel),
+        vec![(1, 2, 0x2)],
+        "`remove` should take out that one timer, and leave the other. These are (id, level, \
+         slot)."
+    );
+}
+
 /// No thread, and no real time: the clock calls the waker.
-#[check(points = 2)]
+#[check(stage = 4, points = 2)]
 fn the_clock_wakes_a_sleep() {
     let clock = Clock::default();
     let mut task = Task::new("sleep", clock.sleep(TICK * 20));
@@ -74,7 +99,8 @@ fn the_clock_wakes_a_sleep() {
     clock.advance(1);
     require!(
         task.was_woken(),
-        "The deadline came, and the sleep was not woken. Is its timer in the wheel?"
+        "A sleep of 20 ticks was not woken at tick 20. Is its timer in the wheel, with this poll's \
+         waker? Is its deadline exact? Add a tick only for a part of one."
     );
     require!(task.poll().is_ready(), "The sleep should be ready on the very tick of its deadline.");
 }

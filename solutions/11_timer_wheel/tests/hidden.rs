@@ -4,7 +4,7 @@ use std::panic::catch_unwind;
 use std::time::Duration;
 
 use probe::model::{self, Mismatch, Rng};
-use probe::{Task, check, if_stuck, note, require};
+use probe::{Task, check, if_stuck, note, race, require};
 use timer_wheel::{Clock, Timer, Wheel};
 
 use crate::visible::support::{contents, timer, wheel_at};
@@ -87,8 +87,9 @@ struct Wheels {
 
 impl Wheels {
     fn run(steps: &[Step]) -> Result<(), Mismatch> {
-        let panicked = "The wheel panicked. A deadline may equal `now` or be behind it in `remove`, \
-            and may equal it when a coarse slot comes up. Does such a deadline reach `place`?";
+        let panicked = "The wheel panicked. A deadline may equal `now` or be behind it in \
+                        `remove`, and may equal it when a coarse slot comes up. Does such a \
+                        deadline reach `place`?";
         catch_unwind(|| Self::replay(steps)).unwrap_or_else(|_| differ(panicked, String::new()))
     }
 
@@ -195,33 +196,28 @@ impl Wheels {
     }
 }
 
-#[check(points = 3, seconds = 5)]
+#[check(stage = 2, points = 3, seconds = 5)]
 fn timers_fire_on_their_tick() {
     model::compare(1, &|_| vec![Step::Add(0x10), Step::Add(0x100)], &Wheels::run);
     model::compare(80, &|rng| schedule(rng, &[1, 16, 256], &[]), &Wheels::run);
 }
 
-#[check(points = 2, seconds = 5)]
+#[check(stage = 2, points = 2, seconds = 5)]
 fn timers_beyond_the_wheel_wait_their_turns() {
     if_stuck(
-        "`tick` never returned. A timer with turns to go returns to the same slot, so empty the slot first.",
+        "A timer was more than a whole turn away, and a call never returned. Such a timer returns \
+         to the same slot: does `tick` empty the slot first?",
     );
     model::compare(
         1,
         &|_| vec![Step::StartAt(0x1FE), Step::Add(0xA9), Step::Add(0x10A9)],
         &Wheels::run,
     );
-    model::compare(10, &|rng| schedule(rng, &[256, 4096, 8192], &[Step::Cancel]), &Wheels::run);
-}
-
-#[check(points = 2, seconds = 5)]
-fn removed_timers_never_fire() {
-    model::compare(1, &|_| vec![Step::Add(1), Step::Advance(1), Step::Cancel(0)], &Wheels::run);
-    model::compare(80, &|rng| schedule(rng, &[1, 16, 256], &[Step::Cancel]), &Wheels::run);
+    model::compare(10, &|rng| schedule(rng, &[256, 4096, 8192], &[]), &Wheels::run);
 }
 
 /// Timers are planted where they do not belong, so only a search can find them.
-#[check(points = 1)]
+#[check(stage = 2, points = 1)]
 fn a_tick_looks_only_in_the_slots_that_come_up() {
     for now in [0x234, 0x230, 0x200] {
         let mut wheel = wheel_at(now - 1);
@@ -250,6 +246,70 @@ fn a_tick_looks_only_in_the_slots_that_come_up() {
     );
 }
 
+#[check(stage = 3, points = 1, seconds = 5)]
+fn removed_timers_never_fire() {
+    model::compare(1, &|_| vec![Step::Add(1), Step::Advance(1), Step::Cancel(0)], &Wheels::run);
+    model::compare(80, &|rng| schedule(rng, &[1, 16, 256], &[Step::Cancel]), &Wheels::run);
+    model::compare(10, &|rng| schedule(rng, &[256, 4096, 8192], &[Step::Cancel]), &Wheels::run);
+}
+
+#[check(stage = 4, points = 1)]
+fn durations_round_up_to_whole_ticks() {
+    let plain = [(0, 0), (1, 1), (1_000_000, 1), (1_000_001, 2), (1_000_400_000, 1_001)];
+    // As floats, these come out a hair too large: one times 1000, the other over 0.001.
+    let inexact = [(2_007_000_000, 2_007), (4_001_000_000, 4_001)];
+    for (nanos, ticks) in plain.into_iter().chain(inexact) {
+        let clock = Clock::default();
+        clock.advance(5);
+        let mut task = Task::new("sleep", clock.sleep(Duration::from_nanos(nanos)));
+        if ticks > 0 {
+            clock.advance(ticks - 1);
+            require!(
+                task.poll().is_pending(),
+                "A sleep ended early. A timer may be late but never early: do you round up, \
+                 without cutting the duration to milliseconds first?",
+                "{nanos} ns is {ticks} ticks"
+            );
+            clock.advance(1);
+        }
+        require!(
+            task.poll().is_ready(),
+            "A sleep ended late. Do you count from the call to `sleep`, and add a tick only for a \
+             part of one? Use integers, since a float can invent such a part.",
+            "{nanos} ns is {ticks} ticks"
+        );
+    }
+}
+
+#[check(stage = 4, points = 1)]
+fn an_endless_sleep_does_not_wrap_round() {
+    // The first is a whole multiple of 2^64 ticks, which a cast turns into zero.
+    for duration in [Duration::from_secs(1 << 61), Duration::MAX, Duration::from_millis(u64::MAX)] {
+        let clock = Clock::default();
+        clock.advance(5);
+        let mut task = Task::new("sleep", clock.sleep(duration));
+        let pending = task.poll().is_pending();
+        require!(
+            pending
+                && clock.wheel.borrow().slots[2][0xF]
+                    .iter()
+                    .any(|timer| timer.deadline == u64::MAX),
+            "A deadline too large for a `u64` should become `u64::MAX`. Is there a sum that \
+             overflows, or an `as`? Such a cast wraps round."
+        );
+    }
+    // Too many nanoseconds for a `u64`, but not too many ticks.
+    let clock = Clock::default();
+    let mut task = Task::new("sleep", clock.sleep(Duration::from_millis((1 << 60) + 1)));
+    let pending = task.poll().is_pending();
+    require!(
+        pending
+            && clock.wheel.borrow().slots[2][0].iter().any(|timer| timer.deadline == (1 << 60) + 1),
+        "A distant deadline that fits in a `u64` should be exact. Divide in `u128`, and only then \
+         narrow the result."
+    );
+}
+
 struct Sleeper<'a> {
     deadline: u64,
     /// `None` once it has finished or been dropped.
@@ -268,7 +328,8 @@ impl Sleeper<'_> {
                 "A sleep was ready before its deadline. Look at the clock on every poll."
             }
             (false, true) => {
-                "A sleep was pending though `now` had reached its deadline, which counts from the call to `sleep`."
+                "A sleep was pending though `now` had reached its deadline, which counts from the \
+                 call to `sleep`."
             }
             _ => return Ok(()),
         };
@@ -280,7 +341,13 @@ fn run_sleeps(steps: &[Step]) -> Result<(), Mismatch> {
     let clock = Clock::default();
     let mut sleepers: Vec<Sleeper<'_>> = Vec::new();
     for &step in steps {
-        note(format!("{step:?}"));
+        note(match step {
+            Step::StartAt(now) => format!("start at {now:#x}"),
+            Step::Add(ticks) => format!("make a sleep of {ticks} ticks"),
+            Step::Cancel(index) => format!("drop sleep {index}"),
+            Step::Poll(index) => format!("poll sleep {index}"),
+            Step::Advance(ticks) => format!("advance by {ticks}"),
+        });
         let now = clock.now();
         match step {
             Step::StartAt(now) if sleepers.is_empty() => clock.wheel.borrow_mut().now = now,
@@ -320,7 +387,8 @@ fn compare_sleeps(clock: &Clock, sleepers: &[Sleeper<'_>]) -> Result<(), Mismatc
         let diagnosis = match (task.was_woken(), now >= *deadline) {
             (true, false) => "A sleep was woken before its deadline.",
             (false, true) => {
-                "A sleep's deadline came, and the waker of its latest poll was not woken. Store the waker of every poll."
+                "A sleep's deadline came, and the waker of its latest poll was not woken. Do you \
+                 store the waker of every poll? Can one sleep remove the timer of another?"
             }
             _ => continue,
         };
@@ -340,7 +408,7 @@ fn compare_sleeps(clock: &Clock, sleepers: &[Sleeper<'_>]) -> Result<(), Mismatc
     differ(diagnosis, format!("{timers} timers for {waiting} sleeps at {now:#x}"))
 }
 
-#[check(points = 3, seconds = 5)]
+#[check(stage = 4, points = 2, seconds = 5)]
 fn each_waiting_sleep_has_one_timer() {
     model::compare(
         8,
@@ -349,58 +417,38 @@ fn each_waiting_sleep_has_one_timer() {
     );
 }
 
-#[check(points = 1)]
-fn durations_round_up_to_whole_ticks() {
-    let plain = [(0, 0), (1, 1), (1_000_000, 1), (1_000_001, 2), (1_000_400_000, 1_001)];
-    // As floats, these come out a hair too large: one times 1000, the other over 0.001.
-    let inexact = [(2_007_000_000, 2_007), (4_001_000_000, 4_001)];
-    for (nanos, ticks) in plain.into_iter().chain(inexact) {
-        let clock = Clock::default();
-        clock.advance(5);
-        let mut task = Task::new("sleep", clock.sleep(Duration::from_nanos(nanos)));
-        if ticks > 0 {
-            clock.advance(ticks - 1);
-            require!(
-                task.poll().is_pending(),
-                "A sleep ended early. A timer may be late but never early: round up, and do not \
-                 cut the duration to milliseconds first.",
-                "{nanos} ns is {ticks} ticks"
-            );
-            clock.advance(1);
-        }
-        require!(
-            task.poll().is_ready(),
-            "A sleep ended late. Count from the call to `sleep`, and add a tick only for a part \
-             of one. Use integers, since a float can invent such a part.",
-            "{nanos} ns is {ticks} ticks"
-        );
+/// Makes a clock with `count` sleeps that share a deadline, and sees each of them woken.
+fn sleep_on_a_clock_of_its_own(count: usize, drops_them: bool) {
+    let clock = Clock::default();
+    let mut tasks: Vec<_> = (0..count).map(|_| Task::new("sleep", clock.sleep(TICK))).collect();
+    let waited = tasks.iter_mut().all(|task| task.poll().is_pending());
+    let timers = contents(&clock.wheel.borrow()).len();
+    clock.advance(1);
+    require!(
+        waited
+            && timers == count
+            && tasks.iter_mut().all(|task| task.was_woken() && task.poll().is_ready()),
+        "Two threads each used a clock of their own, and a sleep lost its timer or missed its \
+         tick. Do the clocks share a `static`, such as a counter of ids?"
+    );
+    if !drops_them {
+        std::mem::forget(tasks);
     }
 }
 
-#[check(points = 1)]
-fn an_endless_sleep_does_not_wrap_round() {
-    // The first is a whole multiple of 2^64 ticks, which a cast turns into zero.
-    for duration in [Duration::from_secs(1 << 61), Duration::MAX, Duration::from_millis(u64::MAX)] {
-        let clock = Clock::default();
-        clock.advance(5);
-        let mut task = Task::new("sleep", clock.sleep(duration));
-        let pending = task.poll().is_pending();
-        require!(
-            pending
-                && clock.wheel.borrow().slots[2][0xF]
-                    .iter()
-                    .any(|timer| timer.deadline == u64::MAX),
-            "A deadline too large for a `u64` should become `u64::MAX`. An `as` cast wraps round."
-        );
-    }
-    // Too many nanoseconds for a `u64`, but not too many ticks.
-    let clock = Clock::default();
-    let mut task = Task::new("sleep", clock.sleep(Duration::from_millis((1 << 60) + 1)));
-    let pending = task.poll().is_pending();
-    require!(
-        pending
-            && clock.wheel.borrow().slots[2][0].iter().any(|timer| timer.deadline == (1 << 60) + 1),
-        "A distant deadline that fits in a `u64` should be exact. Divide in `u128`, and only then \
-         narrow the result."
+#[check(stage = 4, points = 1, seconds = 10)]
+fn clocks_on_two_threads_are_independent() {
+    if_stuck(
+        "Two threads each used a clock of their own, and got stuck. Do the clocks share a lock?",
     );
+    for drops_them in [false, true] {
+        race::explore(move || {
+            // An answer that uses ids again has one to spare, and no more until the next drop.
+            race::calmly(|| sleep_on_a_clock_of_its_own(1, true));
+            race::two(
+                ("one clock", || sleep_on_a_clock_of_its_own(1, drops_them)),
+                ("another clock", || sleep_on_a_clock_of_its_own(3, drops_them)),
+            );
+        });
+    }
 }

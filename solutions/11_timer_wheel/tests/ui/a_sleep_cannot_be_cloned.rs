@@ -1,3 +1,4 @@
+//@ stage: 4
 //@ guard
 //@ diagnosis: Two copies of a `Sleep` would share one timer, and dropping either would cancel both.
 //@ diagnosis: `Sleep` must not be `Clone`.

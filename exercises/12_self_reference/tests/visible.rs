@@ -4,12 +4,12 @@ pub mod support;
 
 use std::task::{Context, Waker};
 
-use probe::{Gate, Task, anchored, check, fail, note, require, require_eq};
+use probe::{Gate, Task, anchored, check, fail, if_stuck, note, require, require_eq};
 use self_reference::{Begun, Loose, Reader, begin};
 use support::{TEXT, require_read, require_started};
 
 /// The problem itself. It is safe to look at, because nothing reads through the pointer.
-#[check(points = 2)]
+#[check(stage = 1, points = 2)]
 fn a_move_leaves_the_pointer_behind() {
     let addresses = |when: &str, loose: &Loose| -> (*const u8, *const u8) {
         note(format!("{when}: buffer {:p}, cursor {:p}", loose.buffer(), loose.cursor()));
@@ -36,7 +36,7 @@ fn a_move_leaves_the_pointer_behind() {
 }
 
 /// The box may move as much as it likes, since the reader inside it does not.
-#[check(points = 2)]
+#[check(stage = 2, points = 2)]
 fn a_boxed_reader_survives_a_move() {
     let mut reader = Reader::boxed(TEXT);
     require_started(&reader);
@@ -46,10 +46,14 @@ fn a_boxed_reader_survives_a_move() {
 }
 
 /// The compiler's version of `Reader`.
-#[check(points = 2)]
+#[check(stage = 3, points = 2)]
 fn begin_drives_a_block_that_borrows_its_local() {
+    if_stuck(
+        "`begin`, or the future that it handed back, never finished. Does `begin` wait for the \
+         future? Poll it once, and hand it back if it is pending.",
+    );
     let context = &mut Context::from_waker(Waker::noop());
-    let gate = Gate::new("gate");
+    let gate = Gate::new("event");
     let early = "`begin` returned `Done` for a future that was pending.";
 
     // First a future that can tell if it moves, and comes to no harm if it does.

@@ -11,7 +11,7 @@ use self_reference::{Begun, Reader, begin};
 
 use crate::visible::support::{TEXT, require_read, require_started};
 
-#[check(points = 1)]
+#[check(stage = 2, points = 1)]
 fn a_new_reader_has_nothing_to_read() {
     let mut reader = pin!(Reader::new(TEXT));
     require!(
@@ -27,7 +27,7 @@ fn a_new_reader_has_nothing_to_read() {
     }
 }
 
-#[check(points = 3)]
+#[check(stage = 2, points = 3)]
 fn the_cursor_follows_every_read() {
     for counts in [[1, 0, 7, 1], [8, 0, 1, 0], [5, 5, 5, 5], [2, usize::MAX, usize::MAX, 1]] {
         let mut reader = pin!(Reader::new(TEXT));
@@ -41,7 +41,7 @@ fn the_cursor_follows_every_read() {
     }
 }
 
-#[check(points = 1)]
+#[check(stage = 2, points = 1)]
 fn start_rewinds() {
     let mut reader = Reader::boxed(TEXT);
     for count in [3, 8, 2] {
@@ -56,7 +56,7 @@ fn start_rewinds() {
     }
 }
 
-#[check(points = 1)]
+#[check(stage = 2, points = 1)]
 fn the_reader_points_into_itself() {
     let reader = Reader::boxed(TEXT);
     require_started(&reader);
@@ -70,23 +70,28 @@ fn the_reader_points_into_itself() {
     let copy = ManuallyDrop::new(unsafe { ptr::read::<Reader>(&*reader) });
     require!(
         copy.cursor() == reader.cursor(),
-        "The cursor is worked out from an offset. That is often the better design, but here it \
-         must be a stored pointer, as a reference in an `async` block is."
+        "A copy of the reader's bytes gave another cursor. Is it worked out from an offset? That \
+         is often the better design, but here it must be a stored pointer, as a reference in an \
+         `async` block is."
     );
 }
 
-#[check(points = 2)]
+#[check(stage = 3, points = 2)]
 fn begin_polls_once_with_the_callers_waker() {
-    if_stuck("`begin` waited for the future. Poll it once, and hand it back if it is pending.");
+    if_stuck(
+        "`begin` did not return. Does it wait for the future? Poll it once, and hand it back if it \
+         is pending.",
+    );
     let waker = CountingWaker::new("caller");
     let context = &mut Context::from_waker(waker.waker());
     let Begun::Done(7) = begin(ready(7_u8), context) else {
         fail!(
-            "The future was ready at its first poll, so `begin` should return `Done` with its output."
+            "The future was ready at its first poll, so `begin` should return `Done` with its \
+             output."
         )
     };
 
-    let gate = Gate::new("gate");
+    let gate = Gate::new("event");
     let (future, seen) = spy("future", gate.wait());
     let _waiting = begin(future, context);
     require_eq!(seen.polls(), 1, "`begin` should poll the future exactly once.");

@@ -1,6 +1,6 @@
 //! What the visible and hidden checks share.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::pin::Pin;
 
 use probe::{fail, require, require_eq};
@@ -37,17 +37,22 @@ pub fn require_read(mut reader: Pin<&mut Reader>, position: usize, count: usize)
     let expected = &TEXT[position..][..count.min(TEXT.len() - position)];
     let first = reader.buffer().as_ptr().wrapping_add(position);
     let pinned = reader.as_mut();
-    let Ok(bytes): Result<&[u8], _> = catch_unwind(AssertUnwindSafe(|| pinned.read(count))) else {
-        fail!(
-            "`read` panicked. Any `count` is allowed, even `usize::MAX`: cut it down to what is \
-             left before you add it to anything.",
-            "it was asked for {count} bytes at position {position}"
-        )
-    };
+    let bytes: &[u8] =
+        catch_unwind(AssertUnwindSafe(|| pinned.read(count))).unwrap_or_else(|panic| {
+            if count == expected.len() {
+                resume_unwind(panic);
+            }
+            fail!(
+                "`read` panicked when it was asked for more than is left. Any `count` is allowed, \
+                 even `usize::MAX`: cut it down to what is left before you add it to anything.",
+                "it was asked for {count} bytes at position {position}"
+            )
+        });
     require_eq!(
         bytes.len(),
         expected.len(),
-        "`read` should return `count` bytes, or all that are left after the cursor if that is fewer."
+        "`read` should return `count` bytes, or all that are left after the cursor if that is \
+         fewer."
     );
     require!(
         bytes.is_empty() || bytes.as_ptr() == first,

@@ -1,3 +1,4 @@
+//@ stage: 2
 //@ guard
 //@ diagnosis: A copy of a started reader would point into the original.
 //@ diagnosis: `Reader` must be neither `Copy` nor `Clone`.

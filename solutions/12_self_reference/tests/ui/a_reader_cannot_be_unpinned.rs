@@ -1,3 +1,4 @@
+//@ stage: 2
 //@ points: 2
 //@ diagnosis: `Reader` is `Unpin`, so safe code can take it back out of its `Pin`.
 //@ diagnosis: Add a `PhantomPinned` field, and do not implement `Unpin`.

@@ -1,3 +1,4 @@
+//@ stage: 2
 //@ guard
 //@ diagnosis: The slice from `read` can be kept after the reader has gone. `from_raw_parts` gives
 //@ diagnosis: any lifetime that you ask for, so the signature must tie it to `self`.

@@ -1,3 +1,4 @@
+//@ stage: 2
 //@ guard
 //@ diagnosis: `start` can be called on a reader that is still free to move.
 //@ diagnosis: Keep its `self: Pin<&mut Self>`.

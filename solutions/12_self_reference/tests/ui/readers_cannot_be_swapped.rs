@@ -1,3 +1,4 @@
+//@ stage: 2
 //@ diagnosis: Safe code can swap two pinned readers, and each then points into the other.
 //@ diagnosis: `Pin` withholds `&mut` only from a type that is not `Unpin`: add a `PhantomPinned` field.
 #![allow(unused)]

@@ -10,7 +10,7 @@ use probe::{Gate, Task, check, require, require_eq, yield_times};
 use support::{inner, poll};
 
 /// A future that yields `n` times takes `n + 1` polls.
-#[check(points = 2)]
+#[check(stage = 1, points = 2)]
 fn counted_counts_every_poll() {
     for yields in [0, 1, 4] {
         let mut task = Task::new("counted", Counted::new(yield_times(yields)));
@@ -25,23 +25,27 @@ fn counted_counts_every_poll() {
 }
 
 /// Left alone, the wrapper only adds a `Some`.
-#[check(points = 2)]
+#[check(stage = 2, points = 2)]
 fn cancellable_passes_the_output_on() {
-    let gate = Gate::new("gate");
+    let gate = Gate::new("event");
     let mut task = Task::new("cancellable", Cancellable::new(inner(&gate).0));
     require!(
         task.poll().is_pending(),
         "The inner future was pending, so the wrapper should be too."
     );
     gate.open();
-    require!(task.was_woken(), "The inner future's wake was lost. Poll it with your own context.");
+    require!(
+        task.was_woken(),
+        "The inner future could finish, and the task was not woken. Is the inner future polled, \
+         and kept? Poll it with your own context."
+    );
     require_eq!(task.poll(), Poll::Ready(Some(7)), "The wrapper should give `Some(output)`.");
 }
 
 /// The wrapper is pinned and cannot be given up, but what it holds can.
-#[check(points = 2)]
+#[check(stage = 3, points = 2)]
 fn cancel_drops_the_future_where_it_lies() {
-    let (future, anchor, seen) = inner(&Gate::new("gate"));
+    let (future, anchor, seen) = inner(&Gate::new("event"));
     let mut wrapper = pin!(Cancellable::new(future));
     require!(
         poll(wrapper.as_mut()).is_pending(),

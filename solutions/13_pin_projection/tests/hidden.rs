@@ -13,9 +13,9 @@ use crate::visible::support::{Inner, inner, poll};
 const NOT_INLINE: &str = "The inner future was polled outside its wrapper. Keep it inline, with \
     no `Box`, and poll it where it lies.";
 
-const STILL_THERE: &str = "The inner future's destructor panicked, and the wrapper went on as if \
-    the future were still there. A line after `drop_in_place` does not run then. `Pin::set` and \
-    plain assignment write the new value even in a panic.";
+const STILL_THERE: &str = "The inner future's destructor panicked, and the future was then polled, \
+    or not dropped exactly once. Do you count on a line after `drop_in_place`? It does not run \
+    then. `Pin::set` and plain assignment write the new value even in a panic.";
 
 /// Polls a wrapper three times while its inner future is pending.
 fn poll_a_while<T>(wrapper: Pin<&mut dyn Future<Output = T>>, seen: &Spy) {
@@ -56,7 +56,7 @@ impl Future for Faulty<'_> {
     fn poll(self: Pin<&mut Self>, _: &mut Context<'_>) -> Poll<()> {
         require!(self.drops.get() == 0, STILL_THERE);
         if self.panics_in == PanicsIn::Poll {
-            note("a faulty future panics in `poll`");
+            note("the inner future panics in `poll`");
             resume_unwind(Box::new(()));
         }
         Poll::Ready(())
@@ -65,7 +65,7 @@ impl Future for Faulty<'_> {
 
 impl Drop for Faulty<'_> {
     fn drop(&mut self) {
-        note("a faulty future is dropped");
+        note("the inner future is dropped");
         self.drops.set(self.drops.get() + 1);
         if self.panics_in == PanicsIn::Drop && self.drops.get() == 1 {
             note("its destructor panics");
@@ -92,10 +92,29 @@ fn require_one_drop(panics_in: PanicsIn, scenario: fn(Faulty<'_>)) {
     require!(drops.get() == 1, diagnosis, "it was dropped {} times", drops.get());
 }
 
-#[check(points = 3)]
+#[check(stage = 1, points = 1)]
+fn inner_gives_the_pinned_future() {
+    let gate = Gate::new("event");
+    let (future, anchor, seen) = inner(&gate);
+    let mut wrapper = pin!(Counted::new(future));
+    let future: Pin<&mut Inner> = wrapper.as_mut().inner();
+    require!(
+        poll(future).is_pending() && seen.polls() == 1,
+        "`inner` should only hand out the future."
+    );
+    gate.open();
+    require_eq!(
+        poll(wrapper),
+        Poll::Ready((7, 1)),
+        "Only polls of the wrapper itself should count."
+    );
+    anchor.require_unmoved();
+}
+
+#[check(stage = 1, points = 3)]
 fn counted_keeps_the_future_in_place() {
     for finish in [true, false] {
-        let gate = Gate::new("gate");
+        let gate = Gate::new("event");
         let (future, anchor, seen) = inner(&gate);
         let mut wrapper = Box::pin(Counted::new(future));
         poll_a_while(wrapper.as_mut(), &seen);
@@ -117,28 +136,9 @@ fn counted_keeps_the_future_in_place() {
     }
 }
 
-#[check(points = 1)]
-fn inner_gives_the_pinned_future() {
-    let gate = Gate::new("gate");
-    let (future, anchor, seen) = inner(&gate);
-    let mut wrapper = pin!(Counted::new(future));
-    let future: Pin<&mut Inner> = wrapper.as_mut().inner();
-    require!(
-        poll(future).is_pending() && seen.polls() == 1,
-        "`inner` should only hand out the future."
-    );
-    gate.open();
-    require_eq!(
-        poll(wrapper),
-        Poll::Ready((7, 1)),
-        "Only polls of the wrapper itself should count."
-    );
-    anchor.require_unmoved();
-}
-
-#[check(points = 2)]
+#[check(stage = 2, points = 2)]
 fn cancellable_keeps_the_future_in_place() {
-    let (future, anchor, seen) = inner(&Gate::new("gate"));
+    let (future, anchor, seen) = inner(&Gate::new("event"));
     let mut wrapper = Box::pin(Cancellable::new(future));
     poll_a_while(wrapper.as_mut(), &seen);
     require!(anchor.is_inside::<Cancellable<Inner>>(&wrapper), NOT_INLINE);
@@ -147,30 +147,9 @@ fn cancellable_keeps_the_future_in_place() {
     require_one_drop(PanicsIn::Poll, |future| _ = poll(pin!(Cancellable::new(future))));
 }
 
-#[check(points = 2)]
-fn a_finished_future_is_dropped_at_once() {
-    let gate = Gate::new("gate");
-    let (future, anchor, seen) = inner(&gate);
-    let mut wrapper = pin!(Cancellable::new(future));
-    poll_a_while(wrapper.as_mut(), &seen);
-    gate.open();
-    require_eq!(
-        poll(wrapper.as_mut()),
-        Poll::Ready(Some(7)),
-        "The wrapper should give `Some(output)`."
-    );
-    require!(
-        seen.dropped(),
-        "The inner future has finished, and the wrapper still holds it. Drop it then."
-    );
-    anchor.require_unmoved();
-    wrapper.cancel();
-    require_one_drop(PanicsIn::Drop, |future| _ = poll(pin!(Cancellable::new(future))));
-}
-
-#[check(points = 1)]
+#[check(stage = 3, points = 1)]
 fn a_cancelled_future_is_never_polled() {
-    let gate = Gate::new("gate");
+    let gate = Gate::new("event");
     gate.open();
     let (future, _, seen) = inner(&gate);
     let mut wrapper = pin!(Cancellable::new(future));
@@ -190,4 +169,25 @@ fn a_cancelled_future_is_never_polled() {
         survive(&mut || wrapper.as_mut().cancel());
         let _ = poll(wrapper);
     });
+}
+
+#[check(stage = 3, points = 2)]
+fn a_finished_future_is_dropped_at_once() {
+    let gate = Gate::new("event");
+    let (future, anchor, seen) = inner(&gate);
+    let mut wrapper = pin!(Cancellable::new(future));
+    poll_a_while(wrapper.as_mut(), &seen);
+    gate.open();
+    require_eq!(
+        poll(wrapper.as_mut()),
+        Poll::Ready(Some(7)),
+        "The wrapper should give `Some(output)`."
+    );
+    require!(
+        seen.dropped(),
+        "The inner future has finished, and the wrapper still holds it. Drop it then."
+    );
+    anchor.require_unmoved();
+    wrapper.cancel();
+    require_one_drop(PanicsIn::Drop, |future| _ = poll(pin!(Cancellable::new(future))));
 }

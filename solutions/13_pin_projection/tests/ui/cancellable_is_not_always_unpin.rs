@@ -1,3 +1,4 @@
+//@ stage: 2
 //@ guard
 //@ points: 2
 //@ diagnosis: `Cancellable` is `Unpin` when its future is not, so safe code can move it between polls.

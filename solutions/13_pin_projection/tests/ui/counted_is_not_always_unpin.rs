@@ -1,3 +1,4 @@
+//@ stage: 1
 //@ guard
 //@ points: 2
 //@ diagnosis: `Counted` is `Unpin` when its future is not, so safe code can move it between polls.

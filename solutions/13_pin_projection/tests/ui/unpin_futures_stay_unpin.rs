@@ -1,3 +1,4 @@
+//@ stage: 2
 //@ guard
 //@ diagnosis: A wrapper of an `Unpin` future should be `Unpin` too.
 //@ diagnosis: It points at nothing of its own, so it needs no `PhantomPinned`.

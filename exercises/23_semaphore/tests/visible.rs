@@ -2,13 +2,13 @@
 
 pub mod support;
 
-use std::task::Poll;
+use std::task::{Context, Poll};
 
-use probe::{Gate, Task, block_on, check, require, require_eq};
+use probe::{CountingWaker, Gate, Task, block_on, check, require, require_eq};
 use semaphore::Semaphore;
 use support::{collect, queue, take};
 
-#[check(points = 1)]
+#[check(stage = 1, points = 1)]
 fn permits_run_out_and_come_back() {
     let too_many = "There were more permits than the semaphore was made with.";
     require!(Semaphore::new(0).try_acquire().is_none(), too_many);
@@ -19,7 +19,7 @@ fn permits_run_out_and_come_back() {
     }
 }
 
-#[check(points = 2)]
+#[check(stage = 2, points = 2)]
 fn a_release_wakes_the_waiter() {
     let database = Semaphore::new(1);
     let held = take(&database);
@@ -27,6 +27,11 @@ fn a_release_wakes_the_waiter() {
     drop(held);
     let _permit =
         collect(&mut waiter, "A permit was released, and the waiter was not woken to get it.");
+    require!(
+        database.try_acquire().is_none(),
+        "The waiter has the only permit, and `try_acquire` got another. Is a permit that goes to a \
+         waiter also counted as free?"
+    );
     drop(waiter);
     require!(
         database.try_acquire().is_none(),
@@ -36,7 +41,7 @@ fn a_release_wakes_the_waiter() {
 }
 
 /// This is how a server would use it: `database.run(query).await`.
-#[check(points = 2)]
+#[check(stage = 3, points = 2)]
 fn run_holds_its_permit_for_the_whole_job() {
     let (database, reply) = (Semaphore::new(2), Gate::new("reply"));
     let query = || async {
@@ -49,8 +54,8 @@ fn run_holds_its_permit_for_the_whole_job() {
     }
     require!(
         reply.waiting() <= 2,
-        "Three jobs ran on two permits. The permit was released before the job \
-         ended: bind it to a name, as `let _ =` drops it at once."
+        "Three jobs ran on two permits. Does `run` wait for a permit? Is it released before the \
+         job ends? Bind it to a name, as `let _ =` drops it at once."
     );
     require!(reply.waiting() == 2, "A job did not start, though a permit was free.");
     reply.open();
@@ -58,4 +63,31 @@ fn run_holds_its_permit_for_the_whole_job() {
         require_eq!(query.run_until_stalled(), Poll::Ready(7), "`run` must give the job's output.");
     }
     let _both = (take(&database), take(&database));
+}
+
+/// A request that times out drops its `Acquire`.
+#[check(stage = 4, points = 1)]
+fn a_cancelled_waiter_leaves_the_queue() {
+    let semaphore = Semaphore::new(1);
+    let held = take(&semaphore);
+    let waker = CountingWaker::new("cancelled");
+    let mut cancelled = Box::pin(semaphore.acquire());
+    let _ = cancelled.as_mut().poll(&mut Context::from_waker(waker.waker()));
+    let mut next = queue("next", &semaphore);
+    drop(cancelled);
+    require!(
+        waker.clones() == 0,
+        "A dropped waiter's waker is still in the queue, and keeps its task in \
+         memory. Remove the entry in `Drop`."
+    );
+    require!(
+        next.run_until_stalled().is_pending(),
+        "A dropped waiter gave back a permit that it never had."
+    );
+    drop(held);
+    let _permit = collect(
+        &mut next,
+        "A waiter left the queue, and the next release did not reach the one behind it. Did the \
+         permit go to the one that left?",
+    );
 }

@@ -13,7 +13,25 @@ use semaphore::{Acquire, Permit, Semaphore};
 
 use crate::visible::support::{Waiter, collect, queue, take};
 
-#[check(points = 1)]
+#[check(stage = 2, points = 1)]
+fn the_latest_waker_is_woken() {
+    let semaphore = Semaphore::new(1);
+    let held = take(&semaphore);
+    let mut waiter = queue("waiter", &semaphore);
+    waiter.replace_waker();
+    require!(
+        waiter.run_until_stalled().is_pending(),
+        "A second poll got a permit that was in use."
+    );
+    drop(held);
+    let _permit = collect(
+        &mut waiter,
+        "The waker of the latest poll was not woken. Replace the waiter's waker on \
+         every poll.",
+    );
+}
+
+#[check(stage = 2, points = 1)]
 fn waiters_are_served_in_the_order_of_their_first_polls() {
     let semaphore = Semaphore::new(1);
     let mut permit = take(&semaphore);
@@ -37,7 +55,7 @@ fn waiters_are_served_in_the_order_of_their_first_polls() {
     }
 }
 
-#[check(points = 2)]
+#[check(stage = 2, points = 2)]
 fn nobody_jumps_the_queue() {
     let jumped = "A newcomer jumped the queue, and took the permit that was released for a \
                   waiter. Set the permit aside for that waiter, or look at the queue first.";
@@ -47,7 +65,8 @@ fn nobody_jumps_the_queue() {
     let mut second = queue("second", &semaphore);
     drop(held);
     require!(semaphore.try_acquire().is_none(), jumped);
-    require!(Task::new("newcomer", semaphore.acquire()).run_until_stalled().is_pending(), jumped);
+    let mut newcomer = Task::new("newcomer", semaphore.acquire());
+    require!(newcomer.run_until_stalled().is_pending(), jumped);
     require!(
         second.run_until_stalled().is_pending(),
         "The second waiter took the permit of the first."
@@ -55,85 +74,14 @@ fn nobody_jumps_the_queue() {
     let _permit = collect(&mut first, "The first waiter did not get the released permit.");
 }
 
-#[check(points = 1)]
-fn the_latest_waker_is_woken() {
-    let semaphore = Semaphore::new(1);
-    let held = take(&semaphore);
-    let mut waiter = queue("waiter", &semaphore);
-    waiter.replace_waker();
-    require!(
-        waiter.run_until_stalled().is_pending(),
-        "A second poll got a permit that was in use."
-    );
-    drop(held);
-    let _permit = collect(
-        &mut waiter,
-        "The waker of the latest poll was not woken. Replace the waiter's waker on \
-         every poll.",
-    );
-}
-
-#[check(points = 1)]
-fn a_cancelled_waiter_leaves_the_queue() {
-    let semaphore = Semaphore::new(1);
-    let held = take(&semaphore);
-    let waker = CountingWaker::new("cancelled");
-    let mut cancelled = Box::pin(semaphore.acquire());
-    let _ = cancelled.as_mut().poll(&mut Context::from_waker(waker.waker()));
-    let mut next = queue("next", &semaphore);
-    drop(cancelled);
-    require!(
-        waker.clones() == 0,
-        "A dropped waiter's waker is still in the queue, and keeps its task in \
-         memory. Remove the entry in `Drop`."
-    );
-    require!(
-        next.run_until_stalled().is_pending(),
-        "A dropped waiter gave back a permit that it never had."
-    );
-    drop(held);
-    let _permit = collect(&mut next, "The permit went to a waiter that had left the queue.");
-}
-
-#[check(points = 1)]
-fn a_cancelled_waiter_returns_its_permit() {
-    let semaphore = Semaphore::new(1);
-    let held = take(&semaphore);
-    let chosen = queue("chosen", &semaphore);
-    drop(held);
-    drop(chosen);
-    let permit = semaphore.try_acquire();
-    require!(
-        permit.is_some(),
-        "The dropped waiter took a permit with it. Its `Drop` must leave the queue \
-         and return whatever it was given."
-    );
-    require!(semaphore.try_acquire().is_none(), "The dropped waiter's permit came back twice.");
-}
-
-#[check(points = 2)]
-fn a_cancelled_waiter_passes_its_wake_on() {
-    let semaphore = Semaphore::new(1);
-    let held = take(&semaphore);
-    let [first, second, mut third] = ["a", "b", "c"].map(|name| queue(name, &semaphore));
-    drop(held);
-    drop(first);
-    drop(second);
-    let _permit = collect(
-        &mut third,
-        "The only wake went to a waiter that then left. When a waiter is dropped \
-         after its turn has come, wake the next.",
-    );
-}
-
-#[check(points = 1)]
+#[check(stage = 3, points = 1)]
 fn run_releases_however_the_job_ends() {
     let semaphore = Semaphore::new(1);
     let _ = Task::new("cancelled", semaphore.run(pending::<()>())).run_until_stalled();
     require!(
         semaphore.try_acquire().is_some(),
-        "A cancelled job kept its permit. Let the guard release it, not a line after \
-         the await."
+        "A cancelled job kept its permit. Is it released by a line after the await? Let the guard \
+         release it."
     );
     for polls in 0..5 {
         let mut task = Task::new("cancelled", semaphore.run(yield_times(1)));
@@ -149,6 +97,37 @@ fn run_releases_however_the_job_ends() {
     let panics = semaphore.run(async { resume_unwind(Box::new(())) });
     let _: thread::Result<()> = catch_unwind(AssertUnwindSafe(|| block_on(panics)));
     require!(semaphore.try_acquire().is_some(), "A job that panicked kept its permit.");
+}
+
+#[check(stage = 4, points = 1)]
+fn a_cancelled_waiter_returns_its_permit() {
+    let semaphore = Semaphore::new(1);
+    let held = take(&semaphore);
+    let chosen = queue("waiter", &semaphore);
+    drop(held);
+    drop(chosen);
+    let permit = semaphore.try_acquire();
+    require!(
+        permit.is_some(),
+        "The dropped waiter took a permit with it. Its `Drop` must leave the queue \
+         and return whatever it was given."
+    );
+    require!(semaphore.try_acquire().is_none(), "The dropped waiter's permit came back twice.");
+}
+
+#[check(stage = 4, points = 2)]
+fn a_cancelled_waiter_passes_its_wake_on() {
+    let semaphore = Semaphore::new(1);
+    let held = take(&semaphore);
+    let [first, second, mut third] = ["a", "b", "c"].map(|name| queue(name, &semaphore));
+    drop(held);
+    drop(first);
+    drop(second);
+    let _permit = collect(
+        &mut third,
+        "Two waiters left after their turn had come, and the third was not woken to get the \
+         permit. When such a waiter is dropped, pass the permit on and wake the next.",
+    );
 }
 
 #[derive(Clone, Debug)]
@@ -202,7 +181,7 @@ impl Run<'_> {
 }
 
 /// Every schedule starts with all permits held.
-#[check(points = 2)]
+#[check(stage = 4, points = 2)]
 fn any_schedule_keeps_the_count_and_the_order() {
     let step = |rng: &mut Rng| match rng.u8(..10) {
         0..4 => Step::Queue,
@@ -219,7 +198,7 @@ fn any_schedule_keeps_the_count_and_the_order() {
             let waiting = run.waiters.len();
             match *step {
                 Step::Queue => {
-                    run.waiters.push(Task::new(&format!("w{number}"), semaphore.acquire()));
+                    run.waiters.push(Task::new(&format!("waiter {number}"), semaphore.acquire()));
                     run.poll(waiting)?;
                 }
                 Step::Release => drop(run.held.pop()),
@@ -336,7 +315,11 @@ fn meet(line: &'static str, acts: &'static [(usize, Act)]) {
         serve_the_rest(line, &mut users, permits);
         let free: Vec<_> = (0..=permits).filter_map(|_| semaphore.try_acquire()).collect();
         require!(free.len() <= permits, TOO_MANY);
-        require!(free.len() == permits, "Every permit was given back, and not all can be had.");
+        require!(
+            free.len() == permits,
+            "Every permit was given back, and not all can be had. Can one thread get in between \
+             another's look and its change to the count or the queue?"
+        );
         require!(
             acts.iter()
                 .all(|&(place, act)| act != Act::Cancel || users[place].wakers[0].clones() == 0),
@@ -377,7 +360,7 @@ fn serve_the_rest(line: &str, users: &mut [User<'_>], permits: usize) {
     fail!("The waiters wake each other without end.");
 }
 
-#[check(points = 1, seconds = 10)]
+#[check(stage = 4, points = 1, seconds = 10)]
 fn a_release_may_meet_any_other_call() {
     use Act::{Poll, PollAsBefore, Release, Try};
     meet("HN", &[(0, Release), (1, Poll)]);
@@ -396,7 +379,7 @@ fn a_release_may_meet_any_other_call() {
     meet("HHWN", &[(0, Release), (1, Release), (3, Poll)]);
 }
 
-#[check(points = 1, seconds = 10)]
+#[check(stage = 4, points = 1, seconds = 10)]
 fn a_cancellation_may_meet_any_other_call() {
     use Act::{Cancel, Poll, Release, Try};
     meet("HW", &[(0, Release), (1, Cancel)]);
@@ -417,7 +400,7 @@ fn a_cancellation_may_meet_any_other_call() {
     meet("HWW", &[(0, Release), (1, Cancel), (2, Poll)]);
 }
 
-#[check(points = 1, seconds = 10)]
+#[check(stage = 4, points = 1, seconds = 10)]
 fn threads_may_ask_for_permits_at_once() {
     use Act::{Poll, Release, Try};
     meet("FNN", &[(1, Try), (2, Try)]);
@@ -443,4 +426,28 @@ fn threads_may_ask_for_permits_at_once() {
         let run = || block_on(semaphore.run(job()));
         race::two(("run a job", run), ("run another", run));
     });
+
+    if_stuck(
+        "Two threads each used a semaphore of their own, and got stuck. Do the two share a lock?",
+    );
+    race::explore(|| {
+        race::two(
+            ("one semaphore", || serve_a_queue_of_its_own(1)),
+            ("another semaphore", || serve_a_queue_of_its_own(3)),
+        );
+    });
+}
+
+fn serve_a_queue_of_its_own(length: usize) {
+    let semaphore = Semaphore::new(1);
+    let mut permit = take(&semaphore);
+    let mut waiters: Vec<_> = (0..length).map(|_| queue("waiter", &semaphore)).collect();
+    for waiter in &mut waiters {
+        drop(permit);
+        permit = collect(
+            waiter,
+            "Two threads each used a semaphore of their own, and a waiter missed its turn. Do the \
+             two share a `static`, such as a counter of tickets?",
+        );
+    }
 }

@@ -11,7 +11,10 @@ pub type Waiter<'a> = Task<'a, Permit<'a>>;
 #[track_caller]
 pub fn take(semaphore: &Semaphore) -> Permit<'_> {
     let Some(permit) = semaphore.try_acquire() else {
-        fail!("`try_acquire` found no permit, though one should be free and nobody waits.")
+        fail!(
+            "`try_acquire` found no permit, though one should be free and nobody waits. Is every \
+             permit given back when its `Permit` is dropped?"
+        )
     };
     permit
 }

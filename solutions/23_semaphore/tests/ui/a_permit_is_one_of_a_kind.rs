@@ -1,3 +1,4 @@
+//@ stage: 1
 //@ guard
 //@ diagnosis: A `Permit` must not be `Clone`, or each copy would give a permit back.
 //@ diagnosis: `Semaphore` must be `Sync`, and all three types must be `Send`.

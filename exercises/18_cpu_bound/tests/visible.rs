@@ -2,10 +2,13 @@
 
 pub mod support;
 
+use std::pin::pin;
+
 use cpu_bound::{map_async, on_pool};
-use probe::{Gate, check, require_eq};
+use futures::future::select;
+use probe::{Gate, check, if_stuck, require, require_eq};
 use probe_tokio::real_time;
-use support::{Job, Work, map_blocking, pool, require_a_free_runtime, require_on_the_pool};
+use support::{Job, Work, drain, map_blocking, pool, require_a_free_runtime, require_on_the_pool};
 
 const IN_ORDER: &str = "The map should give one result for each item, in the order of the items.";
 
@@ -17,7 +20,7 @@ fn square() -> Work {
 }
 
 /// The job cannot end until the runtime's only thread has done something else.
-#[check(points = 3)]
+#[check(stage = 1, points = 3, in_turns)]
 fn on_pool_leaves_the_runtime_free() {
     let (pool, gate) = (pool(1).0, Gate::new("the job may end"));
     let held = gate.clone();
@@ -33,8 +36,9 @@ fn on_pool_leaves_the_runtime_free() {
 }
 
 /// For the server.
-#[check(points = 1)]
+#[check(stage = 2, points = 1, in_turns)]
 fn map_async_maps_on_the_pool() {
+    if_stuck("`map_async` never finished, on a pool of one thread. The list may be empty.");
     let pool = pool(1).0;
     real_time(async {
         require_eq!(map_async(&pool, vec![5, 3, 4], square()).await, vec![25, 9, 16], IN_ORDER);
@@ -44,10 +48,49 @@ fn map_async_maps_on_the_pool() {
 }
 
 /// For the command line, where there is no runtime.
-#[check(points = 1)]
+#[check(stage = 3, points = 1, in_turns)]
 fn map_blocking_maps_on_the_pool() {
+    if_stuck("`map_blocking` never returned, on a pool of one thread. The list may be empty.");
     let pool = pool(1).0;
     require_eq!(map_blocking(&pool, &[5, 3, 4], square()), vec![25, 9, 16], IN_ORDER);
     require_eq!(map_blocking(&pool, &[6], square()), vec![36], IN_ORDER);
     require_eq!(map_blocking(&pool, &[], square()), vec![], IN_ORDER);
+}
+
+/// The client hangs up while its job is running.
+#[check(stage = 4, points = 1, in_turns)]
+fn a_caller_may_leave() {
+    if_stuck(
+        "The caller could not be dropped while its job was running. Does a poll or a drop wait \
+         for the job?",
+    );
+    let (pool, escaped) = pool(1);
+    for map in [false, true] {
+        let (begun, gone) = (Gate::new("the job has begun"), Gate::new("the caller has gone"));
+        let (opens, waits) = (begun.clone(), gone.clone());
+        let work: Work = Box::new(move |item| {
+            require_on_the_pool();
+            opens.open();
+            waits.block();
+            item
+        });
+        real_time(async {
+            let caller = pin!(async {
+                if map {
+                    map_async(&pool, vec![1], work).await;
+                } else {
+                    on_pool(&pool, Box::new(move || work(1)) as Job).await;
+                }
+            });
+            select(caller, begun.wait()).await;
+        });
+        gone.open();
+        drain(&pool);
+        require!(
+            !escaped.is_open(),
+            "The caller was dropped, and a panic then reached rayon, which by default aborts the \
+             process. Is it from the `send`? One that fails only means that nobody is waiting: \
+             do not unwrap it."
+        );
+    }
 }

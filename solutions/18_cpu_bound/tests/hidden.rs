@@ -16,26 +16,15 @@ use probe_tokio::{ms, real_time};
 use rayon::ThreadPool;
 
 use crate::visible::support::{
-    Job, Work, map_blocking, pool, require_a_free_runtime, require_on_the_pool,
+    Job, Work, drain, map_blocking, pool, require_a_free_runtime, require_on_the_pool,
 };
 
-#[check(points = 1)]
-fn map_async_leaves_the_runtime_free() {
-    let (pool, gate) = (pool(2).0, Gate::new("the items may end"));
-    let held = gate.clone();
-    let work: Work = Box::new(move |item| {
-        require_on_the_pool();
-        held.block();
-        item
-    });
-    real_time(async {
-        require_a_free_runtime(&gate, map_async(&pool, vec![1, 2, 3], work)).await;
-    });
-}
-
-#[check(points = 1)]
+#[check(stage = 1, points = 1, in_turns)]
 fn two_jobs_share_the_pool() {
-    if_stuck("One job had to wait for another, though the pool had a thread to spare.");
+    if_stuck(
+        "Two jobs that each wait for the other to begin never finished. Does one have to wait, \
+         though the pool has a thread to spare?",
+    );
     let (pool, meeting) = (pool(2).0, Arc::new(Barrier::new(2)));
     let job = |result: u32| -> Job {
         let meeting = Arc::clone(&meeting);
@@ -51,12 +40,27 @@ fn two_jobs_share_the_pool() {
     });
 }
 
+#[check(stage = 2, points = 1, in_turns)]
+fn map_async_leaves_the_runtime_free() {
+    let (pool, gate) = (pool(2).0, Gate::new("the items may end"));
+    let held = gate.clone();
+    let work: Work = Box::new(move |item| {
+        require_on_the_pool();
+        held.block();
+        item
+    });
+    real_time(async {
+        require_a_free_runtime(&gate, map_async(&pool, vec![1, 2, 3], work)).await;
+    });
+}
+
 type Map<'a> = &'a dyn Fn(&ThreadPool, &[u32], Work) -> Vec<u32>;
 
 fn require_parallel_and_in_order(map: Map<'_>) {
     if_stuck(
-        "The items ran one at a time, though the pool had a thread to spare. `iter` is still \
-         sequential on a pool: use a parallel iterator, and set no least size for its pieces.",
+        "Two items that each wait for the other to begin never finished. Do they run one at a \
+         time, though the pool has a thread to spare? `iter` is still sequential on a pool: use \
+         a parallel iterator, and set no least size for its pieces.",
     );
     let (pool, wide_pool) = (pool(2).0, pool(4).0);
     for items in [&[0, 1][..], &[0, 1, 2, 3]] {
@@ -94,7 +98,7 @@ fn require_parallel_and_in_order(map: Map<'_>) {
     map(&wide_pool, &[0, 1, 2, 3], work);
 }
 
-#[check(points = 2)]
+#[check(stage = 2, points = 2, in_turns)]
 fn map_async_runs_items_in_parallel() {
     require_parallel_and_in_order(&|pool, items, work| {
         let mut results = Vec::new();
@@ -103,7 +107,7 @@ fn map_async_runs_items_in_parallel() {
     });
 }
 
-#[check(points = 2)]
+#[check(stage = 3, points = 2, in_turns)]
 fn map_blocking_runs_items_in_parallel() {
     require_parallel_and_in_order(&map_blocking);
 }
@@ -112,15 +116,6 @@ struct CorruptPhoto;
 
 fn corrupt() -> u32 {
     resume_unwind(Box::new(CorruptPhoto))
-}
-
-/// Waits until a pool of one thread has worked off its queue.
-fn drain(pool: &ThreadPool) {
-    // `install` would do, but is far more code to compile.
-    let reached = Gate::new("the pool has caught up");
-    let last = reached.clone();
-    pool.spawn(move || last.open());
-    reached.block();
 }
 
 fn require_the_payload(outcome: Result<(), Box<dyn Any + Send>>) {
@@ -150,7 +145,7 @@ async fn require_the_panic(
     }
 }
 
-#[check(points = 2)]
+#[check(stage = 4, points = 2, in_turns)]
 fn a_panic_continues_in_the_caller() {
     if_stuck(
         "The work panicked, and the caller was left waiting. Send the panic back, as you would a result.",
@@ -166,39 +161,6 @@ fn a_panic_continues_in_the_caller() {
     require_the_payload(catch_unwind(AssertUnwindSafe(|| {
         _ = map_blocking(&pool, &[1, 2, 3], work())
     })));
-}
-
-#[check(points = 1)]
-fn a_caller_may_leave() {
-    if_stuck("The runtime's thread stood waiting for the job, in a poll or in a drop.");
-    let (pool, escaped) = pool(1);
-    for map in [false, true] {
-        let (begun, gone) = (Gate::new("the job has begun"), Gate::new("the caller has gone"));
-        let (opens, waits) = (begun.clone(), gone.clone());
-        let work: Work = Box::new(move |item| {
-            require_on_the_pool();
-            opens.open();
-            waits.block();
-            item
-        });
-        real_time(async {
-            let caller = pin!(async {
-                if map {
-                    map_async(&pool, vec![1], work).await;
-                } else {
-                    on_pool(&pool, Box::new(move || work(1)) as Job).await;
-                }
-            });
-            select(caller, begun.wait()).await;
-        });
-        gone.open();
-        drain(&pool);
-        require!(
-            !escaped.is_open(),
-            "The caller was dropped, and the job then panicked, which by default aborts the \
-             process. A `send` that fails only means that nobody is waiting: do not unwrap it."
-        );
-    }
 }
 
 /// Explores `scene` with a new pool in each run, which no panic may reach.
@@ -258,43 +220,7 @@ fn require_the_outcome(caller: &mut Task<'_, Vec<u32>>, items: &[u32]) {
     );
 }
 
-#[check(points = 1, seconds = 10)]
-fn a_job_may_end_in_the_middle_of_a_poll() {
-    if_stuck(NEVER_FINISHED);
-    for (items, polled) in [(&[7][..], false), (&[0], true), (&[7, 8], false), (&[7, 8], true)] {
-        explore(
-            1,
-            Box::new(move |pool| {
-                let gate = Gate::new("the work may end");
-                let mut caller = caller(&gate, pool, items);
-                require!(!polled || settled(|| caller.poll()).is_pending(), TOO_SOON);
-                race::two(
-                    ("await", || require_the_outcome(&mut caller, items)),
-                    ("let the work end", || gate.open()),
-                );
-            }),
-        );
-    }
-}
-
-#[check(points = 1, seconds = 10)]
-fn two_items_may_end_at_once() {
-    if_stuck(NEVER_FINISHED);
-    for items in [&[7, 8], &[7, 0]] {
-        explore(
-            2,
-            Box::new(move |pool| {
-                let gate = Gate::new("the items may end");
-                let mut caller = caller(&gate, pool, items);
-                require!(settled(|| caller.poll()).is_pending(), TOO_SOON);
-                gate.open();
-                require_the_outcome(&mut caller, items);
-            }),
-        );
-    }
-}
-
-#[check(points = 1, seconds = 10)]
+#[check(stage = 3, points = 1, seconds = 10)]
 fn two_threads_may_reach_for_the_next_item() {
     if_stuck("`map_blocking` never returned. Can it miss the end of its last item?");
     explore(
@@ -319,7 +245,43 @@ fn two_threads_may_reach_for_the_next_item() {
     );
 }
 
-#[check(points = 1, seconds = 10)]
+#[check(stage = 4, points = 1, seconds = 10)]
+fn a_job_may_end_in_the_middle_of_a_poll() {
+    if_stuck(NEVER_FINISHED);
+    for (items, polled) in [(&[7][..], false), (&[0], true), (&[7, 8], false), (&[7, 8], true)] {
+        explore(
+            1,
+            Box::new(move |pool| {
+                let gate = Gate::new("the work may end");
+                let mut caller = caller(&gate, pool, items);
+                require!(!polled || settled(|| caller.poll()).is_pending(), TOO_SOON);
+                race::two(
+                    ("await", || require_the_outcome(&mut caller, items)),
+                    ("let the work end", || gate.open()),
+                );
+            }),
+        );
+    }
+}
+
+#[check(stage = 4, points = 1, seconds = 10)]
+fn two_items_may_end_at_once() {
+    if_stuck(NEVER_FINISHED);
+    for items in [&[7, 8], &[7, 0]] {
+        explore(
+            2,
+            Box::new(move |pool| {
+                let gate = Gate::new("the items may end");
+                let mut caller = caller(&gate, pool, items);
+                require!(settled(|| caller.poll()).is_pending(), TOO_SOON);
+                gate.open();
+                require_the_outcome(&mut caller, items);
+            }),
+        );
+    }
+}
+
+#[check(stage = 4, points = 1, seconds = 10)]
 fn a_caller_may_leave_as_its_job_ends() {
     if_stuck("A poll or a drop of the caller's future did not return. Does it wait for the job?");
     explore(

@@ -36,8 +36,18 @@ pub fn require_on_the_pool() {
 /// Awaits `future`, whose work is held at `gate` until the runtime has had some turns.
 pub async fn require_a_free_runtime<T>(gate: &Gate, future: impl Future<Output = T>) -> T {
     if_stuck(
-        "Rayon has the work, but the runtime's thread stands waiting for it. Hand over the whole \
-         job with `spawn`, and await its result through an async channel.",
+        "A poll did not return while the work was held up, so the runtime's thread stands \
+         waiting. Hand over the whole job with `spawn`, and await its result through an async \
+         channel.",
     );
     require_sleeps_until(gate, future).await
+}
+
+/// Waits until a pool of one thread has worked off its queue.
+pub fn drain(pool: &ThreadPool) {
+    // `install` would do, but is far more code to compile.
+    let reached = Gate::new("the pool has caught up");
+    let last = reached.clone();
+    pool.spawn(move || last.open());
+    reached.block();
 }

@@ -3,7 +3,7 @@
 use std::pin::pin;
 use std::time::Duration;
 
-use probe::{Gate, Task, require};
+use probe::{Gate, Task, if_stuck, require};
 use tokio::runtime::Builder;
 use tokio::time;
 
@@ -28,6 +28,7 @@ pub async fn require_sleeps_until<T>(gate: &Gate, future: impl Future<Output = T
          wakes, such as a handle or an async channel."
     );
     drop(task);
+    if_stuck("The job was free to end, and its caller never finished. What wakes the caller?");
     gate.open();
     future.await
 }

@@ -1,3 +1,4 @@
+//@ stage: 3
 //@ guard
 //@ diagnosis: `map_blocking` waits for its work, so its items and its closure may borrow.
 //@ diagnosis: It needs no `'static` bound.

@@ -7,7 +7,8 @@ use tokio::task::JoinHandle;
 use tokio::time::sleep;
 
 use crate::visible::support::{
-    BLOCKED, Jobs, WRONG_TEXT, require_download, require_in_turn, require_together, with_durations,
+    Jobs, NEVER_FINISHED, WRONG_TEXT, require_download, require_in_turn, require_together,
+    with_durations,
 };
 
 /// Every order of three delays, then ties, repeated names and no wait at all.
@@ -24,7 +25,7 @@ const JOBS: [Jobs; 10] = [
     [("c", 0), ("b", 0), ("a", 0)],
 ];
 
-#[check(points = 2)]
+#[check(stage = 1, points = 2)]
 async fn download_takes_any_name_and_delay() {
     for (name, millis) in [("Naïve \"file\" ", 7), ("", 0), ("logo", 1_500), ("backup", 90_001)] {
         require_download(name, millis).await;
@@ -33,18 +34,19 @@ async fn download_takes_any_name_and_delay() {
     let (_, took) = timed("download", download("icon", delay)).await;
     require!(
         took >= delay,
-        "`download` ended early. Wait for the delay itself, not a rounded one."
+        "`download` ended early, with a delay that is no whole number of milliseconds. Wait for \
+         the delay itself, not a rounded one."
     );
 }
 
-#[check(points = 1)]
+#[check(stage = 2, points = 1)]
 async fn in_turn_handles_any_jobs() {
     for jobs in JOBS {
         require_in_turn(jobs).await;
     }
 }
 
-#[check(points = 3)]
+#[check(stage = 3, points = 3)]
 async fn together_handles_any_jobs() {
     for jobs in JOBS {
         require_together(jobs).await;
@@ -57,9 +59,9 @@ fn next_task_number() -> u64 {
     tokio::spawn(async {}).id().to_string().parse().expect("a task's id prints as a number")
 }
 
-#[check(points = 2)]
+#[check(stage = 3, points = 2)]
 async fn together_spawns_no_task() {
-    if_stuck(BLOCKED);
+    if_stuck(NEVER_FINISHED);
     let before = next_task_number();
     together(with_durations(JOBS[0])).await;
     require!(
@@ -69,9 +71,9 @@ async fn together_spawns_no_task() {
     );
 }
 
-#[check(points = 2)]
+#[check(stage = 4, points = 2)]
 async fn background_downloads_run_unawaited() {
-    if_stuck(BLOCKED);
+    if_stuck(NEVER_FINISHED);
     let slow: JoinHandle<String> = in_background("slow", ms(40));
     let quick: JoinHandle<String> = in_background("quick", ms(20));
     let early = "A background download ended before its delay had passed on tokio's clock.";

@@ -9,18 +9,22 @@ use probe_tokio::{ms, on_time, timed};
 /// Names, and delays in milliseconds.
 pub type Jobs = [(&'static str, u64); 3];
 
-pub const BLOCKED: &str = "A download blocked a thread, or spun. Wait with `tokio::time::sleep`, \
-    which hands the thread back to the runtime.";
+pub const NEVER_FINISHED: &str = "The downloads never finished, though `download` works by itself. Does something block the \
+     thread that they need, as `block_on` does, or spin while it waits for them?";
 pub const WRONG_TEXT: &str =
     "The text should be the name, \" in \", the whole delay in milliseconds, and \" ms\".";
 
 pub async fn require_download(name: &'static str, millis: u64) {
-    if_stuck(BLOCKED);
+    if_stuck(
+        "`download` never finished. Does it block a thread, or spin? Wait with \
+         `tokio::time::sleep`, which hands the thread back to the runtime.",
+    );
     let (text, took): (String, _) = timed("download", download(name, ms(millis))).await;
     require!(
         millis == 0 || took > Duration::ZERO,
-        "`download` returned before tokio's clock had moved. `thread::sleep` stops the thread \
-         instead, and a `tokio::time::sleep` does nothing unless it is awaited."
+        "`download` returned before tokio's clock had moved. Which sleep does it use? \
+         `thread::sleep` stops the thread instead, and a `tokio::time::sleep` does nothing \
+         unless it is awaited."
     );
     require!(
         on_time(took, ms(millis)),
@@ -31,7 +35,7 @@ pub async fn require_download(name: &'static str, millis: u64) {
 }
 
 pub async fn require_in_turn(jobs: Jobs) {
-    if_stuck(BLOCKED);
+    if_stuck(NEVER_FINISHED);
     let (results, took) = timed("in_turn", in_turn(with_durations(jobs))).await;
     let sum = ms(jobs.iter().map(|job| job.1).sum());
     require_some_wait(took, sum);
@@ -49,7 +53,7 @@ pub async fn require_in_turn(jobs: Jobs) {
 }
 
 pub async fn require_together(jobs: Jobs) {
-    if_stuck(BLOCKED);
+    if_stuck(NEVER_FINISHED);
     let (results, took) = timed("together", together(with_durations(jobs))).await;
     let longest = ms(jobs[0].1.max(jobs[1].1).max(jobs[2].1));
     require_some_wait(took, longest);
@@ -60,8 +64,8 @@ pub async fn require_together(jobs: Jobs) {
     );
     require!(
         on_time(took, longest),
-        "In `together`, a download began only when another had ended. Making a future does not \
-         start it: join all three.",
+        "`together` took longer than its longest download. Does one begin only when another has \
+         ended? Making a future does not start it: join all three.",
         "{jobs:?} took {took:?}"
     );
     require_results(results, jobs);
@@ -74,7 +78,8 @@ pub fn with_durations(jobs: Jobs) -> [(&'static str, Duration); 3] {
 fn require_some_wait(took: Duration, expected: Duration) {
     require!(
         expected.is_zero() || !took.is_zero(),
-        "No time passed on tokio's clock. Does `download` await a `tokio::time::sleep`?"
+        "The results came with no time passed on tokio's clock. Is a call of `download` awaited \
+         for each job?"
     );
 }
 

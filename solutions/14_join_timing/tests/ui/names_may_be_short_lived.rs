@@ -1,3 +1,4 @@
+//@ stage: 4
 //@ guard
 //@ diagnosis: A name may be borrowed from a local `String`, so do not ask for `&'static str`.
 //@ diagnosis: A task that needs the name for longer must own a copy.

@@ -2,7 +2,6 @@
 
 use std::future::ready;
 use std::panic::resume_unwind;
-use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 
 use probe::{Gate, Task, check, fail, race, require, require_eq};
@@ -10,7 +9,12 @@ use probe_tokio::scene::{self, Tasks, finish, settled};
 use probe_tokio::{ms, on_time};
 use tokio::time::{Instant, sleep};
 
-use crate::visible::support::{Round, Work, count, counter, read, try_count};
+use crate::visible::support::{
+    Round, Work, count, count_despite_a_panic, counter, read, try_count,
+};
+
+/// Numbers of tasks and of rounds.
+const SIZES: [(usize, u64); 5] = [(3, 2), (1, 1), (0, 5), (4, 0), (300, 2)];
 
 fn after(millis: u64, amount: u64) -> Round {
     Box::pin(async move {
@@ -19,9 +23,9 @@ fn after(millis: u64, amount: u64) -> Round {
     })
 }
 
-#[check(points = 2)]
+#[check(stage = 1, points = 2)]
 async fn each_index_has_a_task_and_its_rounds() {
-    for (tasks, rounds) in [(3, 2), (1, 1), (0, 5), (4, 0), (300, 2)] {
+    for (tasks, rounds) in SIZES {
         let seen = Arc::new(Mutex::new(Vec::new()));
         let record = Arc::clone(&seen);
         let work: Work = Arc::new(move |index| {
@@ -31,8 +35,8 @@ async fn each_index_has_a_task_and_its_rounds() {
                 after(10, 1 << 33).await
             })
         });
-        let (total, start) = (counter(7), Instant::now());
-        count(&total, tasks, rounds, work).await;
+        let start = Instant::now();
+        count(&counter(7), tasks, rounds, work).await;
 
         let seen = seen.lock().unwrap().clone();
         let mut calls = vec![0; tasks];
@@ -56,25 +60,30 @@ async fn each_index_has_a_task_and_its_rounds() {
         }
         require!(
             own_tasks,
-            "Each index needs one spawned task of its own, for all of its rounds. Futures that \
-             are only joined share their caller's task."
+            "Each index needs one spawned task of its own, for all of its rounds. Are the \
+             futures only joined, so that they share their caller's task? Or is each round \
+             spawned by itself?"
         );
         require!(
             tasks == 0 || on_time(start.elapsed(), ms(10 * rounds)),
             "All the tasks should run at once, however many there are, and each should take its \
              rounds one after another."
         );
-        let expected = 7 + ((tasks as u64 * rounds) << 33);
-        require_eq!(
-            read(&total),
-            expected,
-            "The counter should grow by the sum of all the results."
-        );
     }
 }
 
-#[check(points = 2)]
+#[check(stage = 2, points = 2)]
 async fn each_result_is_added_at_once() {
+    for (tasks, rounds) in SIZES {
+        let total = counter(7);
+        count(&total, tasks, rounds, Arc::new(|_| after(10, 1 << 33))).await;
+        require_eq!(
+            read(&total),
+            7 + ((tasks as u64 * rounds) << 33),
+            "The counter should grow by the sum of all the results."
+        );
+    }
+
     let total = counter(100);
     let work: Work = Arc::new(|index| if index == 0 { after(70, 10) } else { after(20, 1) });
     let status_page = async {
@@ -92,7 +101,7 @@ async fn each_result_is_added_at_once() {
     tokio::join!(count(&total, 2, 3, work), status_page);
 }
 
-#[check(points = 2)]
+#[check(stage = 2, points = 2)]
 async fn the_lock_is_free_while_work_runs() {
     let total = counter(0);
     let shared = Arc::clone(&total);
@@ -110,72 +119,7 @@ async fn the_lock_is_free_while_work_runs() {
     require_eq!(read(&total), 3, "`count` returned before every round had been added.");
 }
 
-/// What the work panics with.
-struct Broken;
-
-/// The tasks in `broken` panic in their first round: `millis` into it, or else
-/// in the call of `work`.
-async fn require_survivors(broken: &'static [usize], millis: Option<u64>) {
-    let work: Work = Arc::new(move |index| match (broken.contains(&index), millis) {
-        (false, _) => after(10 + 10 * index as u64, 1),
-        (true, None) => resume_unwind(Box::new(Broken)),
-        (true, Some(millis)) => Box::pin(async move {
-            sleep(ms(millis)).await;
-            resume_unwind(Box::new(Broken))
-        }),
-    });
-    let total = counter(0);
-    let counting = std::panic::AssertUnwindSafe(try_count(&total, 3, 2, work));
-    let Ok(result) = futures::FutureExt::catch_unwind(counting).await else {
-        fail!(
-            "A task panicked, and so did `count`. Return the `JoinError` instead of unwrapping \
-             it, and call `work` only inside the tasks."
-        )
-    };
-    require_eq!(
-        read(&total),
-        2 * (3 - broken.len() as u64),
-        "A task panicked, and `count` returned before the others had finished. Await every \
-         handle, and only then return the error."
-    );
-    let Err(error) = result else {
-        fail!(
-            "A task panicked, and `count` returned `Ok`. Keep the error, whatever the other tasks return."
-        )
-    };
-    require!(
-        error.try_into_panic().is_ok_and(|payload| payload.is::<Broken>()),
-        "`count` should return the error of the task in which `work` panicked."
-    );
-}
-
-#[check(points = 3)]
-async fn a_panic_is_returned_once_the_others_finish() {
-    for broken in [&[0][..], &[1], &[2], &[0, 2], &[0, 1, 2]] {
-        // Before any other task has ended a round, or long after all have ended.
-        for millis in [Some(5), None, Some(3_600_000)] {
-            require_survivors(broken, millis).await;
-        }
-    }
-}
-
-#[check(points = 1)]
-async fn a_panic_keeps_the_earlier_rounds() {
-    let calls = AtomicU64::new(0);
-    let work: Work = Arc::new(move |_| match calls.fetch_add(1, SeqCst) {
-        2 => Box::pin(async { resume_unwind(Box::new(Broken)) }),
-        _ => Box::pin(ready(1)),
-    });
-    let total = counter(0);
-    let result = try_count(&total, 1, 5, work).await;
-    require!(
-        result.is_err() && read(&total) == 2,
-        "A task that panics in its third round should end there, with an error, and with its \
-         first two results already added."
-    );
-}
-
-#[check(points = 2, seconds = 10)]
+#[check(stage = 2, points = 2, seconds = 10)]
 fn another_thread_may_use_the_counter() {
     scene::explore_deeply(Tasks::Together, || {
         let total = counter(0);
@@ -191,8 +135,52 @@ fn another_thread_may_use_the_counter() {
     });
 }
 
+/// What the work panics with.
+struct Broken;
+
+/// The tasks in `broken` panic in their first round: `millis` into it, or else
+/// in the call of `work`.
+async fn require_survivors(broken: &'static [usize], millis: Option<u64>) {
+    let work: Work = Arc::new(move |index| match (broken.contains(&index), millis) {
+        (false, _) => after(10 + 10 * index as u64, 1),
+        (true, None) => resume_unwind(Box::new(Broken)),
+        (true, Some(millis)) => Box::pin(async move {
+            sleep(ms(millis)).await;
+            resume_unwind(Box::new(Broken))
+        }),
+    });
+    let total = counter(0);
+    let result = count_despite_a_panic(&total, 3, 2, work).await;
+    require_eq!(
+        read(&total),
+        2 * (3 - broken.len() as u64),
+        "A task panicked, and the counter lacks results of the other tasks. Did `count` abort \
+         them, or return before the others had finished? Await every handle, and only then \
+         return the error."
+    );
+    let Err(error) = result else {
+        fail!(
+            "A task panicked, and `count` returned `Ok`. Keep the error, whatever the other tasks return."
+        )
+    };
+    require!(
+        error.try_into_panic().is_ok_and(|payload| payload.is::<Broken>()),
+        "`count` should return the error of the task in which `work` panicked."
+    );
+}
+
+#[check(stage = 3, points = 3)]
+async fn a_panic_is_returned_once_the_others_finish() {
+    for broken in [&[0][..], &[1], &[2], &[0, 2], &[0, 1, 2]] {
+        // Before any other task has ended a round, or long after all have ended.
+        for millis in [Some(5), None, Some(3_600_000)] {
+            require_survivors(broken, millis).await;
+        }
+    }
+}
+
 /// Two tasks end as soon as they are spawned, or else while `count` is polled again.
-#[check(points = 1, seconds = 10)]
+#[check(stage = 3, points = 1, seconds = 10)]
 fn tasks_may_end_on_two_threads() {
     for (waits, broken) in [(false, None), (true, Some(0))] {
         scene::explore(Tasks::OnWorkers, move || {

@@ -1,8 +1,10 @@
 //! What the visible and hidden checks share.
 
+use std::panic::AssertUnwindSafe;
 use std::pin::Pin;
 use std::sync::{Arc, Mutex};
 
+use futures::FutureExt;
 use probe::threads::until_asleep;
 use probe::{fail, if_stuck, require};
 use tokio::task::JoinError;
@@ -38,6 +40,23 @@ pub async fn count(counter: &Counter, tasks: usize, rounds: u64, work: Work) {
     );
 }
 
+/// For work that panics, which `count` must not pass on.
+pub async fn count_despite_a_panic(
+    counter: &Counter,
+    tasks: usize,
+    rounds: u64,
+    work: Work,
+) -> Result<(), JoinError> {
+    let counting = AssertUnwindSafe(try_count(counter, tasks, rounds, work));
+    let Ok(result) = counting.catch_unwind().await else {
+        fail!(
+            "`work` panicked, and so did `count`. Does it return the `JoinError`, instead of \
+             unwrapping it? Does it call `work` only inside the tasks?"
+        )
+    };
+    result
+}
+
 /// Reads the counter at a moment when no task has a reason to hold its lock.
 pub fn read(counter: &Counter) -> u64 {
     // Another thread may be in the middle of an update, so look twice.
@@ -48,8 +67,8 @@ pub fn read(counter: &Counter) -> u64 {
     match counter.try_lock().or_else(second_look) {
         Ok(total) => *total,
         Err(error) => fail!(
-            "The lock was held while `work` ran. Await the work first, and only then lock, add \
-             and let go.",
+            "The counter was locked, or poisoned, when no task had a result to add. Is the lock \
+             held while `work` runs? Await the work first, and only then lock, add and let go.",
             "{error}"
         ),
     }

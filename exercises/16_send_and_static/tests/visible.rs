@@ -10,7 +10,7 @@ use send_and_static::{Cache, total};
 use support::{database, price_of_tea_during};
 
 /// The starter passes this. A repair must not change what the code does.
-#[check(points = 1, guard)]
+#[check(stage = 1, points = 1, guard)]
 async fn total_still_looks_prices_up_at_once() {
     for (items, expected) in [(&["tea", "bread", "tea"][..], 11), (&[], 0)] {
         let (database, log) = database();
@@ -22,8 +22,8 @@ async fn total_still_looks_prices_up_at_once() {
         require_eq!(
             sum,
             expected,
-            "`total` should add up every price. A sum that is read before an await and written \
-             after it loses the others."
+            "`total` did not give the sum of the prices. Is the sum read before an await, and \
+             written after it? That loses the others."
         );
         require_eq!(
             log.entries().len(),
@@ -32,13 +32,14 @@ async fn total_still_looks_prices_up_at_once() {
         );
         require!(
             items.is_empty() || on_time(took, ms(10)),
-            "The repair made the lookups take turns. They should still overlap."
+            "`total` did not take as long as one lookup does. Do the lookups take turns? They \
+             should still overlap."
         );
     }
 }
 
 /// The compiler's complaint is about a real fault: the whole shop waits for one lookup.
-#[check(points = 2)]
+#[check(stage = 2, points = 2)]
 async fn the_cache_is_unlocked_during_a_lookup() {
     let cache = Cache::default();
     let another_request = async {

@@ -16,43 +16,13 @@ use tokio::time::sleep;
 
 use crate::visible::support::{database, price_of_tea_during};
 
-#[check(points = 1, guard)]
+#[check(stage = 1, points = 1, guard)]
 async fn total_still_has_no_limit() {
     let (sum, took): (u64, _) = timed("total", total(database().0, vec!["tea".into(); 300])).await;
     require_eq!(sum, 900, "`total` should add up every price, however many there are.");
     require!(
         on_time(took, ms(10)),
         "Some lookups of a long list waited for others. Ask for all the prices at once."
-    );
-}
-
-#[check(points = 1)]
-async fn the_cache_still_caches() {
-    let (database, log) = database();
-    let cache = Cache::default();
-    cache.lock().unwrap().insert("egg".into(), 1);
-    let another_request = async {
-        sleep(ms(5)).await;
-        let Ok(mut prices) = cache.try_lock() else {
-            fail!("`cached_price` holds the lock while it waits for the database.")
-        };
-        prices.insert("jam".into(), 99);
-        prices.insert("egg".into(), 2);
-    };
-    price_of_tea_during(database.clone(), cache.clone(), pin!(another_request)).await;
-    let stored = |item: &str| cache.lock().unwrap().get(item).copied();
-    require!(
-        stored("jam").is_some() && stored("egg") == Some(2),
-        "A price that was stored during the lookup has gone. Insert into the shared map, and do \
-         not write an old copy back."
-    );
-    for (item, expected) in [("tea", 3), ("jam", 99)] {
-        let price: u64 = cached_price(database.clone(), cache.clone(), item.into()).await;
-        require_eq!(price, expected, "On a hit, `cached_price` should return the cached price.");
-    }
-    log.require(
-        &["price tea"],
-        "Ask the database only on a miss, and store the price in the shared cache.",
     );
 }
 
@@ -69,9 +39,53 @@ impl Database for Quick {
     }
 }
 
-#[check(points = 1, guard, seconds = 10)]
+#[check(stage = 1, points = 1, guard, seconds = 10)]
+fn lookups_may_end_on_two_threads() {
+    if_stuck("`total` never finished, though the database answers at once.");
+    scene::explore(Tasks::OnWorkers, || {
+        let sum = total(Arc::new(Quick), vec!["tea".into(), "milk".into()]);
+        require_eq!(
+            finish(&mut Task::new("total", sum)),
+            7_u64,
+            "On a runtime with two threads, `total` gave the wrong sum. Can two lookups update it \
+             at once, or can it be read before both have?"
+        );
+    });
+}
+
+#[check(stage = 2, points = 1)]
+async fn the_cache_still_caches() {
+    let (database, log) = database();
+    let cache = Cache::default();
+    cache.lock().unwrap().insert("egg".into(), 1);
+    let another_request = async {
+        sleep(ms(5)).await;
+        let Ok(mut prices) = cache.try_lock() else {
+            fail!("`cached_price` holds the lock while it waits for the database.")
+        };
+        prices.insert("jam".into(), 99);
+        prices.insert("egg".into(), 2);
+    };
+    price_of_tea_during(database.clone(), cache.clone(), pin!(another_request)).await;
+    let stored = |item: &str| cache.lock().unwrap().get(item).copied();
+    require!(
+        stored("jam").is_some() && stored("egg") == Some(2),
+        "A price that was stored during the lookup has gone. Do you write an old copy of the map \
+         back? Insert into the shared one."
+    );
+    for (item, expected) in [("tea", 3), ("jam", 99)] {
+        let price: u64 = cached_price(database.clone(), cache.clone(), item.into()).await;
+        require_eq!(price, expected, "On a hit, `cached_price` should return the cached price.");
+    }
+    log.require(
+        &["price tea"],
+        "Ask the database only on a miss, and store the price in the shared cache.",
+    );
+}
+
+#[check(stage = 2, points = 1, guard, seconds = 10)]
 fn handlers_may_run_on_two_threads() {
-    if_stuck("A handler never finished, though the database answers at once.");
+    if_stuck("`cached_price` never finished, though the database answers at once.");
     // The other request misses, or finds a price that the database would not give.
     for (other, price) in [("milk", 4), ("egg", 1)] {
         scene::explore_deeply(Tasks::Together, move || {
@@ -91,18 +105,9 @@ fn handlers_may_run_on_two_threads() {
             );
         });
     }
-    scene::explore(Tasks::OnWorkers, || {
-        let sum = total(Arc::new(Quick), vec!["tea".into(), "milk".into()]);
-        require_eq!(
-            finish(&mut Task::new("total", sum)),
-            7_u64,
-            "On a runtime with two threads, `total` gave the wrong sum. Can two lookups update it \
-             at once, or can it be read before both have?"
-        );
-    });
 }
 
-#[check(points = 1, guard)]
+#[check(stage = 3, points = 1, guard)]
 async fn save_is_still_lazy_and_leaks_nothing() {
     let (database, log) = database();
     let order = Order { id: 7, items: Arc::from(["tea".to_owned()]) };
@@ -124,15 +129,17 @@ async fn save_is_still_lazy_and_leaks_nothing() {
     sleep(ms(1)).await;
     require!(
         Arc::strong_count(&database) == 1 && Arc::strong_count(&order.items) == 1,
-        "`save` leaked a copy of an argument. `'static` does not ask for data that lives for \
-         ever: move in a clone, which is freed with the future."
+        "A copy of an argument of `save` outlived its future. Have you leaked a copy? `'static` \
+         does not ask for data that lives for ever: move in a clone, which is freed with the \
+         future."
     );
 }
 
-#[check(points = 2, guard)]
+#[check(stage = 4, points = 1, guard)]
 async fn scripts_are_still_concurrent_tasks() {
     if_stuck(
-        "The scripts never ran. Tasks on a `LocalSet` run only while the set itself is awaited.",
+        "`run_scripts` never finished. Are its tasks on a `LocalSet`? They run only while the \
+         set itself is awaited.",
     );
     let ids = Arc::new(Mutex::new(Vec::new()));
     let script = |millis: u64| -> BoxFuture<'static, u64> {
@@ -155,8 +162,8 @@ async fn scripts_are_still_concurrent_tasks() {
     let (results, took) = timed("scripts", running.catch_unwind()).await;
     let Ok(results): Result<Vec<Result<u64, JoinError>>, _> = results else {
         fail!(
-            "`run_scripts` panicked. Each script needs a task of its own, so that its panic \
-             becomes an error, and `spawn_local` works only inside a `LocalSet`."
+            "`run_scripts` panicked. Has each script a task of its own, whose panic you return \
+             as an error? Do you call `spawn_local` only inside a `LocalSet`?"
         )
     };
     let mut outputs = Vec::new();
@@ -169,5 +176,9 @@ async fn scripts_are_still_concurrent_tasks() {
         "There should be a result for each script, in order, with an error for the one that panics."
     );
     require_eq!(ids.lock().unwrap().len(), 4, "Each script should run as a task of its own.");
-    require!(on_time(took, ms(30)), "The scripts took turns. Spawn them all before you await any.");
+    require!(
+        on_time(took, ms(30)),
+        "The scripts took longer than the longest of them. Do you spawn them all before you \
+         await any?"
+    );
 }

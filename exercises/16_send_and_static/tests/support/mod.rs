@@ -11,8 +11,8 @@ use send_and_static::{Cache, Database, Order, cached_price};
 /// Logs each request, and takes 10 ms over it. An item costs its name's length.
 pub fn database() -> (Arc<dyn Database>, Log) {
     if_stuck(
-        "The future never finished. A `block_on` gets rid of an `.await`, but it stops the thread \
-         that the runtime needs.",
+        "The future never finished. Does it block while it waits for the database? A `block_on` \
+         gets rid of an `.await`, but it stops the thread that the runtime needs.",
     );
     let log = Log::new();
     (Arc::new(Slow(log.clone())), log)

@@ -1,6 +1,8 @@
+//@ stage: 2
 //@ points: 2
-//@ diagnosis: The future of `cached_price` is not `Send`. Confine the guard to a block that ends
-//@ diagnosis: before the `.await`. Once a value has been borrowed, `drop` is not enough.
+//@ diagnosis: `tokio::spawn` refuses the future of `cached_price`. Is a guard in scope at the
+//@ diagnosis: `.await`? Confine it to a block that ends before. Once a value has been borrowed,
+//@ diagnosis: `drop` is not enough.
 #![allow(unexpected_cfgs)]
 
 use std::sync::Arc;

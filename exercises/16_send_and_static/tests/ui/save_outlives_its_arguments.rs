@@ -1,6 +1,8 @@
+//@ stage: 3
 //@ points: 3
-//@ diagnosis: The task may outlive its caller, so the future of `save` has to own what it uses.
-//@ diagnosis: Clone at the call, move the clones in, and say `use<>`. An `async fn` keeps its borrows.
+//@ diagnosis: `tokio::spawn` refuses the future of `save`, which has to be `Send` and to own what
+//@ diagnosis: it uses. Do you clone at the call, move the clones in, and say `use<>`? An `async
+//@ diagnosis: fn` keeps its borrows.
 #![allow(unexpected_cfgs)]
 
 use std::sync::Arc;

@@ -1,6 +1,8 @@
+//@ stage: 4
 //@ points: 3
-//@ diagnosis: `run_scripts` still asks for `Send`. These scripts can never leave their thread,
-//@ diagnosis: so remove the bound, and run them on a `LocalSet`.
+//@ diagnosis: `run_scripts` refuses a script that holds an `Rc`. Does it still ask for `Send`?
+//@ diagnosis: These scripts can never leave their thread, so remove the bound, and run them on a
+//@ diagnosis: `LocalSet`.
 #![allow(unexpected_cfgs)]
 
 use std::rc::Rc;

@@ -1,6 +1,8 @@
 //@ points: 2
-//@ diagnosis: The future of `total` is not `Send`. Whatever lives across an `.await` is stored in
-//@ diagnosis: the future, and an `Rc` or a shared `Cell` cannot go to another thread.
+//@ diagnosis: `tokio::spawn` refuses the future of `total`, which stores whatever lives across an
+//@ diagnosis: `.await`. Does the compiler say "not general enough"? Then a closure in it takes a
+//@ diagnosis: reference: give it owned items. Does it name a type that is not `Send`, such as an
+//@ diagnosis: `Rc` or a shared `Cell`? Then do without that.
 #![allow(unexpected_cfgs)]
 
 use std::sync::Arc;

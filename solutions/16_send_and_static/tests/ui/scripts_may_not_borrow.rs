@@ -1,3 +1,4 @@
+//@ stage: 4
 //@ guard
 //@ diagnosis: Each script is a task, and even a local task may outlive its caller.
 //@ diagnosis: Keep the `'static` bound of `run_scripts`.

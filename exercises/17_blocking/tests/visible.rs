@@ -3,11 +3,13 @@
 pub mod support;
 
 use std::pin::Pin;
-use std::thread;
+use std::task::Poll;
+use std::{fs, thread};
 
 use blocking::{load_banner, wait_until_up};
-use probe::{Gate, Log, check, if_stuck, require, require_eq, spy};
-use probe_tokio::{ms, real_time};
+use probe::threads::until_asleep;
+use probe::{Gate, Log, Task, check, if_stuck, require, require_eq, spy};
+use probe_tokio::{PoolPlug, ms, real_time, with_one_blocking_thread};
 use support::{Scratch, check_password};
 
 /// Boxed, so that tokio's code for a task is compiled once.
@@ -16,7 +18,7 @@ fn spawn(task: Pin<Box<dyn Future<Output = ()> + Send>>) {
 }
 
 /// The heartbeat is due in the middle of each pause.
-#[check(points = 3)]
+#[check(stage = 1, points = 3)]
 async fn the_heartbeat_goes_on_during_a_pause() {
     let log = Log::new();
     let beats = log.clone();
@@ -31,11 +33,13 @@ async fn the_heartbeat_goes_on_during_a_pause() {
         log.push("ask");
         false
     };
+    if_stuck("`wait_until_up` never finished. Does a pause block the thread? Await tokio's sleep.");
     spy("wait", wait_until_up(is_up, 3, ms(20))).0.await;
     require!(
         log.contains("beat"),
-        "The heartbeat stopped. `thread::sleep` holds its thread, and tokio's clock knows nothing \
-         of it. Await tokio's sleep, so that other tasks can run."
+        "The heartbeat stopped: no pause passed on tokio's clock. Is the pause a \
+         `thread::sleep`? That holds whichever thread it is on, and tokio knows nothing of it. \
+         Await tokio's sleep, so that other tasks can run."
     );
     log.require(
         &["ask", "beat", "ask", "beat", "ask"],
@@ -44,7 +48,7 @@ async fn the_heartbeat_goes_on_during_a_pause() {
 }
 
 /// The starter passes this. A repair must not change what the code does.
-#[check(points = 1, guard)]
+#[check(stage = 2, points = 1, guard, in_turns)]
 fn the_banner_is_still_trimmed() {
     let file = Scratch::new("trimmed.tmp", b"\n Welcome\nback \n");
     real_time(async {
@@ -57,12 +61,47 @@ fn the_banner_is_still_trimmed() {
     });
 }
 
+/// The pool and the runtime's thread take turns, and the file says whose turn it is.
+#[check(stage = 2, points = 2, in_turns)]
+fn the_banner_is_read_on_the_blocking_pool() {
+    if_stuck(
+        "`load_banner` never finished while the blocking pool was busy. Does it hold the \
+         runtime's thread as it waits for the pool?",
+    );
+    let file = Scratch::new("turns.tmp", b"task");
+    // It appears with the pool's first turn, so that even opening it sooner fails.
+    fs::remove_file(file.0).expect("the working folder is writable");
+    with_one_blocking_thread(async {
+        let mut pool = PoolPlug::insert();
+        let mut task = Task::new("load", load_banner(file.0));
+        let banner = loop {
+            if let Poll::Ready(banner) = task.poll() {
+                break banner.ok();
+            }
+            tokio::task::yield_now().await;
+            // A thread that is not the pool's must not hit the pool's turn by luck.
+            let _ = until_asleep();
+            file.write(b"pool");
+            pool.let_queued_jobs_run();
+            file.write(b"task");
+        };
+        require_eq!(
+            banner.as_deref(),
+            Some("pool"),
+            "`load_banner` touched the file outside the blocking pool. `std::fs` holds the \
+             runtime's thread for as long as the disk takes, in whichever task it is called. Use \
+             `tokio::fs`, even to open the file or to ask whether it exists."
+        );
+    });
+}
+
 /// `verify` ends only once the heartbeat task has had a turn.
-#[check(points = 3)]
+#[check(stage = 3, points = 3, in_turns)]
 fn the_heartbeat_goes_on_during_a_password_check() {
     if_stuck(
-        "`verify` is on another thread, but the runtime's thread stands waiting for it. Await \
-         the result: `join`, `recv` and `block_on` all block.",
+        "`check_password` never finished. Could it be that the runtime's thread stands waiting \
+         for `verify`? Await the result: `join`, `recv` and `block_on` all block. If you do, \
+         what wakes the task when `verify` ends?",
     );
     real_time(async {
         let (begun, beat) = (Gate::new("verify has begun"), Gate::new("beat"));

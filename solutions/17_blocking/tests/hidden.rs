@@ -1,27 +1,25 @@
 //! The hidden checks: one for each rule of the lesson.
 
-use std::fs;
 use std::io::ErrorKind;
 use std::panic::{AssertUnwindSafe, resume_unwind};
 use std::path::Path;
 use std::sync::{Arc, Barrier};
-use std::task::Poll;
 use std::thread;
 
 use blocking::{load_banner, wait_until_up};
 use futures::FutureExt;
-use probe::threads::until_asleep;
 use probe::{Gate, Task, check, fail, if_stuck, race, require, require_eq};
 use probe_tokio::scene::{self, Tasks, finish, settled};
-use probe_tokio::{
-    PoolPlug, ms, on_time, real_time, require_sleeps_until, timed, with_one_blocking_thread,
-};
+use probe_tokio::{ms, on_time, real_time, require_sleeps_until, timed};
 
 use crate::visible::support::{Scratch, check_password};
 
-#[check(points = 2)]
+#[check(stage = 1, points = 2)]
 async fn attempts_keep_to_their_schedule() {
-    if_stuck("A pause blocked a thread. Await tokio's sleep.");
+    if_stuck(
+        "`wait_until_up` never finished. Does a pause block a thread? Does it stop after \
+         `attempts` calls, even if that is zero?",
+    );
     // The attempts allowed, the call that says yes, and the pause.
     for (attempts, up_at, pause) in
         [(4, 3, 20), (2, 2, 20), (3, 1, 20), (0, 1, 20), (1, 9, 20), (3, 9, 60_000), (3, 9, 0)]
@@ -34,8 +32,8 @@ async fn attempts_keep_to_their_schedule() {
         let waiting = AssertUnwindSafe(wait_until_up(is_up, attempts, ms(pause))).catch_unwind();
         let (Ok(up), took): (Result<bool, _>, _) = timed("wait", waiting).await else {
             fail!(
-                "`wait_until_up` panicked. `attempts` may be zero, and so may `pause`, which \
-                 `interval` refuses.",
+                "`wait_until_up` panicked. Does it allow for `attempts` of zero, and for a \
+                 `pause` of zero, which `interval` refuses?",
                 "{attempts} attempts with pauses of {pause} ms"
             )
         };
@@ -52,38 +50,7 @@ async fn attempts_keep_to_their_schedule() {
     }
 }
 
-/// The pool and the runtime's thread take turns, and the file says whose turn it is.
-#[check(points = 3)]
-fn the_banner_is_read_on_the_blocking_pool() {
-    if_stuck("`load_banner` held the runtime's thread while it waited for the blocking pool.");
-    let file = Scratch::new("turns.tmp", b"task");
-    // It appears with the pool's first turn, so that even opening it sooner fails.
-    fs::remove_file(file.0).expect("the working folder is writable");
-    with_one_blocking_thread(async {
-        let mut pool = PoolPlug::insert();
-        let mut task = Task::new("load", load_banner(file.0));
-        let banner = loop {
-            if let Poll::Ready(banner) = task.poll() {
-                break banner.ok();
-            }
-            tokio::task::yield_now().await;
-            // A thread that is not the pool's must not hit the pool's turn by luck.
-            let _ = until_asleep();
-            file.write(b"pool");
-            pool.let_queued_jobs_run();
-            file.write(b"task");
-        };
-        require_eq!(
-            banner.as_deref(),
-            Some("pool"),
-            "The file was not read on the blocking pool. `std::fs` holds the runtime's thread for \
-             as long as the disk takes, in whichever task it is called. Use `tokio::fs`, \
-             even to open the file or to ask whether it exists."
-        );
-    });
-}
-
-#[check(points = 1, guard)]
+#[check(stage = 2, points = 1, guard, in_turns)]
 fn a_failed_read_is_still_an_error() {
     let file = Scratch::new("binary.tmp", b"\xff\xfe");
     real_time(async {
@@ -96,9 +63,30 @@ fn a_failed_read_is_still_an_error() {
     });
 }
 
-#[check(points = 1)]
+#[check(stage = 2, points = 1, guard, seconds = 10)]
+fn the_read_may_end_in_the_middle_of_a_poll() {
+    if_stuck(
+        "`load_banner` never finished, though nothing held the read up. Can the read end just as \
+         the caller begins to wait?",
+    );
+    let file = Scratch::new("raced.tmp", b"Welcome");
+    let path = file.0;
+    scene::explore(Tasks::Together, move || {
+        let banner = finish(&mut Task::new("load", load_banner(path))).ok();
+        require_eq!(
+            banner.as_deref(),
+            Some("Welcome"),
+            "`load_banner` should give the file's text."
+        );
+    });
+}
+
+#[check(stage = 3, points = 1, in_turns)]
 fn password_checks_overlap() {
-    if_stuck("One password check had to wait for another to end. Give each a job of its own.");
+    if_stuck(
+        "Two password checks never finished, where each `verify` waits for the other to begin. \
+         Does one check wait for another to end? Give each a job of its own.",
+    );
     real_time(async {
         let (meeting, runtime) = (Arc::new(Barrier::new(2)), thread::current().id());
         let login = |verdict: bool| {
@@ -121,7 +109,7 @@ fn password_checks_overlap() {
     });
 }
 
-#[check(points = 1)]
+#[check(stage = 3, points = 1, in_turns)]
 fn the_waiting_task_sleeps() {
     if_stuck("The runtime's thread stood waiting for `verify`. Await the result.");
     real_time(async {
@@ -136,7 +124,7 @@ fn the_waiting_task_sleeps() {
     });
 }
 
-#[check(points = 2, guard)]
+#[check(stage = 3, points = 2, guard, in_turns)]
 fn a_panic_still_reaches_the_caller() {
     if_stuck("`verify` panicked, and the caller was left waiting.");
     real_time(async {
@@ -159,16 +147,17 @@ fn login(gate: &Gate, verdict: Option<bool>) -> Task<'static, Option<bool>> {
     Task::new("login", async { AssertUnwindSafe(login).catch_unwind().await.ok() })
 }
 
-const WRONG_VERDICT: &str = "`check_password` should give what its own `verify` returns, and \
-    panic only if that does. `None` stands for a panic.";
+const WRONG_VERDICT: &str = "`check_password` should give what its own `verify` returns, and panic just if that does. \
+     Can it go on before the whole outcome has been stored? `None` stands for a panic.";
 
-#[check(points = 1, seconds = 10)]
+#[check(stage = 3, points = 1, seconds = 10)]
 fn verify_may_end_in_the_middle_of_a_poll() {
     if_stuck(
         "`check_password` never finished. Does it block its thread? Can `verify` end between a \
          poll's look for the result and its storing of the waker?",
     );
-    for (verdict, polled) in [(Some(true), false), (None, true)] {
+    for (verdict, polled) in [(Some(true), false), (Some(true), true), (None, false), (None, true)]
+    {
         scene::explore_deeply(Tasks::Together, move || {
             let gate = Gate::new("verify may end");
             let mut task = login(&gate, verdict);
@@ -183,11 +172,11 @@ fn verify_may_end_in_the_middle_of_a_poll() {
     }
 }
 
-#[check(points = 1, guard, seconds = 10)]
+#[check(stage = 3, points = 1, guard, seconds = 10)]
 fn results_come_back_from_other_threads() {
     if_stuck(
-        "A call never finished, though nothing held its job up. Can the job end just as the \
-         caller begins to wait? Can two callers take each other's wake?",
+        "`check_password` never finished, though nothing held `verify` up. Can it end just as \
+         the caller begins to wait? Can two callers take each other's wake?",
     );
     scene::explore(Tasks::Together, || {
         let gate = Gate::new("verify may end");
@@ -195,15 +184,5 @@ fn results_come_back_from_other_threads() {
         let run = |verdict| finish(&mut login(&gate, Some(verdict)));
         let given = scene::two(("one login", || run(true)), ("another login", || run(false)));
         require_eq!(given, (Some(true), Some(false)), WRONG_VERDICT);
-    });
-    let file = Scratch::new("raced.tmp", b"Welcome");
-    let path = file.0;
-    scene::explore(Tasks::Together, move || {
-        let banner = finish(&mut Task::new("load", load_banner(path))).ok();
-        require_eq!(
-            banner.as_deref(),
-            Some("Welcome"),
-            "`load_banner` should give the file's text."
-        );
     });
 }

@@ -1,3 +1,4 @@
+//@ stage: 3
 //@ guard
 //@ diagnosis: The job goes on if its caller is dropped, so it must not borrow from the caller.
 //@ diagnosis: Keep the `'static` bound of `check_password`.

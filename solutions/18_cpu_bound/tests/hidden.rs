@@ -124,8 +124,8 @@ fn require_the_payload(outcome: Result<(), Box<dyn Any + Send>>) {
     };
     require!(
         payload.is::<CorruptPhoto>(),
-        "The caller panicked with something else than the work's own payload. Continue the panic \
-         with `resume_unwind`."
+        "The caller panicked with something else than the work's own payload. Does it get the \
+         payload, and continue the panic with `resume_unwind`?"
     );
 }
 
@@ -248,7 +248,9 @@ fn two_threads_may_reach_for_the_next_item() {
 #[check(stage = 4, points = 1, seconds = 10)]
 fn a_job_may_end_in_the_middle_of_a_poll() {
     if_stuck(NEVER_FINISHED);
-    for (items, polled) in [(&[7][..], false), (&[0], true), (&[7, 8], false), (&[7, 8], true)] {
+    for (items, polled) in
+        [(&[7][..], false), (&[0], false), (&[0], true), (&[7, 8], false), (&[7, 8], true)]
+    {
         explore(
             1,
             Box::new(move |pool| {

@@ -2,16 +2,19 @@
 
 pub mod support;
 
+use std::future::pending;
 use std::sync::Arc;
 
-use cancellation::{AbortOnDrop, book};
+use cancellation::{AbortOnDrop, book, with_heartbeat};
+use futures::FutureExt;
+use futures::future::BoxFuture;
 use probe::{check, require, require_eq, spy};
 use probe_tokio::ms;
 use support::{Customer, endless, office, settle};
 use tokio::time::timeout;
 
 /// The starter passes this. A guard must not release a seat that was sold, or release one twice.
-#[check(points = 2, guard)]
+#[check(stage = 1, points = 2, guard)]
 async fn a_finished_booking_sells_or_releases() {
     for (customer, expected, last) in
         [(Customer::Accepts, Some(12), "sell 12"), (Customer::Refuses, None, "release 12")]
@@ -34,8 +37,8 @@ async fn a_finished_booking_sells_or_releases() {
         drop(booking);
         require!(
             Arc::strong_count(&office) == 1,
-            "The booking leaked its `Arc` of the office. `mem::forget` disarms a guard, but it \
-             also forgets the guard's fields."
+            "The booking leaked its `Arc` of the office. Does it use `mem::forget`? That disarms \
+             a guard, but it also forgets the guard's fields."
         );
         log.require(&["hold 12", "quote 12", "offer 50", last], once);
         require_eq!(
@@ -47,19 +50,20 @@ async fn a_finished_booking_sells_or_releases() {
 }
 
 /// The customer is too slow, so `timeout` drops the booking.
-#[check(points = 2)]
+#[check(stage = 1, points = 2)]
 async fn a_timeout_releases_the_seat() {
     let (office, log) = office(Customer::Accepts);
     let _ = timeout(ms(15), spy("book", book(office)).0).await;
     log.require(
         &["hold 12", "quote 12", "offer 50", "release 12"],
-        "A cancelled future never runs the lines after its `.await`. Release the seat in a \
-         guard's `Drop`, there and then.",
+        "The booking was dropped as it waited for the customer, and should have released the \
+         seat once, there and then. A cancelled future never runs the lines after its `.await`. \
+         Does a guard's `Drop` release it?",
     );
 }
 
 /// The task runs by itself until its owner goes.
-#[check(points = 2)]
+#[check(stage = 2, points = 2)]
 async fn dropping_the_wrapper_aborts_the_task() {
     let (job, seen) = endless();
     let task = AbortOnDrop::spawn(job);
@@ -69,6 +73,20 @@ async fn dropping_the_wrapper_aborts_the_task() {
     settle().await;
     require!(
         seen.dropped(),
-        "The task outlived its wrapper. Dropping a `JoinHandle` only detaches the task: abort it."
+        "The task outlived its wrapper. Does the wrapper's `Drop` abort it? Dropping a \
+         `JoinHandle` only detaches the task."
+    );
+}
+
+/// The work is too slow, so `timeout` drops `with_heartbeat`.
+#[check(stage = 3, points = 1)]
+async fn a_timeout_stops_the_heartbeat() {
+    let (job, seen) = endless();
+    let _ = timeout(ms(5), with_heartbeat(job, pending().boxed() as BoxFuture<'static, u8>)).await;
+    settle().await;
+    require!(
+        seen.dropped(),
+        "`with_heartbeat` was cancelled, and its task runs on. Dropping a handle only detaches \
+         the task, and an `abort` after the await never runs. Abort from a guard."
     );
 }

@@ -21,7 +21,7 @@ fn endings(log: &Log) -> Vec<String> {
     entries
 }
 
-#[check(points = 2)]
+#[check(stage = 1, points = 2)]
 async fn a_drop_at_any_await_releases_the_seat() {
     for polls in 1..20 {
         let (office, log) = office(Customer::Accepts);
@@ -46,19 +46,20 @@ async fn a_drop_at_any_await_releases_the_seat() {
     }
 }
 
-#[check(points = 3)]
+#[check(stage = 1, points = 3)]
 async fn a_drop_before_the_first_poll_releases_the_seat() {
     let (office, log) = office(Customer::Accepts);
     drop(Task::new("book", book(office)));
     require_eq!(
         endings(&log),
         vec!["release 12".to_owned()],
-        "The future was dropped before its first poll, so a guard inside the block never \
-         existed. Build the guard where you hold the seat, and move it in.",
+        "The future was dropped before its first poll, and should have released the seat once. \
+         Is the guard built inside the block, which never ran? Build it where you hold the seat, \
+         and move it in.",
     );
 }
 
-#[check(points = 1)]
+#[check(stage = 1, points = 1)]
 async fn a_panic_releases_the_seat() {
     let (office, log) = office(Customer::Panics);
     let _ = AssertUnwindSafe(book(office)).catch_unwind().await;
@@ -69,10 +70,11 @@ async fn a_panic_releases_the_seat() {
     );
 }
 
-#[check(points = 1)]
+#[check(stage = 2, points = 1)]
 async fn the_wrapper_gives_the_tasks_result() {
     if_stuck(
-        "The task ended, and whoever awaited the wrapper was never woken. Poll the handle itself.",
+        "The task ended, and whoever awaited the wrapper was never woken, or never got its \
+         result. Does each poll reach the handle itself?",
     );
     let job = |fails: bool| -> BoxFuture<'static, ()> {
         Box::pin(async move {
@@ -91,7 +93,7 @@ async fn the_wrapper_gives_the_tasks_result() {
     );
 }
 
-#[check(points = 1)]
+#[check(stage = 2, points = 1)]
 async fn the_wrapper_aborts_whenever_it_is_dropped() {
     let (job, seen) = endless();
     drop(AbortOnDrop::spawn(job));
@@ -110,6 +112,23 @@ async fn the_wrapper_aborts_whenever_it_is_dropped() {
     );
 }
 
+#[check(stage = 2, points = 1, seconds = 10)]
+fn the_task_may_end_in_the_middle_of_a_poll() {
+    if_stuck(
+        "The task ended on another thread, and whoever awaited the wrapper was left waiting. Can \
+         it end between a poll's look at the task and its storing of the waker?",
+    );
+    scene::explore_deeply(Tasks::Together, || {
+        let gate = Gate::new("the job may end");
+        let job: BoxFuture<'static, ()> = Box::pin(gate.wait());
+        let mut wrapper = Task::new("wrapper", settled(|| AbortOnDrop::spawn(job)));
+        require!(wrapper.poll().is_pending(), "The wrapper was ready before its task had ended.");
+        let (result, ()): (Result<(), JoinError>, ()) =
+            race::two(("await", || finish(&mut wrapper)), ("end the job", || gate.open()));
+        require!(result.is_ok(), "Awaiting the wrapper should give the task's output.");
+    });
+}
+
 fn work(millis: u64) -> BoxFuture<'static, u8> {
     Box::pin(async move {
         sleep(ms(millis)).await;
@@ -117,16 +136,19 @@ fn work(millis: u64) -> BoxFuture<'static, u8> {
     })
 }
 
-#[check(points = 1, guard)]
+#[check(stage = 3, points = 1, guard)]
 async fn the_heartbeat_lasts_as_long_as_the_work() {
-    if_stuck("`with_heartbeat` should return when `work` ends, without waiting for the heartbeat.");
+    if_stuck(
+        "`with_heartbeat` never returned, though `work` takes only a moment. Does it wait for \
+         the heartbeat to end?",
+    );
     let (job, seen) = endless();
     let midway = async {
         sleep(ms(5)).await;
         require!(
             seen.polls() > 0 && !seen.dropped(),
-            "The heartbeat was not running during the work. A guard that is bound to `_` is \
-             dropped at once: give it a name."
+            "The heartbeat was not running during the work. Is its guard bound to `_`, or to \
+             nothing? Then it is dropped at once: give it a name."
         );
     };
     let (output, ()): (u8, ()) = tokio::join!(with_heartbeat(job, work(10)), midway);
@@ -151,21 +173,12 @@ async fn the_heartbeat_lasts_as_long_as_the_work() {
     let faulty: BoxFuture<'static, ()> = Box::pin(async { resume_unwind(Box::new("no pulse")) });
     require!(
         matches!(AssertUnwindSafe(with_heartbeat(faulty, work(10))).catch_unwind().await, Ok(7)),
-        "The heartbeat panicked, and took the work with it. Do not unwrap its task's result."
+        "The heartbeat panicked, and took the work with it. Do you unwrap its task's result?"
     );
 }
 
-#[check(points = 2)]
+#[check(stage = 3, points = 1)]
 async fn the_heartbeat_stops_with_its_owner() {
-    let (job, seen) = endless();
-    let _ = timeout(ms(5), with_heartbeat(job, pending().boxed() as BoxFuture<'static, u8>)).await;
-    settle().await;
-    require!(
-        seen.dropped(),
-        "`with_heartbeat` was cancelled, and its task runs on. Dropping a handle only detaches \
-         the task, and an `abort` after the await never runs. Abort from a guard."
-    );
-
     for polls in 0..8 {
         let (job, seen) = endless();
         let mut owner = Task::new("owner", with_heartbeat(job, work(2)));
@@ -179,9 +192,9 @@ async fn the_heartbeat_stops_with_its_owner() {
         settle().await;
         require!(
             seen.dropped(),
-            "`with_heartbeat` was dropped before its first poll or at one of its awaits, and no \
-             guard held its task just then. Build the guard in the step that spawns the task, and \
-             keep it to the end.",
+            "`with_heartbeat` was dropped before its first poll or at one of its awaits, and its \
+             task runs on. Did a guard hold the task just then? Build the guard in the step that \
+             spawns the task, and keep it to the end.",
             "it was dropped after {polls} polls"
         );
     }
@@ -193,25 +206,8 @@ async fn the_heartbeat_stops_with_its_owner() {
     require!(seen.dropped(), "`work` panicked, and the heartbeat runs on. Abort it from a guard.");
 }
 
-#[check(points = 1, seconds = 10)]
-fn the_task_may_end_in_the_middle_of_a_poll() {
-    if_stuck(
-        "The task ended on another thread, and whoever awaited the wrapper was left waiting. Can \
-         it end between a poll's look at the task and its storing of the waker?",
-    );
-    scene::explore_deeply(Tasks::Together, || {
-        let gate = Gate::new("the job may end");
-        let job: BoxFuture<'static, ()> = Box::pin(gate.wait());
-        let mut wrapper = Task::new("wrapper", settled(|| AbortOnDrop::spawn(job)));
-        require!(wrapper.poll().is_pending(), "The wrapper was ready before its task had ended.");
-        let (result, ()): (Result<(), JoinError>, ()) =
-            race::two(("await", || finish(&mut wrapper)), ("end the job", || gate.open()));
-        require!(result.is_ok(), "Awaiting the wrapper should give the task's output.");
-    });
-}
-
 /// The owner is the wrapper, or `with_heartbeat`, which is dropped or whose work ends.
-#[check(points = 1, seconds = 10)]
+#[check(stage = 3, points = 1, seconds = 10)]
 fn the_owner_may_go_as_its_task_starts() {
     if_stuck(
         "The owner has gone, and its task on another thread was never dropped. Is the task \

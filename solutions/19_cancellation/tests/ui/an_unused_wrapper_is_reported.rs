@@ -1,3 +1,4 @@
+//@ stage: 2
 //@ guard
 //@ diagnosis: A wrapper that nobody keeps aborts its task at once, so the compiler should say so.
 //@ diagnosis: Keep `#[must_use]` on `AbortOnDrop`.

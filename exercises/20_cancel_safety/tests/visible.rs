@@ -9,8 +9,17 @@ use support::{Frames, connect, next, spawn};
 use tokio::time::{sleep, timeout};
 
 /// The lesson's diagram. `timeout` drops its future just as `select!` does.
-#[check(points = 2)]
+#[check(stage = 1, points = 2)]
 async fn a_cancelled_read_loses_nothing() {
+    let (wire, mut reader) = connect();
+    wire.send(b"\x00\x02hi");
+    require_eq!(
+        next(&mut reader).await,
+        Ok(Some(b"hi".to_vec())),
+        "One frame arrived whole, and `next_frame` did not give it. It is a big-endian length in \
+         two bytes, which you leave out, and then that many bytes."
+    );
+
     let (wire, mut reader) = connect();
     wire.send(b"\x00\x05");
     let early = timeout(ms(10), spy("read 1", next(&mut reader)).0).await;
@@ -20,13 +29,14 @@ async fn a_cancelled_read_loses_nothing() {
     require_eq!(
         spy("read 2", next(&mut reader)).0.await,
         Ok(Some(b"hello".to_vec())),
-        "The first read was dropped along with the bytes that it had taken. Keep them in the \
-         reader, and not in the future."
+        "A read was dropped once it had taken the length, and the next one did not give the \
+         frame. Did those bytes go with it? Keep them in the reader, and not in the future. Or \
+         did it leave padding in the buffer, for bytes that never came?"
     );
 }
 
 /// A frame arrives every 10 ms, so there is never a gap as long as the window.
-#[check(points = 2)]
+#[check(stage = 2, points = 2)]
 async fn a_trickle_does_not_extend_the_window() {
     let (wire, mut reader) = connect();
     spawn(Box::pin(async move {
@@ -35,12 +45,14 @@ async fn a_trickle_does_not_extend_the_window() {
             wire.send(&[0, 1, number]);
         }
     }));
+    if_stuck("`collect_for` never returned. Does it wait for a frame once its window has passed?");
     let (frames, took) = timed("collect", collect_for(&mut reader, ms(35))).await;
     require!(took >= ms(35), "`collect_for` returned before its window had passed.");
     require!(
         on_time(took, ms(35)),
-        "The deadline restarted with each frame. Make it once, outside the loop, and on \
-         tokio's clock: `std::time::Instant` does not follow that.",
+        "`collect_for` returned some time after its window had passed. Does the deadline restart \
+         with each frame? Make it once, outside the loop, and on tokio's clock: \
+         `std::time::Instant` does not follow that.",
         "a window of 35 ms took {took:?}"
     );
     let expected: Frames = vec![vec![1], vec![2], vec![3]];
@@ -52,11 +64,12 @@ async fn a_trickle_does_not_extend_the_window() {
 }
 
 /// Another task has the journal for 50 ms, which is longer than our patience.
-#[check(points = 3)]
+#[check(stage = 3, points = 3)]
 async fn a_slow_record_still_finishes() {
     if_stuck(
-        "The lock went to a future that you no longer poll, and the task waits behind it. Drop \
-         that future, keep polling it, or spawn it.",
+        "The other task let go of the lock, and `record` never finished. Did the lock go to a \
+         future that you no longer poll, while the task waits behind it? Drop that future, keep \
+         polling it, or spawn it.",
     );
     let journal = Journal::default();
     let held = journal.clone().lock_owned().await;
@@ -70,7 +83,10 @@ async fn a_slow_record_still_finishes() {
         "`record` should wait for the lock, and finish as soon as it is free."
     );
     let Ok(mut lines) = journal.try_lock().map(|lines| Vec::<String>::clone(&lines)) else {
-        fail!("`record` returned while a write of its own was still to come. Wait for both.")
+        fail!(
+            "`record` returned, and the journal is still locked. Was a write of its own still to \
+             come? Wait for both."
+        )
     };
     // Either order will do.
     if lines.first().is_some_and(|line| line == "slow") {
@@ -79,7 +95,7 @@ async fn a_slow_record_still_finishes() {
     require_eq!(
         lines,
         vec!["login".to_owned(), "slow".to_owned()],
-        "The journal should have the line and the warning, once each. A write that was dropped \
-         has to be made again, and the wait has to be measured on tokio's clock."
+        "The journal should have the line and the warning, once each. If a write is dropped, is \
+         it made again? Is the wait measured on tokio's clock?"
     );
 }

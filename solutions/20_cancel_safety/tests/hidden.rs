@@ -15,7 +15,7 @@ use tokio::time::{advance, sleep};
 
 use crate::visible::support::{Frames, Wire, connect, encode, next, spawn};
 
-#[check(points = 2, guard)]
+#[check(stage = 1, points = 2, guard)]
 async fn frames_of_any_size_come_out_whole() {
     let long = |length: usize| (0..=250).cycle().take(length).collect();
     for frames in [
@@ -27,8 +27,8 @@ async fn frames_of_any_size_come_out_whole() {
         for frame in frames {
             let Ok(found) = AssertUnwindSafe(next(&mut reader)).catch_unwind().await else {
                 fail!(
-                    "`next_frame` panicked. Index only bytes that have arrived, and make the \
-                     length a `usize` before you add to it: 65,535 + 2 overflows a `u16`.",
+                    "`next_frame` panicked. Does it index only bytes that have arrived? Is the \
+                     length a `usize` before you add to it? 65,535 + 2 overflows a `u16`.",
                     "the frame has {} bytes",
                     frame.len()
                 )
@@ -44,7 +44,7 @@ async fn frames_of_any_size_come_out_whole() {
     }
 }
 
-#[check(points = 2, guard)]
+#[check(stage = 1, points = 2, guard)]
 async fn the_input_may_end_or_fail_anywhere() {
     for cut in 0..4 {
         for ending in [Ok(()), Err(ConnectionReset)] {
@@ -91,10 +91,32 @@ async fn read_the_rest(reader: &mut FrameReader<Wire>, expected: usize, frames: 
     }
 }
 
-#[check(points = 3)]
+/// Drops no read, so that a fault here is not taken for one of cancellation.
+async fn read_byte_by_byte(expected: &Frames) {
+    let (wire, mut reader) = connect();
+    let bytes = encode(expected);
+    spawn(Box::pin(async move {
+        for byte in bytes {
+            wire.send(&[byte]);
+            sleep(ms(1)).await;
+        }
+        wire.end(Ok(()));
+    }));
+    let mut frames = Frames::new();
+    read_the_rest(&mut reader, expected.len(), &mut frames).await;
+    require!(
+        frames == *expected,
+        "Frames arrived one byte at a time, and did not come out whole. A read may bring any \
+         part of a frame, even half of its length.",
+        "it gave {frames:?}"
+    );
+}
+
+#[check(stage = 1, points = 3)]
 async fn a_read_may_be_dropped_after_any_poll() {
     let expected: Frames = vec![b"hello".to_vec(), vec![], b"x".to_vec(), b"bye".to_vec()];
     let bytes = encode(&expected);
+    read_byte_by_byte(&expected).await;
     for polls in 1..=3 {
         for piece in 1..=bytes.len() {
             let (wire, mut reader) = connect();
@@ -108,9 +130,10 @@ async fn a_read_may_be_dropped_after_any_poll() {
             read_the_rest(&mut reader, expected.len(), &mut frames).await;
             require!(
                 frames == expected,
-                "A read was dropped midway, and its progress went with it. At every `.await`, \
-                 each byte that was taken must be in the reader, with no padding for the next \
-                 read. `read_exact` and `read_u16` keep some in their own future.",
+                "Reads were dropped midway, and the frames did not come out whole. At every \
+                 `.await`, each byte that was taken must be in the reader, with no padding for \
+                 the next read. Do you use `read_exact` or `read_u16`? They keep some in their \
+                 own future.",
                 "with pieces of {piece} bytes and {polls} polls for each read, it gave {frames:?}"
             );
         }
@@ -155,7 +178,26 @@ async fn collect(
     (frames.map_err(|error| error.kind()), took)
 }
 
-#[check(points = 1)]
+#[check(stage = 2, points = 1, guard)]
+async fn a_window_closes_when_the_input_ends() {
+    for (ending, expected) in
+        [(Ok(()), Ok(vec![b"a".to_vec()])), (Err(ConnectionReset), Err(ConnectionReset))]
+    {
+        let (wire, mut reader) = connect();
+        wire.send(b"\x00\x01a");
+        wire.end(ending);
+        if_stuck("`collect_for` never returned, though the input had ended.");
+        let (frames, took) = collect(&mut reader, 50).await;
+        require_eq!(
+            frames,
+            expected,
+            "`collect_for` should return its frames at the end of the input, and pass an error on."
+        );
+        require!(on_time(took, ms(0)), "`collect_for` should return as soon as the input ends.");
+    }
+}
+
+#[check(stage = 2, points = 1)]
 async fn a_frame_may_span_two_windows() {
     let (wire, mut reader) = connect();
     if_stuck(
@@ -177,9 +219,10 @@ async fn a_frame_may_span_two_windows() {
     );
 }
 
-#[check(points = 1)]
+#[check(stage = 2, points = 1)]
 async fn a_flood_does_not_hold_the_window_open() {
     let (wire, mut reader) = connect();
+    if_stuck("Frames kept coming, and `collect_for` never returned.");
     wire.flood();
     // The paused clock does not move by itself while a task is busy.
     spawn(Box::pin(async {
@@ -194,25 +237,7 @@ async fn a_flood_does_not_hold_the_window_open() {
     );
 }
 
-#[check(points = 1, guard)]
-async fn a_window_closes_when_the_input_ends() {
-    for (ending, expected) in
-        [(Ok(()), Ok(vec![b"a".to_vec()])), (Err(ConnectionReset), Err(ConnectionReset))]
-    {
-        let (wire, mut reader) = connect();
-        wire.send(b"\x00\x01a");
-        wire.end(ending);
-        let (frames, took) = collect(&mut reader, 50).await;
-        require_eq!(
-            frames,
-            expected,
-            "`collect_for` should return its frames at the end of the input, and pass an error on."
-        );
-        require!(on_time(took, ms(0)), "`collect_for` should return as soon as the input ends.");
-    }
-}
-
-#[check(points = 1, guard)]
+#[check(stage = 3, points = 1, guard)]
 async fn a_quick_record_adds_no_warning() {
     if_stuck("`record` did not finish, though the lock was free.");
     for busy in [0, 15] {
@@ -235,7 +260,7 @@ async fn a_quick_record_adds_no_warning() {
     }
 }
 
-#[check(points = 1, seconds = 10)]
+#[check(stage = 3, points = 1, seconds = 10)]
 fn the_journal_is_shared_between_threads() {
     if_stuck(
         "`record` did not finish, though nothing else kept the lock. Can it miss the moment when \

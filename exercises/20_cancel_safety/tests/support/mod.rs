@@ -30,8 +30,8 @@ struct State {
 
 pub fn connect() -> (Wire, FrameReader<Wire>) {
     if_stuck(
-        "The reader waited for input that it does not need. Is a whole frame in the buffer \
-         already, or were some bytes lost?",
+        "`next_frame` never finished, though a whole frame had been sent. Is it in the buffer \
+         already, or were some bytes lost? Is the length read as big-endian?",
     );
     let wire = Wire::default();
     (wire.clone(), FrameReader::new(wire))

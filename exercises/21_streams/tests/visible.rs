@@ -8,11 +8,12 @@ use streams::changes;
 use support::{batches, ms, sensor, timed, upload_all};
 
 /// A sensor that reports the same value all night should cost one upload.
-#[check(points = 2)]
+#[check(stage = 1, points = 2)]
 async fn repeats_are_left_out() {
     if_stuck(
-        "The stream stopped at a repeat. An input that gives you an item keeps no \
-         waker: poll it again until it gives a change, its end or `Pending`.",
+        "`changes` stopped before its end. Does it return `Pending` after a repeat? An input \
+         that gives you an item keeps no waker: poll it again until it gives a change, its end \
+         or `Pending`.",
     );
     let mut stream = changes(sensor(&[(0, 0), (0, 0), (0, 6), (10, 6), (20, 6), (30, 0)], 40));
     require_eq!(
@@ -25,35 +26,38 @@ async fn repeats_are_left_out() {
 }
 
 /// Under load, batches fill up and the timer plays no part.
-#[check(points = 1)]
+#[check(stage = 2, points = 1)]
 async fn a_full_batch_leaves_at_once() {
     if_stuck(
-        "A reading went into the batch, and nothing woke the task. Poll the input \
-         again until it is pending or the batch is full.",
+        "`batches` stopped before its end, and nothing woke the task. Does it return `Pending` \
+         after a reading, or at the input's end? Poll the input again until it is pending or the \
+         batch is full.",
     );
     let mut stream = batches(sensor(&[(0, 1), (0, 2), (10, 3), (20, 4)], 50), 2, ms(100));
     require_eq!(
         timed::<Vec<i64>>(&mut stream).await,
         vec![(0, vec![1, 2]), (20, vec![3, 4])],
-        "A batch must leave at the moment that it has `size` readings, and no batch \
-         may be empty."
+        "Well within `linger`, a batch must leave at the moment that it has `size` readings: no \
+         sooner, and no later. No batch may be empty."
     );
 }
 
 /// On a quiet night, a lone reading still gets out.
-#[check(points = 2)]
+#[check(stage = 3, points = 2)]
 async fn a_batch_lingers_only_so_long() {
+    if_stuck("`batches` stopped before its end. Do the input and the timer both get the waker?");
     let mut stream = batches(sensor(&[(0, 1)], 5_000), 10, ms(100));
     require_eq!(
         timed::<Vec<i64>>(&mut stream).await,
         vec![(100, vec![1])],
-        "A batch that is not full must leave after `linger`, and only once. Keep its \
-         timer between polls, and poll it before you return `Pending`."
+        "A batch that is not full must leave after `linger`, and only once. Do you keep its \
+         timer between polls, and poll it before you return `Pending`?"
     );
 }
 
-#[check(points = 1)]
+#[check(stage = 4, points = 1)]
 async fn every_batch_is_uploaded() {
+    if_stuck("`upload_all` never finished, though its input ends and every upload succeeds.");
     let log = Log::new();
     let input = stream::iter([vec![1, 2], vec![3], vec![4, 5, 6]]);
     let uploaded = upload_all(Box::pin(input), 2, &|batch| {

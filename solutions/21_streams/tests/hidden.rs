@@ -12,8 +12,9 @@ use tokio::time::{Instant, sleep, timeout};
 
 use crate::visible::support::{batches, ms, sensor, timed, upload_all};
 
-#[check(points = 2)]
+#[check(stage = 2, points = 2)]
 async fn the_last_batch_is_not_lost() {
+    if_stuck("The input ended, and `batches` never did.");
     for length in 0..=7 {
         let readings: Vec<i64> = (0..length).collect();
         let script: Vec<_> = readings.iter().map(|&reading| (0, reading)).collect();
@@ -22,7 +23,8 @@ async fn the_last_batch_is_not_lost() {
         require_eq!(
             flat,
             readings,
-            "The input ended while you still held readings. Yield them before you end."
+            "The batches do not have each reading once, in order. Did the input end while you \
+             still held readings? Yield them before you end."
         );
         require_eq!(
             seen,
@@ -32,24 +34,7 @@ async fn the_last_batch_is_not_lost() {
     }
 }
 
-#[check(points = 2)]
-async fn linger_counts_from_the_first_reading_of_each_batch() {
-    let trickle = sensor(&[(500, 1), (540, 2), (580, 3), (620, 4)], 2_000);
-    require_eq!(
-        timed::<Vec<i64>>(&mut batches(trickle, 10, ms(100))).await,
-        vec![(600, vec![1, 2, 3]), (720, vec![4])],
-        "The timer must start with the first reading of a batch: not before it, and \
-         not again with each later one."
-    );
-    let after_a_full_one = sensor(&[(0, 1), (10, 2), (60, 3)], 2_000);
-    require_eq!(
-        timed::<Vec<i64>>(&mut batches(after_a_full_one, 2, ms(100))).await,
-        vec![(10, vec![1, 2]), (160, vec![3])],
-        "A full batch left its timer running, and that cut the next batch short."
-    );
-}
-
-#[check(points = 1)]
+#[check(stage = 2, points = 1)]
 async fn it_takes_only_what_the_batch_needs() {
     for size in [1, 4] {
         let taken = Cell::new(0);
@@ -69,7 +54,25 @@ async fn it_takes_only_what_the_batch_needs() {
     }
 }
 
-#[check(points = 2)]
+#[check(stage = 3, points = 2)]
+async fn linger_counts_from_the_first_reading_of_each_batch() {
+    let trickle = sensor(&[(500, 1), (540, 2), (580, 3), (620, 4)], 2_000);
+    require_eq!(
+        timed::<Vec<i64>>(&mut batches(trickle, 10, ms(100))).await,
+        vec![(600, vec![1, 2, 3]), (720, vec![4])],
+        "The timer must start with the first reading of a batch: not before it, and \
+         not again with each later one."
+    );
+    let after_a_full_one = sensor(&[(0, 1), (10, 2), (60, 3)], 2_000);
+    require_eq!(
+        timed::<Vec<i64>>(&mut batches(after_a_full_one, 2, ms(100))).await,
+        vec![(10, vec![1, 2]), (160, vec![3])],
+        "The batch after a full one did not leave `linger` after its first reading. Has the full \
+         one left its timer running?"
+    );
+}
+
+#[check(stage = 3, points = 2)]
 async fn an_unfinished_batch_survives_a_move_to_another_task() {
     let mut stream = batches(sensor(&[(0, 1), (10, 2)], 5_000), 10, ms(100));
     let next = timeout(ms(30), stream.next()).await;
@@ -81,12 +84,12 @@ async fn an_unfinished_batch_survives_a_move_to_another_task() {
     sleep(ms(71)).await;
     require!(
         task.was_woken(),
-        "`linger` ran out, and the latest waker was not woken. Poll the timer on \
-         every poll that ends in `Pending`, not only when you make it."
+        "`linger` ran out, and the latest waker was not woken. Do you poll the timer on every \
+         poll that ends in `Pending`, or only when you make it?"
     );
 }
 
-#[check(points = 2)]
+#[check(stage = 4, points = 2)]
 async fn uploads_fill_the_limit_and_keep_to_it() {
     for limit in [1, 3, 40] {
         let (taken, started, gate) = (Cell::new(0), Cell::new(0), Gate::new("server"));
@@ -139,22 +142,23 @@ async fn upload_timed(script: &[(u64, i64)], end: u64) -> (Result<usize, i64>, u
     (result, start.elapsed().as_millis())
 }
 
-#[check(points = 2)]
+#[check(stage = 4, points = 2)]
 async fn a_slow_upload_holds_only_its_own_slot() {
     require_eq!(
         upload_timed(&[(0, 100), (0, 20), (0, 20), (0, 20), (0, 20)], 0).await,
         (Ok(5), 100),
-        "Quick uploads waited behind a slow one. A slot must be free as soon as its \
-         upload is done, in whatever order."
+        "Four quick uploads did not fit beside one slow one. Do they wait behind a slow one? A \
+         slot must be free as soon as its upload is done, in whatever order."
     );
     require_eq!(
         upload_timed(&[(0, 100), (90, 10)], 90).await,
         (Ok(2), 100),
-        "An upload stood still while the input was pending. Wait for both at once."
+        "With a pause in the input, the uploads did not end on time. Does one stand still while \
+         the input is pending, or the other way round? Wait for both at once."
     );
 }
 
-#[check(points = 1)]
+#[check(stage = 4, points = 1)]
 async fn the_first_error_ends_the_uploads() {
     require_eq!(
         upload_timed(&[(0, 500), (0, 11), (0, 21)], 900).await,
@@ -163,7 +167,7 @@ async fn the_first_error_ends_the_uploads() {
     );
 }
 
-#[check(points = 1, seconds = 10)]
+#[check(stage = 4, points = 1, seconds = 10)]
 fn wakes_may_come_from_other_threads() {
     if_stuck(
         "`linger` ran out on another thread, and the batch never left. Can that happen between a \

@@ -1,3 +1,4 @@
+//@ stage: 2
 //@ guard
 //@ diagnosis: A stream that nobody polls does nothing, so the compiler should say so.
 //@ diagnosis: Keep `#[must_use]` on both `Changes` and `Batches`.

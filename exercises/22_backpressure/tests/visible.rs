@@ -8,7 +8,7 @@ use probe_tokio::until_idle;
 use support::{bucket, catalog, drain, pause, stage};
 
 /// Nobody receives at first, so the listing has to wait.
-#[check(points = 2)]
+#[check(stage = 1, points = 1)]
 async fn the_feed_waits_for_its_consumer() {
     for (length, capacity) in [(100, 1), (1_000, 8)] {
         let (source, taken) = bucket(length);
@@ -28,43 +28,80 @@ async fn the_feed_waits_for_its_consumer() {
         require_eq!(
             drain(output).await,
             (0..length).collect(),
-            "Every item must arrive, in order."
+            "Every item must arrive, in order. Does the feed wait for room when the channel is \
+             full?"
         );
     }
 }
 
 /// The input ends while the last thumbnails are still being made.
-#[check(points = 2)]
+#[check(stage = 2, points = 2)]
 async fn every_item_comes_through_a_stage() {
-    for length in [0, 1, 10] {
-        let thumbnails = stage(feed(bucket(length).0, 2), 3, 2, |picture| async move {
-            pause(10).await;
-            picture + 100
-        });
-        let results = drain(thumbnails).await;
-        require!(
-            results.len() as u64 == length && (100..100 + length).all(|one| results.contains(&one)),
-            "Results were lost. When the input ends, the jobs that are running must \
-             still finish and send.",
-            "{length} pictures gave {results:?}"
-        );
+    let with_room = "The output had room for every result, and they did not come out once each. \
+                     What becomes of the jobs that are running when the input ends? They must \
+                     still finish and send.";
+    let when_full = "Results were lost, but only when the output was small enough to fill. Does \
+                     a job give up on a full channel, as `try_send` does? Wait for room.";
+    for (capacity, diagnosis) in [(16, with_room), (2, when_full)] {
+        for length in [0, 1, 10] {
+            let thumbnails = stage(feed(bucket(length).0, 2), 3, capacity, |picture| async move {
+                pause(10).await;
+                picture + 100
+            });
+            let results = drain(thumbnails).await;
+            let has_each = (100..100 + length).all(|one| results.contains(&one));
+            require!(
+                results.len() as u64 == length && has_each,
+                diagnosis,
+                "{length} pictures gave {results:?}"
+            );
+        }
     }
 }
 
-#[check(points = 1)]
+#[check(stage = 3, points = 1)]
 async fn the_catalog_counts_what_it_has_saved() {
     let database = Gate::new("database");
     database.open();
     let (catalog, _actor, saved) = catalog(4, &database);
-    if_stuck("The actor never replied.");
+    if_stuck("`add` never finished, though the mailbox had room.");
     for name in ["cat", "dog"] {
         require_eq!(catalog.clone().add(name.into()).await, Ok(()), "`add` refused a name.");
     }
+    if_stuck("`count` never finished. Does the actor get the request, and reply?");
     require_eq!(
         catalog.count().await,
         Ok(2_usize),
-        "`count` must include the names that were sent before it. Send it through \
-         the same mailbox."
+        "`count` must include the names that were sent before it. Does it go through the same \
+         mailbox? Does the actor count each save?"
     );
     saved.require(&["cat", "dog"], "Each name must be saved, in the order sent.");
+}
+
+/// The last handle goes while three names are waiting.
+#[check(stage = 4, points = 1)]
+async fn the_actor_drains_its_mailbox_and_ends() {
+    let database = Gate::new("database");
+    let (catalog, actor, saved) = catalog(4, &database);
+    let last = catalog.clone();
+    drop(catalog);
+    until_idle().await;
+    for name in ["a", "b", "c"] {
+        require_eq!(
+            last.try_add(name.into()),
+            Ok(()),
+            "One handle was dropped, and another's `try_add` was refused though there was room. \
+             Does the actor stop while a handle is alive?"
+        );
+    }
+    drop(last);
+    until_idle().await;
+    database.open();
+    if_stuck("Every handle is gone, and the actor still waits. Does it hold a sender itself?");
+    require_eq!(
+        actor.await.ok(),
+        Some(3),
+        "The actor must finish its mailbox, and return the number of names saved."
+    );
+    saved.require(&["a", "b", "c"], "Names in the mailbox were lost when the last handle went.");
 }

@@ -20,7 +20,24 @@ fn queued(items: &[u64]) -> (mpsc::Sender<u64>, mpsc::Receiver<u64>) {
     (sender, receiver)
 }
 
-#[check(points = 1)]
+#[check(stage = 1, points = 1)]
+async fn dropping_the_receiver_stops_the_feed() {
+    let source = DropCounter::new();
+    let token = source.token();
+    let endless = stream::iter(0..).map(move |item: u64| {
+        let _ = &token;
+        require!(
+            item < 500,
+            "The feed went on taking items with nobody to send them to. Stop when `send` fails."
+        );
+        item
+    });
+    drop(feed(endless.boxed(), 2));
+    pause(1_000).await;
+    require!(source.alive() == 0, "The feed kept its source after its receiver was dropped.");
+}
+
+#[check(stage = 2, points = 1)]
 async fn stalled_jobs_stop_the_intake() {
     for workers in [1, 5] {
         let ((sender, input), gate) = (queued(&[0; 200]), Gate::new("resizer"));
@@ -40,6 +57,13 @@ async fn stalled_jobs_stop_the_intake() {
             "{running} of {workers}"
         );
         require!(
+            running != 1 || workers == 1,
+            "Only one job ran at a time, though items and workers were waiting. Do the workers \
+             share the input behind a lock? A guard that is made in the head of a `while let` is \
+             held through the whole body, so receive in a statement of its own. Or does one loop \
+             await each job before it takes the next item?"
+        );
+        require!(
             running == workers,
             "Fewer than `workers` jobs ran, though items were waiting.",
             "{running} of {workers}"
@@ -53,7 +77,7 @@ async fn stalled_jobs_stop_the_intake() {
     }
 }
 
-#[check(points = 1)]
+#[check(stage = 2, points = 1)]
 async fn a_stalled_consumer_stops_the_intake() {
     let (sender, input) = queued(&[1; 200]);
     let output = stage(input, 3, 4, |item| async move { item });
@@ -61,8 +85,8 @@ async fn a_stalled_consumer_stops_the_intake() {
     let taken = sender.capacity();
     require!(
         taken <= 4 + 3 + 1,
-        "The stage ran ahead of a stalled consumer. A worker is busy until its \
-         result has been sent.",
+        "The stage ran ahead of a stalled consumer. Where do the results go while the output is \
+         full? A worker is busy until its result has been sent.",
         "it took {taken} items"
     );
     require!(
@@ -77,7 +101,7 @@ async fn a_stalled_consumer_stops_the_intake() {
     );
 }
 
-#[check(points = 1)]
+#[check(stage = 2, points = 1)]
 async fn running_jobs_go_on_while_the_output_is_full() {
     let jobs = DropCounter::new();
     let counter = jobs.clone();
@@ -92,20 +116,21 @@ async fn running_jobs_go_on_while_the_output_is_full() {
     require!(jobs.made() > 0, "No job began, though items were waiting.");
     require!(
         jobs.alive() == 0,
-        "Jobs stood still while the stage waited to send. Nothing polls a buffered \
-         stream's futures then: make the send part of each job, or spawn them."
+        "Jobs that had begun stood still while the output was full. Are they in a buffered \
+         stream, which nothing polls while the stage waits to send? Make the send part of each \
+         job, or spawn them."
     );
 }
 
-#[check(points = 1)]
+#[check(stage = 2, points = 1)]
 async fn a_slow_job_holds_up_no_other() {
     let start = Instant::now();
     let output = stage(queued(&[100, 20, 20, 20, 20]).1, 2, 8, delay);
     require_eq!(
         (drain(output).await, start.elapsed().as_millis()),
         (vec![20, 20, 20, 20, 100], 100),
-        "Quick jobs waited behind a slow one. A worker is free as soon as its own \
-         job is done."
+        "Four quick jobs did not come out while one slow one ran. Do they wait behind a slow \
+         one? A worker is free as soon as its own job is done."
     );
 
     let (_quiet, input) = queued(&[10, 20]);
@@ -118,22 +143,8 @@ async fn a_slow_job_holds_up_no_other() {
     );
 }
 
-#[check(points = 1)]
+#[check(stage = 2, points = 1)]
 async fn dropping_the_receiver_stops_the_pipeline() {
-    let source = DropCounter::new();
-    let token = source.token();
-    let endless = stream::iter(0..).map(move |item: u64| {
-        let _ = &token;
-        require!(
-            item < 500,
-            "The feed went on taking items with nobody to send them to. Stop when `send` fails."
-        );
-        item
-    });
-    drop(feed(endless.boxed(), 2));
-    pause(1_000).await;
-    require!(source.alive() == 0, "The feed kept its source after its receiver was dropped.");
-
     let (sender, input) = queued(&[1; 200]);
     let mut output = stage(input, 2, 2, delay);
     output.recv().await;
@@ -144,106 +155,6 @@ async fn dropping_the_receiver_stops_the_pipeline() {
         "The stage kept its input after its receiver was dropped, so the stages \
          before it work on for nothing. Stop when the output is closed."
     );
-}
-
-#[check(points = 2)]
-async fn a_full_mailbox_makes_callers_wait_or_refuses_them() {
-    let database = Gate::new("database");
-    let (catalog, _actor, saved) = catalog(2, &database);
-    if_stuck("`add` waited though the mailbox had room. It must not wait for the save.");
-    for name in ["a", "b"] {
-        require_eq!(catalog.add(name.into()).await, Ok(()), "`add` refused a name.");
-        until_idle().await;
-    }
-    require!(
-        database.waiting() == 1,
-        "The actor must await each save before it takes the next request."
-    );
-    require_eq!(catalog.try_add("c".into()), Ok(()), "`try_add` refused though there was room.");
-    require_eq!(
-        catalog.try_add("x".into()),
-        Err(Refused::Busy),
-        "The mailbox held `capacity` requests, so `try_add` must give `Busy`."
-    );
-
-    let mut add = Task::new("add", catalog.add("d".into()));
-    require!(
-        add.run_until_stalled().is_pending(),
-        "The mailbox was full, so `add` must wait for room."
-    );
-    let mut count = Task::new("count", catalog.count());
-    require!(
-        count.run_until_stalled().is_pending(),
-        "The mailbox was full, so `count` must wait for room."
-    );
-    drop(count);
-    database.open();
-    until_idle().await;
-    require_eq!(
-        add.run_until_stalled(),
-        Poll::Ready(Ok(())),
-        "There is room, and `add` still waits."
-    );
-    until_idle().await;
-    saved.require(&["a", "b", "c", "d"], "Each name that was accepted must be saved, in order.");
-}
-
-#[check(points = 1)]
-async fn a_caller_that_gives_up_does_no_harm() {
-    let database = Gate::new("database");
-    let (catalog, _actor, _) = catalog(4, &database);
-    let _ = catalog.add("a".into()).await;
-    let _ = Task::new("count", catalog.count()).run_until_stalled();
-    database.open();
-    require_eq!(
-        catalog.count().await,
-        Ok(1_usize),
-        "The actor ended because one caller stopped waiting for its reply. A reply \
-         that cannot be sent is no error."
-    );
-}
-
-#[check(points = 1)]
-async fn the_actor_drains_its_mailbox_and_ends() {
-    let database = Gate::new("database");
-    let (catalog, actor, saved) = catalog(4, &database);
-    let last = catalog.clone();
-    drop(catalog);
-    until_idle().await;
-    for name in ["a", "b", "c"] {
-        require_eq!(
-            last.try_add(name.into()),
-            Ok(()),
-            "The actor stopped while a handle was alive."
-        );
-    }
-    drop(last);
-    until_idle().await;
-    database.open();
-    if_stuck("Every handle is gone, and the actor still waits. Does it hold a sender itself?");
-    require_eq!(
-        actor.await.ok(),
-        Some(3),
-        "The actor must finish its mailbox, and return the number of names saved."
-    );
-    saved.require(&["a", "b", "c"], "Names in the mailbox were lost when the last handle went.");
-}
-
-#[check(points = 1)]
-async fn callers_learn_that_the_actor_has_died() {
-    let stopped = "The actor has died, so every call must give `Refused::Stopped`.";
-    let database = Gate::new("database");
-    let (catalog, _actor, _) = catalog(4, &database);
-    let _ = catalog.add("poison".into()).await;
-    let mut count = Task::new("count", catalog.count());
-    let _ = count.run_until_stalled();
-    database.open();
-    until_idle().await;
-    require_eq!(count.run_until_stalled(), Poll::Ready(Err(Refused::Stopped)), stopped);
-    if_stuck(stopped);
-    require_eq!(catalog.add("a".into()).await, Err(Refused::Stopped), stopped);
-    require_eq!(catalog.try_add("a".into()), Err(Refused::Stopped), stopped);
-    require_eq!(catalog.count().await, Err(Refused::Stopped), stopped);
 }
 
 /// Everything that `output` gives, until it closes.
@@ -258,7 +169,7 @@ fn results(mut output: mpsc::Receiver<u64>) -> Vec<u64> {
 const EACH_ONCE: &str = "With tasks on several threads, each item must still come out once. Can \
     the output close while a result is on its way, or lose its room after you have looked?";
 
-#[check(points = 1, seconds = 10)]
+#[check(stage = 2, points = 1, seconds = 10)]
 fn a_pipeline_may_span_threads() {
     scene::explore(Tasks::Together, || {
         let output = feed(bucket(2).0, 1);
@@ -275,7 +186,7 @@ fn a_pipeline_may_span_threads() {
 }
 
 /// Two jobs end together. Three more items are waiting by then, or come afterwards.
-#[check(points = 1, seconds = 10)]
+#[check(stage = 2, points = 1, seconds = 10)]
 fn two_jobs_may_end_at_once() {
     for (waiting, capacity) in [(5, 8), (2, 8), (2, 1)] {
         scene::explore(Tasks::OnWorkers, move || {
@@ -315,10 +226,86 @@ fn two_jobs_may_end_at_once() {
     }
 }
 
+#[check(stage = 3, points = 2)]
+async fn a_full_mailbox_makes_callers_wait_or_refuses_them() {
+    let database = Gate::new("database");
+    let (catalog, _actor, saved) = catalog(2, &database);
+    if_stuck("`add` never finished, though the mailbox had room. Does it wait for the save?");
+    for name in ["a", "b"] {
+        require_eq!(catalog.add(name.into()).await, Ok(()), "`add` refused a name.");
+        until_idle().await;
+    }
+    require!(
+        database.waiting() == 1,
+        "The actor must await each save before it takes the next request."
+    );
+    require_eq!(catalog.try_add("c".into()), Ok(()), "`try_add` refused though there was room.");
+    require_eq!(
+        catalog.try_add("x".into()),
+        Err(Refused::Busy),
+        "The mailbox held `capacity` requests, so `try_add` must give `Busy`."
+    );
+
+    let mut add = Task::new("add", catalog.add("d".into()));
+    require!(
+        add.run_until_stalled().is_pending(),
+        "The mailbox was full, so `add` must wait for room."
+    );
+    let mut count = Task::new("count", catalog.count());
+    require!(
+        count.run_until_stalled().is_pending(),
+        "The mailbox was full, so `count` must wait for room."
+    );
+    drop(count);
+    database.open();
+    until_idle().await;
+    require_eq!(
+        add.run_until_stalled(),
+        Poll::Ready(Ok(())),
+        "Room came free in the mailbox, and the waiting `add` did not give `Ok`."
+    );
+    until_idle().await;
+    saved.require(&["a", "b", "c", "d"], "Each name that was accepted must be saved, in order.");
+}
+
+#[check(stage = 4, points = 1)]
+async fn a_caller_that_gives_up_does_no_harm() {
+    let database = Gate::new("database");
+    let (catalog, _actor, _) = catalog(4, &database);
+    let _ = catalog.add("a".into()).await;
+    let _ = Task::new("count", catalog.count()).run_until_stalled();
+    database.open();
+    if_stuck("One caller stopped waiting for its count, and the next one never got a reply.");
+    require_eq!(
+        catalog.count().await,
+        Ok(1_usize),
+        "One caller stopped waiting for its count, and the next did not get the right one. Does \
+         the actor end, or panic, when nobody takes a reply? A reply that cannot be sent is no \
+         error."
+    );
+}
+
+#[check(stage = 4, points = 1)]
+async fn callers_learn_that_the_actor_has_died() {
+    let stopped = "The actor has died, so every call must give `Refused::Stopped`.";
+    let database = Gate::new("database");
+    let (catalog, _actor, _) = catalog(4, &database);
+    let _ = catalog.add("poison".into()).await;
+    let mut count = Task::new("count", catalog.count());
+    let _ = count.run_until_stalled();
+    database.open();
+    until_idle().await;
+    require_eq!(count.run_until_stalled(), Poll::Ready(Err(Refused::Stopped)), stopped);
+    if_stuck(stopped);
+    require_eq!(catalog.add("a".into()).await, Err(Refused::Stopped), stopped);
+    require_eq!(catalog.try_add("a".into()), Err(Refused::Stopped), stopped);
+    require_eq!(catalog.count().await, Err(Refused::Stopped), stopped);
+}
+
 const NEVER_REPLIED: &str = "A call of the catalog, or the actor, never finished. Can either miss \
     a request, a reply, free room or the other's end, if that comes just after it has looked?";
 
-#[check(points = 1, seconds = 10)]
+#[check(stage = 4, points = 1, seconds = 10)]
 fn callers_may_meet_the_actor_and_each_other() {
     if_stuck(NEVER_REPLIED);
     // Two callers want the one free place.
@@ -358,7 +345,7 @@ fn callers_may_meet_the_actor_and_each_other() {
     });
 }
 
-#[check(points = 1, seconds = 10)]
+#[check(stage = 4, points = 1, seconds = 10)]
 fn either_side_may_go_in_the_middle_of_a_call() {
     if_stuck(NEVER_REPLIED);
     // A caller gives up on its count as the actor replies, adds a name, and goes.

@@ -1,3 +1,4 @@
+//@ stage: 2
 //@ guard
 //@ diagnosis: Dropping an output stops its stage, so the compiler should warn of an unused one.
 //@ diagnosis: Keep `#[must_use]` on both `feed` and `stage`.

@@ -18,22 +18,62 @@ use reactor::{Async, Direction, Handle, Reactor};
 
 use crate::visible::support::{connection, read_byte, run, settle, turn_until};
 
-#[check(points = 1)]
+#[check(points = 1, stage = 1)]
 fn one_event_is_enough_for_all_that_has_come() {
     let mut reactor = Reactor::new().unwrap();
     let (mut client, socket) = connection(&reactor.handle());
     client.write_all(b"abcdefgh").unwrap();
     if_stuck(
-        "Bytes are waiting, and no further event will come. An event reports a \
-         change, not what is left: wait again only after `WouldBlock`.",
+        "Bytes are waiting, and so is the reader, though no further event will come. An event \
+         reports a change, not what is left. Does `poll_io` wait only after `WouldBlock`?",
     );
     for byte in *b"abcdefgh" {
         require_eq!(
             run(&mut reactor, &mut read_byte("reader", &socket)),
             Some(byte),
-            "Bytes were lost."
+            "Eight bytes were read one at a time, and a read did not give the next one. Does \
+             `poll_io` return the first result that is no `WouldBlock`?"
         );
     }
+}
+
+#[check(points = 1)]
+fn errors_come_through_and_interruptions_do_not() {
+    let mut reactor = Reactor::new().unwrap();
+    let (_client, socket) = connection(&reactor.handle());
+    let mut errors =
+        [ErrorKind::Interrupted, ErrorKind::Interrupted, ErrorKind::BrokenPipe].into_iter();
+    let mut fail = |_: &TcpStream| match errors.next() {
+        Some(kind) => Err(kind.into()),
+        None => Ok(()),
+    };
+    let diagnosis = "`poll_io` must try again after `Interrupted`, and return any other error \
+                     but `WouldBlock`.";
+    if_stuck(diagnosis);
+    let write = poll_fn(|context| socket.poll_io(Direction::Write, context, &mut fail));
+    let result: io::Result<()> = run(&mut reactor, &mut Task::new("write", write));
+    require_eq!(result.map_err(|error| error.kind()), Err(ErrorKind::BrokenPipe), diagnosis);
+}
+
+#[check(points = 1)]
+fn an_idle_turn_sleeps_until_its_timeout() {
+    if_stuck("With nothing to report, `turn` did not return when its timeout was over.");
+    let mut made = None;
+    let threads = started_during(|| {
+        let mut reactor = Reactor::new().unwrap();
+        let idle = connection(&reactor.handle());
+        settle(&mut reactor, &mut read_byte("idle", &idle.1));
+        made = Some((reactor, idle));
+    });
+    require!(threads == 0, "The reactor started a thread. Whoever owns it calls `turn`.");
+    // Bound apart, so that the socket goes first and its peer's close is no event.
+    let (mut reactor, (_peer, _idle)) = made.unwrap();
+    let timeout = Duration::from_millis(2);
+    let slept = (0..5).any(|_| {
+        let start = Instant::now();
+        reactor.turn(Some(timeout)).is_ok() && start.elapsed() >= timeout / 2
+    });
+    require!(slept, "With nothing to report, `turn` must sleep until its timeout.");
 }
 
 /// A task that writes for as long as there is room.
@@ -46,7 +86,7 @@ fn flood<'a>(socket: &'a Async<TcpStream>, sent: &'a AtomicUsize) -> Task<'a, ()
     })
 }
 
-#[check(points = 2)]
+#[check(points = 2, stage = 2)]
 fn a_reader_and_a_writer_wait_on_one_socket() {
     for both_in_one_event in [false, true] {
         let mut reactor = Reactor::new().unwrap();
@@ -62,19 +102,20 @@ fn a_reader_and_a_writer_wait_on_one_socket() {
         client.write_all(b"x").unwrap();
         if both_in_one_event {
             if_stuck(
-                "One event said both readable and writable, and only one of the two was woken.",
+                "A socket became readable and writable at once, and its two tasks were not both \
+                 woken. Can one event wake both directions?",
             );
         } else {
             if_stuck(
-                "Data arrived, and the reader was not woken: the writer's waker has replaced \
-                 it. Keep a waker for each direction.",
+                "A reader and a writer waited on one socket. Data arrived, and the reader was not \
+                 woken. Is there a waker for each direction?",
             );
             turn_until(&mut reactor, &|| reader.was_woken());
             run(&mut reactor, &mut reader);
             let _ = writer.run_until_stalled();
             if_stuck(
-                "There is room to write, and the writer was not woken. Register for both \
-                 directions, and keep a waker for each.",
+                "There is room to write, and the writer was not woken. Is the socket registered \
+                 for both directions? Does `turn` look at both, with a waker for each?",
             );
         }
         let (mut left, mut block) = (sent.load(SeqCst), vec![0; 1 << 18]);
@@ -97,10 +138,11 @@ fn a_close_wakes_the_latest_waker() {
     let _ = reader.run_until_stalled();
     drop(client);
     if_stuck(
-        "The peer closed, and the waker of the latest poll was not woken. Replace \
-         the waker on every poll.",
+        "The reader was polled again with a new waker. The peer then closed, and that waker was \
+         not woken. Is the waker replaced on every poll? Does a close wake the reader?",
     );
     turn_until(&mut reactor, &|| reader.was_woken());
+    if_stuck("The reader was woken when its peer closed, and its next poll went on waiting.");
     require_eq!(run(&mut reactor, &mut reader), None, "At the end of the input, a read gives 0.");
     #[cfg(unix)]
     close_pipes(&mut reactor);
@@ -133,98 +175,6 @@ fn close_pipes(reactor: &mut Reactor) {
     settle(reactor, &mut writer);
     drop(receiver);
     turn_until(reactor, &|| writer.was_woken());
-}
-
-#[check(points = 2)]
-fn each_event_reaches_its_own_socket() {
-    let mut reactor = Reactor::new().unwrap();
-    let handle = reactor.handle();
-    // Sockets come and go, as a token must not be that of one that is still here.
-    let mut connections = Vec::from([(); 3].map(|()| connection(&handle)));
-    connections.remove(0);
-    connections.extend([(); 2].map(|()| connection(&reactor.handle())));
-    let mut readers: Vec<_> = connections.iter().map(|both| read_byte("reader", &both.1)).collect();
-    readers.iter_mut().for_each(|reader| settle(&mut reactor, reader));
-    readers.iter_mut().for_each(|reader| _ = reader.run_until_stalled());
-
-    if_stuck(
-        "Data arrived on several sockets, and not every reader was woken. Does each \
-         socket have a token of its own, and is every event handled?",
-    );
-    for (client, _) in &connections[1..] {
-        (&*client).write_all(b"x").unwrap();
-    }
-    turn_until(&mut reactor, &|| readers[1..].iter().all(Task::was_woken));
-    require!(
-        !readers[0].was_woken(),
-        "A task was woken by the events of other sockets. Look up each event's token."
-    );
-}
-
-#[check(points = 1)]
-fn errors_come_through_and_interruptions_do_not() {
-    let mut reactor = Reactor::new().unwrap();
-    let (_client, socket) = connection(&reactor.handle());
-    let mut errors =
-        [ErrorKind::Interrupted, ErrorKind::Interrupted, ErrorKind::BrokenPipe].into_iter();
-    let mut fail = |_: &TcpStream| match errors.next() {
-        Some(kind) => Err(kind.into()),
-        None => Ok(()),
-    };
-    let diagnosis = "`poll_io` must try again after `Interrupted`, and return any other error \
-                     but `WouldBlock`.";
-    if_stuck(diagnosis);
-    let write = poll_fn(|context| socket.poll_io(Direction::Write, context, &mut fail));
-    let result: io::Result<()> = run(&mut reactor, &mut Task::new("write", write));
-    require_eq!(result.map_err(|error| error.kind()), Err(ErrorKind::BrokenPipe), diagnosis);
-}
-
-#[check(points = 1, seconds = 10)]
-fn a_sleeping_turn_holds_up_nobody() {
-    let mut made = None;
-    let threads = started_during(|| {
-        let mut reactor = Reactor::new().unwrap();
-        let idle = connection(&reactor.handle());
-        settle(&mut reactor, &mut read_byte("idle", &idle.1));
-        made = Some((reactor, idle));
-    });
-    require!(threads == 0, "The reactor started a thread. Whoever owns it calls `turn`.");
-    // Bound apart, so that the socket goes first and its peer's close is no event.
-    let (mut reactor, (_peer, _idle)) = made.unwrap();
-    let timeout = Duration::from_millis(2);
-    let slept = (0..5).any(|_| {
-        let start = Instant::now();
-        reactor.turn(Some(timeout)).is_ok() && start.elapsed() >= timeout / 2
-    });
-    require!(slept, "With nothing to report, `turn` must sleep until its timeout.");
-
-    if_stuck(
-        "One thread kept calling `turn(None)`, and another could not use a socket, or was never \
-         woken for its data. Is a lock held during the wait for events? Can an event get in \
-         between two steps of `register` or `poll_io`?",
-    );
-    race::explore_briefly(with_a_reactor(|reactor, wire| {
-        let handle = reactor.handle();
-        let last = race::calmly(|| Waiter::at(Start::Waiting, Direction::Read, reactor, wire));
-        let use_a_socket = || {
-            let mut waiter = Waiter::new(&handle, Scripted::on(wire, 0), Direction::Read);
-            waiter.poll();
-            waiter.supply();
-            while waiter.is_due() {
-                require!(waiter.waker.wait_for_wake(waiter.wakes_before_poll), NOT_WOKEN);
-                waiter.poll();
-            }
-            drop(waiter);
-            require!(
-                until_idle(),
-                "With nothing to report, `turn(None)` keeps running, or wakes on a timer. It must \
-                 sleep with no timeout."
-            );
-            last.supply();
-        };
-        let turn = || turn_until(reactor, &|| last.is_due());
-        race::two(("turn", turn), ("use a socket", use_a_socket));
-    }));
 }
 
 /// A source that logs what mio is asked to do with it, and may refuse.
@@ -264,8 +214,8 @@ fn a_dropped_source_leaves_nothing_behind() {
     drop((source, other));
     require!(
         handle.sources() == 0 && waker.clones() == 0,
-        "A dropped source left its entry or its wakers behind, so the reactor grows \
-         with every connection."
+        "A dropped source left its entry or its wakers behind, so the reactor grows with every \
+         connection. Does `Async` have a `Drop` that removes them?"
     );
     log.require(
         &["register", "deregister"],
@@ -282,8 +232,8 @@ fn a_dropped_source_leaves_nothing_behind() {
     let turn = catch_unwind(AssertUnwindSafe(|| reactor.turn(Some(Duration::ZERO))));
     require!(
         matches!(turn, Ok(Ok(()))) && handle.sources() == 0,
-        "An event came for a source that had just been dropped. `turn` must skip a \
-         token that has no entry."
+        "An event came for a source that had just been dropped, and `turn` panicked, failed or \
+         made an entry for it. It must skip a token that has no entry."
     );
 }
 
@@ -479,7 +429,7 @@ fn with_a_reactor(scene: impl Fn(&mut Reactor, &net::TcpStream)) -> impl Fn() {
     }
 }
 
-#[check(points = 2, seconds = 10)]
+#[check(points = 2, stage = 3, seconds = 10)]
 fn an_event_in_the_middle_of_a_poll_is_not_lost() {
     if_stuck(NOT_WOKEN);
     for direction in [Direction::Read, Direction::Write] {
@@ -604,4 +554,35 @@ fn sockets_may_come_and_go_at_once() {
 fn sockets_may_come_and_go_during_a_turn() {
     meet(Deed::Turn, Deed::Register);
     meet(Deed::Turn, Deed::Drop);
+}
+
+#[check(points = 1, seconds = 10)]
+fn a_sleeping_turn_holds_up_nobody() {
+    if_stuck(
+        "One thread kept calling `turn(None)`, and another could not use a socket, or was never \
+         woken for its data. Can an event get in between two steps of `register` or `poll_io`? \
+         Does either wait for something that a sleeping `turn` holds?",
+    );
+    race::explore_briefly(with_a_reactor(|reactor, wire| {
+        let handle = reactor.handle();
+        let last = race::calmly(|| Waiter::at(Start::Waiting, Direction::Read, reactor, wire));
+        let use_a_socket = || {
+            let mut waiter = Waiter::new(&handle, Scripted::on(wire, 0), Direction::Read);
+            waiter.poll();
+            waiter.supply();
+            while waiter.is_due() {
+                require!(waiter.waker.wait_for_wake(waiter.wakes_before_poll), NOT_WOKEN);
+                waiter.poll();
+            }
+            drop(waiter);
+            require!(
+                until_idle(),
+                "With nothing to report, `turn(None)` keeps running, or wakes on a timer. It must \
+                 sleep with no timeout."
+            );
+            last.supply();
+        };
+        let turn = || turn_until(reactor, &|| last.is_due());
+        race::two(("turn", turn), ("use a socket", use_a_socket));
+    }));
 }

@@ -7,14 +7,20 @@ use std::net::Shutdown;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
+use probe::threads::until_asleep;
 use probe::{Gate, check, if_stuck, net, require, require_eq, spy, yield_times};
-use support::{HOUR, echoes, new_runtime, start_server_with_clients};
+use support::{
+    HOUR, echoes, new_runtime, opened_when, run, spawn, spawn_then_open, start_server_with_clients,
+};
 
 /// No socket and no timer is involved, so only wakes keep the loop going.
-#[check(points = 2)]
+#[check(points = 2, stage = 1)]
 fn tasks_run_and_spawn_tasks() {
     let (mut runtime, handle) = new_runtime();
-    if_stuck("The future woke itself during its poll, and the runtime slept all the same.");
+    if_stuck(
+        "The future woke itself during its poll, and `block_on` never finished it. Does a wake \
+         keep the runtime from sleeping? Is its flag cleared before the polls, not after them?",
+    );
     require_eq!(
         runtime.block_on(async {
             yield_times(3).await;
@@ -34,8 +40,9 @@ fn tasks_run_and_spawn_tasks() {
         std::future::pending().await
     };
     if_stuck(
-        "A spawned task never ran. A spawn must keep the runtime from sleeping, as a \
-         wake does.",
+        "A task was to yield, and then to spawn one that wakes the main future, and `block_on` \
+         never returned. Are spawned tasks polled? Does a spawn keep the runtime from sleeping, \
+         as a wake does?",
     );
     runtime.block_on(async {
         handle.spawn(spy("parent", parent).0);
@@ -44,28 +51,50 @@ fn tasks_run_and_spawn_tasks() {
 }
 
 /// The short sleeps begin when the runtime already knows of a long one.
-#[check(points = 2)]
+#[check(points = 1, stage = 2, in_turns)]
 fn the_runtime_wakes_for_the_earliest_timer() {
     let (mut runtime, handle) = new_runtime();
     handle.spawn(handle.sleep(HOUR));
-    if_stuck(
-        "The runtime slept through a timer. After the polls, make the next deadline \
-         the timeout of the wait, and after the wait, wake the timers that are due.",
-    );
+    let slept_through = "The runtime slept through a timer. Is the timeout of the wait the time \
+                         to the next deadline, worked out after the polls? Are the due timers \
+                         woken after the wait?";
+    if_stuck(slept_through);
     runtime.block_on(async {
         for duration in [0, 2_500, 900].map(Duration::from_micros) {
             yield_times(3).await;
             let start = Instant::now();
             spy("sleep", handle.sleep(duration)).0.await;
             require!(start.elapsed() >= duration, "A sleep ended before its deadline.");
+            require!(start.elapsed() < HOUR / 2, slept_through);
         }
     });
 }
 
-#[check(points = 1)]
+/// Each wake comes once the runtime sleeps: first with no timer, and then with a far one.
+#[check(points = 1, stage = 3, in_turns)]
+fn a_wake_from_another_thread_ends_the_wait() {
+    let unheard = "Another thread woke a future while the runtime slept, and it was never polled. \
+                   Does the waker ring the bell, each time that the thread may be asleep?";
+    if_stuck(unheard);
+    let start = Instant::now();
+    let (mut runtime, handle) = new_runtime();
+    for _ in 0..2 {
+        run(&mut runtime, async {
+            opened_when(until_asleep).wait().await;
+            spawn_then_open(&handle, opened_when(until_asleep).wait()).wait().await;
+        });
+        spawn(&handle, handle.sleep(HOUR));
+    }
+    require!(start.elapsed() < HOUR / 2, unheard);
+}
+
+#[check(points = 1, stage = 4)]
 fn the_server_echoes_for_many_clients() {
     let (address, mut clients) = start_server_with_clients(HOUR, 20);
-    if_stuck("A client got no echo while others were connected. Does each have a task of its own?");
+    if_stuck(
+        "Many clients were connected, and one got no echo. Does each have a task of its own, which \
+         writes back each read? Does the runtime wait in the `Poller` that has their sockets?",
+    );
     for text in ["a longer greeting", "bye"] {
         for client in clients.iter_mut().rev() {
             require!(echoes(client, text), "A client did not get back what it had sent.");
@@ -76,6 +105,6 @@ fn the_server_echoes_for_many_clients() {
     clients[0].shutdown(Shutdown::Write).unwrap();
     require!(
         matches!(clients[0].read(&mut [0]), Ok(0)),
-        "The server sent more than it had received."
+        "A client finished sending, and got more bytes or an error in place of a clean close."
     );
 }

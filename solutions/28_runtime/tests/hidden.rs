@@ -2,7 +2,7 @@
 
 use std::future::{pending, poll_fn};
 use std::io::{ErrorKind, Read, Write};
-use std::pin::{Pin, pin};
+use std::pin::pin;
 use std::sync::{Arc, Mutex};
 use std::task::{Poll, Waker};
 use std::thread;
@@ -14,49 +14,22 @@ use probe::{DropCounter, Gate, check, fail, if_stuck, net, race, require, spy, y
 use runtime::Handle;
 
 use crate::visible::support::{
-    HOUR, echoes, in_thread, new_runtime, run, spawn, spawn_server, start_server,
+    HOUR, RESTLESS, echoes, in_thread, new_runtime, opened_when, run, spawn, spawn_server,
+    spawn_then_open, start_server,
 };
 
 const MOMENT: Duration = Duration::from_millis(1);
 
 const WAKE_LOST: &str = "The runtime sleeps, and a future that is new or was woken has not been \
-    polled. Can a wake come after the runtime's last look, and not ring the bell? Can the runtime \
-    overwrite a wake, or clear one that it has not acted on?";
-const RESTLESS: &str = "With nothing to do, the runtime spins or keeps waking on a timer. Wait \
-    with no timeout unless something was woken or a sleep is waiting, and then until its deadline.";
+    polled. Can a wake come after the runtime's last look, and not ring the bell, or ring before \
+    it leaves its mark? Can the runtime overwrite a wake, or clear one that it has not acted on?";
 
-/// Spawns a task that awaits `future`, and then opens the gate that this returns.
-fn spawn_then_open(handle: &Handle, future: impl Future<Output = ()> + 'static) -> Gate {
-    spawn_boxed_then_open(handle, Box::pin(future))
-}
-
-fn spawn_boxed_then_open(handle: &Handle, future: Pin<Box<dyn Future<Output = ()>>>) -> Gate {
-    let done = Gate::new("done");
-    let opener = done.clone();
-    spawn(handle, async move {
-        spy("task", future).0.await;
-        opener.open();
-    });
-    done
-}
-
-/// A gate that another thread opens once `asleep` has seen the runtime sleep.
-fn opened_when(asleep: fn() -> bool) -> Gate {
-    let gate = Gate::new("remote");
-    let opener = gate.clone();
-    in_thread(move || {
-        require!(asleep(), RESTLESS);
-        opener.open();
-    });
-    gate
-}
-
-#[check(points = 1, seconds = 10)]
-fn the_runtime_does_not_sleep_on_work_that_is_due() {
+#[check(points = 1, stage = 1)]
+fn many_tasks_may_be_spawned_at_once() {
     if_stuck(
-        "Many tasks were spawned at once, and the runtime slept before all had run. A \
-         stream that gives an item owes you no wake: poll the new tasks, and the set, \
-         until they have no more.",
+        "Many tasks were spawned at once, and the runtime slept before all had run. A stream that \
+         gives an item owes you no wake. Do you poll the new tasks, and the set, until they have \
+         no more?",
     );
     let (mut runtime, handle) = new_runtime();
     let tasks = DropCounter::new();
@@ -71,7 +44,143 @@ fn the_runtime_does_not_sleep_on_work_that_is_due() {
         });
     }
     run(&mut runtime, done.wait());
+}
 
+#[check(points = 1)]
+fn tasks_last_as_long_as_the_runtime() {
+    let ((mut runtime, handle), tasks) = (new_runtime(), DropCounter::new());
+    let (later, never) = (Gate::new("later"), Gate::new("never"));
+    let keep = |gate: &Gate| {
+        let kept = (tasks.token(), handle.clone(), handle.sleep(HOUR), gate.wait());
+        spawn(&handle, async move {
+            let (_token, _handle, sleep, wait) = kept;
+            futures::future::join(sleep, wait).await;
+        });
+    };
+    keep(&never);
+    let done = Gate::new("done");
+    let (wait, opener) = (later.wait(), done.clone());
+    let left_behind = async move {
+        wait.await;
+        opener.open();
+    };
+    spawn(&handle, spy("left behind", left_behind).0);
+    if_stuck(
+        "Tasks that wait for ever were left, and `block_on` did not return. Does it return as \
+         soon as its own future is ready?",
+    );
+    run(&mut runtime, spawn_then_open(&handle, async {}).wait());
+    later.open();
+    if_stuck(
+        "A task that one `block_on` left behind was woken, and did not go on in the next. Is it \
+         dropped with the first? Does the start of the second forget a wake?",
+    );
+    run(&mut runtime, done.wait());
+
+    keep(&never);
+    if_stuck("Dropping a runtime, or a wake after that, never returned.");
+    drop(runtime);
+    require!(
+        tasks.alive() == 0,
+        "Tasks outlived the runtime. Does a `Handle` own the tasks? A task can own a `Handle`, \
+         and then neither is ever dropped."
+    );
+    let mut waker = None;
+    run(
+        &mut new_runtime().0,
+        poll_fn(|context| {
+            waker = Some(context.waker().clone());
+            Poll::Ready(())
+        }),
+    );
+    waker.expect("`block_on` polls its future").wake();
+}
+
+#[check(points = 1, stage = 2, in_turns)]
+fn sleeps_with_one_deadline_all_end() {
+    if_stuck(
+        "Many sleeps were due at once, and not all of them ended. Two can have the very same \
+         deadline. Is each that is due woken?",
+    );
+    let (mut runtime, handle) = new_runtime();
+    let deadline = Instant::now() + Duration::from_millis(10);
+    let sleep = |_| handle.sleep(deadline.saturating_duration_since(Instant::now()));
+    let sleeps: Vec<_> = (0..200).map(sleep).collect();
+    let ended: Vec<_> = sleeps.into_iter().map(|sleep| spawn_then_open(&handle, sleep)).collect();
+    run(&mut runtime, async {
+        for gate in ended {
+            gate.wait().await;
+        }
+    });
+}
+
+/// Yields until `done` says so, and fails the check if that takes too long.
+async fn stay_busy(mut done: impl FnMut() -> bool, starved: &'static str) {
+    // An echo needs several turns: to accept, to start its task, and to read.
+    for turn in 1..50_000 {
+        if done() {
+            return;
+        }
+        // So that a kernel which is slow to deliver fails nobody.
+        if turn % 2_000 == 0 {
+            thread::sleep(Duration::from_millis(5));
+        }
+        yield_times(1).await;
+    }
+    fail!(starved);
+}
+
+/// Spawns a task that spawns the next, until `stop` opens.
+fn relay(handle: Handle, stop: Gate, turn: usize) {
+    require!(
+        turn < 50_000,
+        "Tasks that keep spawning starved the main future. Bound the work of each round."
+    );
+    if !stop.is_open() {
+        spawn(&handle.clone(), async move { relay(handle, stop, turn + 1) });
+    }
+}
+
+#[check(points = 1)]
+fn a_busy_future_starves_no_timer_and_no_other_future() {
+    let (mut runtime, handle) = new_runtime();
+    run(&mut runtime, async {
+        let task = spawn_then_open(&handle, yield_times(1));
+        stay_busy(|| task.is_open(), "A busy main future starved a task. Poll both on each round.")
+            .await;
+
+        let (inner, started) = (handle.clone(), Gate::new("started"));
+        let opener = started.clone();
+        let timer = spawn_then_open(&handle, async move {
+            opener.open();
+            inner.sleep(Duration::from_millis(2)).await;
+        });
+        started.wait().await;
+        thread::sleep(Duration::from_millis(3));
+        stay_busy(
+            || timer.is_open(),
+            "A timer was due, and a busy future kept it from firing. Wake the due timers \
+             on busy rounds too.",
+        )
+        .await;
+
+        let stop = Gate::new("stop");
+        let until = stop.clone();
+        spawn(
+            &handle,
+            stay_busy(
+                move || until.is_open(),
+                "A task that keeps yielding starved the main future. Bound the work of each round.",
+            ),
+        );
+        relay(handle.clone(), stop.clone(), 0);
+        yield_times(2).await;
+        stop.open();
+    });
+}
+
+#[check(points = 1, seconds = 10)]
+fn the_runtime_does_not_sleep_on_work_that_is_due() {
     if_stuck(
         "A deadline passed while the runtime was awake, and it slept through it. Does a deadline \
          in the past mean a timeout of zero? Can it pass between two looks at the clock?",
@@ -97,31 +206,16 @@ fn the_runtime_does_not_sleep_on_work_that_is_due() {
         };
         // The clock moves on while the runtime is held up, since another thread waits for it.
         let wait = || (0..4).for_each(|_| thread::sleep(3 * MOMENT / 2));
-        race::two(("block_on", || run(&mut runtime, sleeps)), ("time passes", wait));
+        race::two(("block_on", || run(&mut runtime, sleeps)), ("wait for time to pass", wait));
     });
 }
 
-#[check(points = 1)]
-fn a_wake_from_another_thread_ends_the_wait() {
-    if_stuck(
-        "A task was woken, but its thread was asleep in the poller. Have the waker \
-         ring the bell too, each time that the thread may be asleep.",
-    );
-    let (mut runtime, handle) = new_runtime();
-    for _ in 0..2 {
-        run(&mut runtime, async {
-            opened_when(until_asleep).wait().await;
-            spawn_then_open(&handle, opened_when(until_asleep).wait()).wait().await;
-        });
-        spawn(&handle, handle.sleep(HOUR));
-    }
-}
-
-#[check(points = 1)]
+#[check(points = 1, stage = 3, in_turns)]
 fn a_wake_during_a_poll_is_not_lost() {
     if_stuck(
-        "Another thread woke a future during its poll, and the runtime slept all the \
-         same. Clear the flag before the polls, not after them.",
+        "Another thread woke a future during its poll, and the wake hung or no poll followed. Is \
+         the flag cleared before the polls, not after them? Is a lock that the wake needs held \
+         during a poll?",
     );
     let woken_meanwhile = || {
         let mut polled = false;
@@ -137,6 +231,52 @@ fn a_wake_during_a_poll_is_not_lost() {
     let (mut runtime, handle) = new_runtime();
     run(&mut runtime, woken_meanwhile());
     run(&mut runtime, spawn_then_open(&handle, woken_meanwhile()).wait());
+}
+
+#[check(points = 1, seconds = 10)]
+fn an_idle_runtime_sleeps() {
+    if_stuck("Another thread woke a future while the runtime slept, and it was never polled.");
+    // A deadline is always near, and the thread must sleep until it all the same.
+    race::explore(|| {
+        race::calmly(|| {
+            let (mut runtime, handle) = new_runtime();
+            let timers = handle.clone();
+            spawn(&handle, async move {
+                loop {
+                    timers.sleep(Duration::from_millis(500)).await;
+                }
+            });
+            let near = || {
+                require!(
+                    until_asleep(),
+                    "The runtime spins while a deadline is near. Does it wait for all of the time that is \
+             left, or round it down?"
+                );
+                true
+            };
+            run(&mut runtime, opened_when(near).wait());
+        })
+    });
+
+    race::explore(|| {
+        race::calmly(|| {
+            let (mut runtime, handle) = new_runtime();
+            let (bystander, seen) = spy("bystander", pending());
+            spawn(&handle, bystander);
+            run(&mut runtime, async {
+                spawn_then_open(&handle, yield_times(100)).wait().await;
+                opened_when(until_idle).wait().await;
+                undisturbed().await;
+                spawn(&handle, handle.sleep(HOUR));
+                opened_when(until_idle).wait().await;
+            });
+            require!(
+                seen.polls() < 10,
+                "A task that was never woken was polled again and again. Give each task its \
+                 own waker."
+            );
+        });
+    });
 }
 
 /// A future that another thread wakes, once for each letter that it posts.
@@ -253,6 +393,15 @@ fn wakes_may_meet_each_other_and_a_timer() {
     }
     race::explore(beside_a_runtime(None, |[main, task, _]| wake_both(main, task)));
     race::explore_briefly(beside_a_runtime(None, |[_, first, second]| wake_both(first, second)));
+    // The second wake comes while the first future is still queued.
+    race::explore_briefly(beside_a_runtime(None, |[_, first, second]| {
+        first.post();
+        second.post();
+    }));
+    race::explore_briefly(beside_a_runtime(None, |[main, task, _]| {
+        task.post();
+        main.post();
+    }));
     race::explore_briefly(beside_a_runtime(Some(MOMENT), |[main, ..]| {
         let later = || (thread::sleep(2 * MOMENT), main.post());
         race::two(("wake", || main.post()), ("wake after a timer", later));
@@ -303,65 +452,7 @@ fn a_wake_may_meet_the_end_of_block_on_or_of_the_runtime() {
     });
 }
 
-#[check(points = 1, seconds = 10)]
-fn an_idle_runtime_sleeps() {
-    // A deadline is always near, and the thread must sleep until it all the same.
-    let (mut runtime, handle) = new_runtime();
-    let timers = handle.clone();
-    spawn(&handle, async move {
-        loop {
-            timers.sleep(Duration::from_millis(500)).await;
-        }
-    });
-    let near = || {
-        require!(
-            until_asleep(),
-            "The runtime spins while a deadline is near. Wait for all of the time that is \
-             left, and do not round it down."
-        );
-        true
-    };
-    run(&mut runtime, opened_when(near).wait());
-
-    if_stuck(RESTLESS);
-    race::explore(|| {
-        race::calmly(|| {
-            let (mut runtime, handle) = new_runtime();
-            let (bystander, seen) = spy("bystander", pending());
-            spawn(&handle, bystander);
-            run(&mut runtime, async {
-                spawn_then_open(&handle, yield_times(100)).wait().await;
-                opened_when(until_idle).wait().await;
-                undisturbed().await;
-                spawn(&handle, handle.sleep(HOUR));
-                opened_when(until_idle).wait().await;
-            });
-            require!(
-                seen.polls() < 10,
-                "A task that was never woken was polled again and again. Give each task its \
-                 own waker."
-            );
-        });
-    });
-}
-
-/// Yields until `done` says so, and fails the check if that takes too long.
-async fn stay_busy(mut done: impl FnMut() -> bool, starved: &'static str) {
-    // An echo needs several turns: to accept, to start its task, and to read.
-    for turn in 1..50_000 {
-        if done() {
-            return;
-        }
-        // So that a kernel which is slow to deliver fails nobody.
-        if turn % 2_000 == 0 {
-            thread::sleep(Duration::from_millis(5));
-        }
-        yield_times(1).await;
-    }
-    fail!(starved);
-}
-
-#[check(points = 1)]
+#[check(points = 1, stage = 4)]
 fn a_busy_task_does_not_starve_sockets() {
     let threads = started_during(|| {
         let (mut runtime, handle) = new_runtime();
@@ -375,8 +466,9 @@ fn a_busy_task_does_not_starve_sockets() {
                 client.write_all(b"x").unwrap();
                 stay_busy(
                     || client.read(&mut [0]).is_ok(),
-                    "The run queue never emptied, so the sockets never had a turn. Look at them, \
-                     without blocking, every so many polls.",
+                    "One task kept yielding, and a client got no echo meanwhile. Do the sockets \
+                     have a turn while tasks are ready? Look at them, without blocking, every so \
+                     many polls.",
                 )
                 .await;
                 yield_times(100).await;
@@ -387,118 +479,42 @@ fn a_busy_task_does_not_starve_sockets() {
     require!(threads == 0, "A thread was started. The runtime and `serve` need only the one.");
 }
 
-/// Spawns a task that spawns the next, until `stop` opens.
-fn relay(handle: Handle, stop: Gate, turn: usize) {
+#[check(points = 1, seconds = 5)]
+fn a_flood_comes_back_whole_and_a_reset_harms_nobody() {
+    let address = start_server(HOUR);
+    let (mut client, mut rude) = (net::connect(address), net::connect(address));
+    if_stuck("A client got no echo.");
+    rude.write_all(b"x").unwrap();
+    let _ = rude.peek(&mut [0]);
+    // Closing with unread bytes resets the connection.
+    drop(rude);
+    let _ = until_asleep();
     require!(
-        turn < 50_000,
-        "Tasks that keep spawning starved the main future. Bound the work of each round."
+        echoes(&mut client, "still there?"),
+        "One client reset its connection, and another then got no echo. Does an error end only \
+         its own connection?"
     );
-    if !stop.is_open() {
-        spawn(&handle.clone(), async move { relay(handle, stop, turn + 1) });
-    }
-}
 
-#[check(points = 1)]
-fn a_busy_future_starves_no_timer_and_no_other_future() {
-    let (mut runtime, handle) = new_runtime();
-    run(&mut runtime, async {
-        let task = spawn_then_open(&handle, yield_times(1));
-        stay_busy(|| task.is_open(), "A busy main future starved a task. Poll both on each round.")
-            .await;
-
-        let (inner, started) = (handle.clone(), Gate::new("started"));
-        let opener = started.clone();
-        let timer = spawn_then_open(&handle, async move {
-            opener.open();
-            inner.sleep(Duration::from_millis(2)).await;
-        });
-        started.wait().await;
-        thread::sleep(Duration::from_millis(3));
-        stay_busy(
-            || timer.is_open(),
-            "A timer was due, and a busy future kept it from firing. Wake the due timers \
-             on busy rounds too.",
-        )
-        .await;
-
-        let stop = Gate::new("stop");
-        let until = stop.clone();
-        spawn(
-            &handle,
-            stay_busy(
-                move || until.is_open(),
-                "A task that keeps yielding starved the main future. Bound the work of each round.",
-            ),
-        );
-        relay(handle.clone(), stop.clone(), 0);
-        yield_times(2).await;
-        stop.open();
-    });
-}
-
-#[check(points = 1)]
-fn sleeps_with_one_deadline_all_end() {
-    if_stuck(
-        "Many sleeps were due at once, and not all of them ended. Two can have the \
-         very same deadline, and each that is due must be woken.",
-    );
-    let (mut runtime, handle) = new_runtime();
-    let deadline = Instant::now() + Duration::from_millis(10);
-    let sleep = |_| handle.sleep(deadline.saturating_duration_since(Instant::now()));
-    let sleeps: Vec<_> = (0..200).map(sleep).collect();
-    let ended: Vec<_> = sleeps.into_iter().map(|sleep| spawn_then_open(&handle, sleep)).collect();
-    run(&mut runtime, async {
-        for gate in ended {
-            gate.wait().await;
-        }
-    });
-}
-
-#[check(points = 1)]
-fn tasks_last_as_long_as_the_runtime() {
-    let ((mut runtime, handle), tasks) = (new_runtime(), DropCounter::new());
-    let (later, never) = (Gate::new("later"), Gate::new("never"));
-    let keep = |gate: &Gate| {
-        let kept = (tasks.token(), handle.clone(), handle.sleep(HOUR), gate.wait());
-        spawn(&handle, async move {
-            let (_token, _handle, sleep, wait) = kept;
-            futures::future::join(sleep, wait).await;
-        });
-    };
-    keep(&never);
-    let done = spawn_then_open(&handle, later.wait());
-    if_stuck(
-        "Each spawned task must run, and `block_on` must return when its own future is \
-         ready, though tasks are left.",
-    );
-    run(&mut runtime, spawn_then_open(&handle, async {}).wait());
-    later.open();
-    if_stuck("A task that one `block_on` left behind did not go on in the next.");
-    run(&mut runtime, done.wait());
-
-    keep(&never);
-    drop(runtime);
-    require!(
-        tasks.alive() == 0,
-        "Tasks outlived the runtime. If a `Handle` owns the tasks and a task owns a \
-         `Handle`, neither is ever dropped."
-    );
-    let mut waker = None;
-    run(
-        &mut new_runtime().0,
-        poll_fn(|context| {
-            waker = Some(context.waker().clone());
-            Poll::Ready(())
-        }),
-    );
-    waker.expect("`block_on` polls its future").wake();
+    // More than the kernel buffers, so that the server has to wait for room.
+    let flood = b"0123456".repeat(700_000);
+    let (mut reply, mut writer) = (vec![0; flood.len()], client.try_clone().unwrap());
+    let lost = "A client sent a lot and was slow to read, and its bytes did not all come back in order. \
+         Is all of each read written before the next, with `idle` to wait for room?";
+    if_stuck(lost);
+    let sent = flood.clone();
+    in_thread(move || _ = writer.write_all(&sent));
+    let _ = until_asleep();
+    require!(client.read_exact(&mut reply).is_ok() && reply == flood, lost);
 }
 
 #[check(points = 1, seconds = 5)]
 fn only_a_silent_client_is_closed() {
-    if_stuck("A silent client was never closed. Race each read against a sleep of `idle`.");
-    let early = "A client was closed before it had been silent for `idle`. Start a new sleep \
-                 for each wait, not one for the whole connection.";
+    if_stuck(
+        "A silent client was never closed, or a talking one got no echo. Is each read raced \
+         against a sleep of `idle`?",
+    );
+    let early = "A client was closed before it had been silent for `idle`. Is there a new sleep for each \
+         wait, not one for the whole connection?";
     // On a busy machine the client itself may fall silent. It then tries again
     // with a more patient server.
     let mut patience = (0..7).map(|doublings| Duration::from_millis(12 << doublings));
@@ -527,38 +543,11 @@ fn only_a_silent_client_is_closed() {
     require!(kept_talking, early);
 }
 
-#[check(points = 1, seconds = 5)]
-fn a_flood_comes_back_whole_and_a_reset_harms_nobody() {
-    let address = start_server(HOUR);
-    let (mut client, mut rude) = (net::connect(address), net::connect(address));
-    if_stuck("A client got no echo.");
-    rude.write_all(b"x").unwrap();
-    let _ = rude.peek(&mut [0]);
-    // Closing with unread bytes resets the connection.
-    drop(rude);
-    let _ = until_asleep();
-    require!(
-        echoes(&mut client, "still there?"),
-        "One client's reset took the server with it. An error ends only its own connection."
-    );
-
-    // More than the kernel buffers, so that the server has to wait for room.
-    let flood = b"0123456".repeat(700_000);
-    let (mut reply, mut writer) = (vec![0; flood.len()], client.try_clone().unwrap());
-    let lost = "Bytes were lost once the client was slow to read. Write all of each read \
-                before the next.";
-    if_stuck(lost);
-    let sent = flood.clone();
-    in_thread(move || _ = writer.write_all(&sent));
-    let _ = until_asleep();
-    require!(client.read_exact(&mut reply).is_ok() && reply == flood, lost);
-}
-
 #[check(points = 1, seconds = 3)]
 fn a_client_that_never_reads_is_closed() {
     if_stuck(
-        "A client that never reads held its connection for ever. Race each write \
-         against a sleep too.",
+        "A client that never reads held its connection for ever. Is each write raced against a \
+         sleep too?",
     );
     let block = vec![0; 1 << 16];
     // On a busy machine the client may fall silent, and be closed for that. That

@@ -7,10 +7,14 @@ use std::pin::{Pin, pin};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use probe::{fail, net};
+use probe::{Gate, fail, net, require, spy};
 use runtime::{Handle, Runtime, serve};
 
 pub const HOUR: Duration = Duration::from_secs(3600);
+
+pub const RESTLESS: &str = "With nothing to do, the runtime spins or keeps waking on a timer. Is the \
+    timeout `None` unless something was woken or a sleep is waiting, and then all of the time \
+    until its deadline?";
 
 pub fn new_runtime() -> (Runtime, Handle) {
     let runtime = Runtime::new().expect("a runtime can be made");
@@ -31,6 +35,32 @@ pub fn spawn(handle: &Handle, future: impl Future<Output = ()> + 'static) {
 
 pub fn in_thread(work: impl FnOnce() + Send + 'static) -> JoinHandle<()> {
     thread::spawn(Box::new(work) as Box<dyn FnOnce() + Send>)
+}
+
+/// Spawns a task that awaits `future`, and then opens the gate that this returns.
+pub fn spawn_then_open(handle: &Handle, future: impl Future<Output = ()> + 'static) -> Gate {
+    spawn_boxed_then_open(handle, Box::pin(future))
+}
+
+fn spawn_boxed_then_open(handle: &Handle, future: Pin<Box<dyn Future<Output = ()>>>) -> Gate {
+    let done = Gate::new("done");
+    let opener = done.clone();
+    spawn(handle, async move {
+        spy("task", future).0.await;
+        opener.open();
+    });
+    done
+}
+
+/// A gate that another thread opens once `asleep` has seen the runtime sleep.
+pub fn opened_when(asleep: fn() -> bool) -> Gate {
+    let gate = Gate::new("remote");
+    let opener = gate.clone();
+    in_thread(move || {
+        require!(asleep(), RESTLESS);
+        opener.open();
+    });
+    gate
 }
 
 async fn never_ending(server: impl Future<Output = io::Result<Infallible>>) {

@@ -2,17 +2,22 @@
 
 pub mod support;
 
+use std::mem::ManuallyDrop;
 use std::sync::{Arc, Barrier};
 use std::thread;
 
-use probe::{Gate, check, if_stuck, require, spy, yield_times};
-use support::{keep, settle, start};
+use probe::threads::started_during;
+use probe::{Gate, check, if_stuck, race, require, spy, yield_times};
+use support::{
+    LEFT_WAITING, SHUTDOWN_HANGS, keep, occupy, settle, spawn_marker, start, watched_pool,
+};
 use work_stealing::{Pool, Spawner};
 
 /// Wakes come from the task itself, and from a thread outside the pool.
-#[check(points = 2)]
+#[check(points = 2, stage = 1, in_turns)]
 fn tasks_run_and_are_woken() {
-    run_a_request(&start(2));
+    let threads = started_during(|| run_a_request(&start(3)));
+    require!(threads == 3, "The pool must start one thread for each local queue, and no others.");
     run_a_request(&keep(Pool::new(2)));
 }
 
@@ -25,20 +30,36 @@ fn run_a_request(spawner: &Spawner) {
         wait.await;
         finished.open();
     };
-    spawner.spawn(spy("request", request).0);
+    let (request, seen) = spy("request", request);
+    if_stuck("A spawn or a wake never returned. Does it need a lock that a worker holds?");
     settle();
+    spawner.spawn(request);
+    settle();
+    require!(
+        seen.polls() > 0,
+        "A task was spawned while the workers slept, and no worker ever polled it. Does a spawn \
+         push the task, and then wake a worker?"
+    );
+    require!(
+        seen.polls() > 3,
+        "A task woke itself during its poll, and that wake was lost. Is it noted, and the task \
+         queued again when the poll ends?"
+    );
     reply.open();
-    if_stuck("A task was spawned or woken, and no worker ever polled it.");
+    if_stuck(
+        "An idle task was woken from outside the pool, and no worker polled it again. Does a wake \
+         push the task, and then wake a worker?",
+    );
     done.block();
 }
 
 /// A barrier opens only if all four tasks are inside a poll at once.
-#[check(points = 2)]
+#[check(points = 1, in_turns)]
 fn every_worker_takes_part() {
     let spawner = start(4);
     if_stuck(
-        "Four tasks were spawned on four sleeping workers, and not all of them ran \
-         at once. Each push must wake a worker that is still asleep.",
+        "Four tasks were spawned on four sleeping workers, and not all of them ran at once. Does \
+         each push wake a worker that is still asleep? Does a worker hold a lock while it polls?",
     );
     for one_by_one in [true, false, false, false] {
         settle();
@@ -54,17 +75,17 @@ fn every_worker_takes_part() {
 }
 
 /// The parent never leaves its poll, so its children run only if they are stolen.
-#[check(points = 2)]
+#[check(points = 1, stage = 2, in_turns)]
 fn work_behind_a_busy_worker_is_stolen() {
     let spawner = start(4);
     if_stuck(
-        "Tasks stayed in a busy worker's queue while other workers slept. A local \
-         push must wake a sleeper too, and a thief must try every queue.",
+        "A task spawned three others and stayed in its poll, and the three idle workers did not \
+         run them all. Does a local push wake a sleeper too? Does a thief try every queue?",
     );
     for one_by_one in [true, false, false] {
         let barrier = Arc::new(Barrier::new(5));
         let (inner, theirs) = (spawner.clone(), barrier.clone());
-        let go = support::occupy(&spawner, move || {
+        let go = occupy(&spawner, move || {
             for barrier in vec![theirs.clone(); 3] {
                 inner.spawn(async move { _ = barrier.wait() });
                 if one_by_one {
@@ -77,4 +98,37 @@ fn work_behind_a_busy_worker_is_stolen() {
         go.open();
         barrier.wait();
     }
+}
+
+/// One worker is in a poll, and the other two sleep.
+#[check(points = 1, stage = 3, in_turns)]
+fn shutdown_waits_for_the_poll_in_progress() {
+    let pool = watched_pool(3);
+    let go = occupy(&pool.spawner(), || {});
+    let stopping = thread::spawn(move || pool.shutdown());
+    settle();
+    require!(
+        !stopping.is_finished(),
+        "Shutdown returned in the middle of a poll. Join the workers."
+    );
+    if_stuck(SHUTDOWN_HANGS);
+    go.open();
+    stopping.join().expect("shutdown does not panic");
+}
+
+/// The worker leaves a poll, finds no work, and goes to sleep. The spawn meets each step of that.
+#[check(points = 1, stage = 4, seconds = 10)]
+fn a_spawn_may_meet_a_worker_that_falls_asleep() {
+    race::explore_briefly(|| {
+        if_stuck("A spawn never returned. Do two threads take two locks in opposite orders?");
+        let pool = ManuallyDrop::new(race::calmly(|| Pool::new(1)));
+        let spawner = pool.spawner();
+        let go = race::calmly(|| occupy(&spawner, || {}));
+        let ((), ran) =
+            race::two(("end a poll", || go.open()), ("spawn", || spawn_marker(&spawner)));
+        settle();
+        require!(ran.is_open(), LEFT_WAITING);
+        if_stuck(SHUTDOWN_HANGS);
+        race::calmly(|| ManuallyDrop::into_inner(pool).shutdown());
+    });
 }

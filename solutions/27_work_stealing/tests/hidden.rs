@@ -1,27 +1,26 @@
 //! The hidden checks: one for each rule of the lesson.
 
+use std::collections::VecDeque;
 use std::future::poll_fn;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Barrier, Mutex, mpsc};
 use std::task::{Poll, Waker};
-use std::thread;
+use std::thread::{self, ThreadId};
 
-use probe::threads::{started_during, until_idle};
+use crossbeam_deque::Injector;
+use probe::threads::{until_asleep, until_idle};
 use probe::{DropCounter, Gate, Spy, check, fail, if_stuck, race, require, spy, yield_times};
 use work_stealing::{Pool, Queue, Spawner, Task};
 
-use crate::visible::support::{Place, occupy, pushes, settle, spawn_marker, start, watched_pool};
+use crate::visible::support::{
+    LEFT_WAITING, Place, SHUTDOWN_HANGS, occupy, pushes, settle, spawn_marker, start, watched_pool,
+};
 
-const LEFT_WAITING: &str = "A task waits in a queue while a worker sleeps. Does a worker mark \
-    itself asleep, and then look at every queue? Does a spawn push, and then look for sleepers? \
-    Can its notification come too early, or go to a worker that has found other work?";
 const WAKE_LOST: &str = "A task was woken, the workers sleep, and no poll has followed that wake. \
     Can a wake get in between two steps of another, or of a worker that ends a poll or falls \
     asleep?";
 const STUCK: &str = "A spawn or a wake never returned. Does it wait for a poll to end, or do two \
     threads take two locks in opposite orders?";
-const SHUTDOWN_HANGS: &str = "Shutdown hangs. Is every worker woken? Can one miss the order \
-    between its look at the flag and its sleep? Is a future dropped under a lock?";
 
 /// Spawns a task that is ready on poll number `polls`, and waits for its first
 /// poll, which lasts until `leave` is open.
@@ -48,7 +47,85 @@ impl Drop for Farewell {
     }
 }
 
-#[check(points = 1)]
+#[check(points = 1, stage = 1, in_turns)]
+fn a_wake_during_a_poll_waits_its_turn() {
+    let (spawner, leave) = (start(2), Gate::new("leave the poll"));
+    let (waker, seen) = spawn_waiter(&spawner, 2, Some(leave.clone()));
+    if_stuck(
+        "A task was woken during its poll, and `wake` did not return. Does the worker hold a lock \
+         that it needs while it polls?",
+    );
+    waker.wake_by_ref();
+    waker.wake_by_ref();
+    settle();
+    if_stuck(
+        "A task was woken during its poll, and then the other worker ran no new task. Did it take \
+         the task that is still being polled, and wait for that poll? Only note the wake, and \
+         queue the task when its poll ends.",
+    );
+    spawn_marker(&spawner).block();
+    leave.open();
+    settle();
+    require!(seen.finished(), "A wake came from another thread during a poll, and was lost.");
+}
+
+#[check(points = 1, in_turns)]
+fn a_task_is_queued_once_and_dropped_when_done() {
+    let spawner = start(1);
+    let (waker, seen) = spawn_waiter(&spawner, 2, None);
+    let go = occupy(&spawner, || {});
+    let queued = pushes(|| (0..10).for_each(|_| waker.wake_by_ref()));
+    require!(
+        queued == [Place::Shared],
+        "Ten wakes from outside must put an idle task in the shared queue once."
+    );
+    go.open();
+    settle();
+    require!(
+        seen.dropped(),
+        "A task was woken for its last poll, and its future was never dropped. Does it live as \
+         long as its waker? Drop it at `Ready`."
+    );
+    waker.wake();
+    if_stuck("A late wake of a finished task stopped the worker.");
+    spawn_marker(&spawner).block();
+
+    if_stuck(
+        "A finished future woke its task and spawned as it was dropped, and that stopped the \
+         worker. Is a lock held while a future is dropped?",
+    );
+    let (inner, mut farewell) = (spawner.clone(), None);
+    spawner.spawn(poll_fn(move |context| {
+        farewell.replace(Farewell(context.waker().clone(), inner.clone()));
+        Poll::Ready(())
+    }));
+    settle();
+    spawn_marker(&spawner).block();
+}
+
+#[check(points = 1, in_turns)]
+fn a_panic_ends_only_its_task() {
+    let spawner = start(1);
+    let (sender, _kept_wakers) = mpsc::channel();
+    let (future, seen) = spy("panics", async move {
+        let _ = poll_fn(|context| Poll::Ready(sender.send(context.waker().clone()))).await;
+        yield_times(1).await;
+        std::panic::resume_unwind(Box::new(()))
+    });
+    spawner.spawn(future);
+    settle();
+    if_stuck(
+        "A task panicked, and its worker ran no task after that. Is the panic caught round the \
+         poll? Does it poison a lock?",
+    );
+    spawn_marker(&spawner).block();
+    require!(
+        seen.polls() == 2 && seen.dropped(),
+        "A task that has panicked must be dropped, even if its waker lives on."
+    );
+}
+
+#[check(points = 1, stage = 2, in_turns)]
 fn tasks_go_to_the_queue_of_their_worker() {
     let (spawner, other_pool) = (start(2), start(2));
     let outside = pushes(|| spawner.spawn(async {}));
@@ -73,14 +150,128 @@ fn tasks_go_to_the_queue_of_their_worker() {
             );
             require!(
                 pushes(|| other.spawn(async {})) == [Place::Shared],
-                "A worker of one pool spawned on another, and used a local queue. The \
-                 thread-local must say which pool the thread works for."
+                "A worker of one pool spawned on another, and did not push to that pool's shared \
+                 queue. Does the thread-local say which pool the thread works for?"
             );
             let _ = sender.send(spawned[0]);
         });
         settle();
     }
     require!(results.recv() != results.recv(), "Two workers pushed to the same local queue.");
+}
+
+/// Spawns a task that spawns the next, until `stop` opens.
+fn relay(spawner: Spawner, stop: Gate, turn: usize) {
+    require!(
+        turn < 1_100,
+        "The shared queue starved behind tasks that keep a local queue busy. Every \
+         so many polls, try the shared queue first."
+    );
+    if !stop.is_open() {
+        spawner.clone().spawn(async move { relay(spawner, stop, turn + 1) });
+    }
+}
+
+#[check(points = 1, in_turns)]
+fn no_queue_is_starved() {
+    if_stuck("A queued task never ran, though the worker was free to take it.");
+    let (spawner, stop) = (start(1), Gate::new("stop"));
+    let (inner, until, opener) = (spawner.clone(), stop.clone(), stop.clone());
+    let go = occupy(&spawner, || relay(inner, until, 0));
+    spawner.spawn(async move { opener.open() });
+    go.open();
+    stop.block();
+
+    let (backlog, done) = (Arc::new(AtomicUsize::new(0)), Gate::new("done"));
+    let (inner, ran, opener) = (spawner.clone(), backlog.clone(), done.clone());
+    let go = occupy(&spawner, move || {
+        inner.spawn(async move {
+            require!(
+                ran.load(SeqCst) <= 1_000,
+                "A local task starved behind a long shared queue. Do not always try the \
+                 shared queue first."
+            );
+            opener.open();
+        });
+    });
+    for ran in vec![backlog; 1_100] {
+        spawner.spawn(async move { _ = ran.fetch_add(1, SeqCst) });
+    }
+    go.open();
+    done.block();
+
+    let (inner, done) = (spawner.clone(), Gate::new("done"));
+    let opener = done.clone();
+    spawner.spawn(async move {
+        let sibling = spawn_marker(&inner);
+        for turn in 0.. {
+            require!(
+                turn < 1_100,
+                "A task that yields was polled again and again ahead of others. Put it at \
+                 the back of a queue."
+            );
+            if sibling.is_open() {
+                return opener.open();
+            }
+            yield_times(1).await;
+        }
+    });
+    done.block();
+}
+
+#[check(points = 1, stage = 3, in_turns)]
+fn shutdown_ends_the_polls_and_drops_the_tasks() {
+    let endless = "Tasks that never finish were left, and shutdown did not return. Does it wait for them? \
+         Do the workers look at the stop flag between polls?";
+    if_stuck(SHUTDOWN_HANGS);
+    watched_pool(3).shutdown();
+
+    if_stuck(endless);
+    let (pool, tasks) = (watched_pool(2), DropCounter::new());
+    let spawner = pool.spawner();
+    let (waker, waiter) = spawn_waiter(&spawner, 2, None);
+    let go = occupy(&spawner, || {});
+    let stopping = thread::spawn(move || pool.shutdown());
+    settle();
+    require!(
+        !stopping.is_finished(),
+        "Shutdown returned in the middle of a poll. Join the workers."
+    );
+    go.open();
+    stopping.join().expect("shutdown does not panic");
+    if_stuck("A wake or a spawn after shutdown never returned.");
+    waker.wake();
+    let token = tasks.token();
+    spawner.spawn(async move { drop(token) });
+    require!(
+        tasks.alive() == 0 && waiter.polls() == 1,
+        "After shutdown, a spawn must drop its future, and nothing may be polled."
+    );
+    if_stuck(
+        "A future that was spawned after shutdown spawned another as it was dropped, and that \
+         hung. Is a lock held while a future is dropped?",
+    );
+    let farewell = Farewell(Waker::noop().clone(), spawner.clone());
+    spawner.spawn(async move { drop(farewell) });
+
+    if_stuck(endless);
+    let pool = Pool::new(2);
+    let spawner = pool.spawner();
+    settle();
+    for _ in 0..4 {
+        let kept = (tasks.token(), pool.spawner());
+        spawner.spawn(async move {
+            let _kept = kept;
+            yield_times(usize::MAX).await;
+        });
+    }
+    spawn_marker(&spawner).block();
+    pool.shutdown();
+    require!(
+        tasks.alive() == 0,
+        "Queued tasks outlived the pool. Do they lead back to the queue that owns them? Empty it, \
+         or make that way back `Weak`."
+    );
 }
 
 /// Spawns tasks, and counts those that have yet to be polled.
@@ -145,6 +336,27 @@ fn shut_down(pool: Pool) {
     pool.shutdown();
 }
 
+#[check(points = 1, stage = 4, seconds = 10)]
+fn idle_workers_sleep() {
+    let restless = "Workers with nothing to do keep running, or keep waking on a timer. A \
+                    timeout only hides a lost wake: sleep until you are told.";
+    race::explore(move || {
+        race::calmly(|| {
+            if_stuck(restless);
+            let pool = Pool::new(2);
+            require!(until_idle(), restless);
+            let guests = Guests::of(&pool);
+            let _idle_task = spawn_waiter(&guests.spawner, 2, None);
+            guests.spawn_staying();
+            guests.spawn_brief();
+            require!(until_idle(), restless);
+            guests.leave.open();
+            require!(until_idle(), restless);
+            shut_down(pool);
+        });
+    });
+}
+
 // A worker that leaves a poll goes on to look for work, and then to sleep. So a party that ends a
 // poll lets the other party meet each of those steps.
 
@@ -157,6 +369,12 @@ fn a_spawn_before_a_sleep_is_not_lost() {
     race::explore(on_a_pool(2, Pool::new, |_, guests| {
         let spawn = || guests.spawn_staying();
         race::two(("spawn", spawn), ("spawn another", spawn));
+    }));
+    // The second comes while the first is still queued.
+    race::explore_briefly(on_a_pool(1, Pool::new, |_, guests| {
+        settle();
+        guests.spawn_brief();
+        guests.spawn_brief();
     }));
 }
 
@@ -350,210 +568,82 @@ fn a_shutdown_may_meet_a_sleep_a_spawn_or_a_wake() {
     shut_down_beside(1, "end a poll", Late::EndOfPoll);
 }
 
-#[check(points = 1)]
-fn a_wake_during_a_poll_waits_its_turn() {
-    let (spawner, leave) = (start(2), Gate::new("leave the poll"));
-    let (waker, seen) = spawn_waiter(&spawner, 2, Some(leave.clone()));
-    if_stuck("`wake` waited for a poll to end. Hold no lock that it needs while you poll.");
-    waker.wake_by_ref();
-    waker.wake_by_ref();
-    settle();
-    if_stuck(
-        "A second worker took a task that was still being polled, and is stuck \
-         behind that poll. Only note the wake, and queue the task when its poll \
-         ends.",
-    );
-    spawn_marker(&spawner).block();
-    leave.open();
-    settle();
-    require!(seen.finished(), "A wake came from another thread during a poll, and was lost.");
+/// A shared queue whose `pop` is slow at chosen moments, once one worker has been picked.
+#[derive(Clone)]
+struct Slow {
+    tasks: Arc<Mutex<VecDeque<Arc<Task>>>>,
+    /// That worker, and how many more times it may find nothing before it is held.
+    picked: Arc<Mutex<Option<(ThreadId, usize)>>>,
+    after_a_miss: Gate,
+    after_a_find: Gate,
+    other_workers: Gate,
 }
 
-#[check(points = 1)]
-fn a_task_is_queued_once_and_dropped_when_done() {
-    let spawner = start(1);
-    let (waker, seen) = spawn_waiter(&spawner, 2, None);
-    let go = occupy(&spawner, || {});
-    let queued = pushes(|| (0..10).for_each(|_| waker.wake_by_ref()));
-    require!(
-        queued == [Place::Shared],
-        "Ten wakes from outside must put an idle task in the shared queue once."
-    );
-    go.open();
-    settle();
-    require!(
-        seen.dropped(),
-        "A finished future lives on for as long as its waker does. Drop it at `Ready`."
-    );
-    waker.wake();
-    if_stuck("A late wake of a finished task stopped the worker.");
-    spawn_marker(&spawner).block();
-
-    if_stuck(
-        "A finished future woke its task and spawned as it was dropped, and that \
-         stopped the worker. Unlock before you drop a future.",
-    );
-    let (inner, mut farewell) = (spawner.clone(), None);
-    spawner.spawn(poll_fn(move |context| {
-        farewell.replace(Farewell(context.waker().clone(), inner.clone()));
-        Poll::Ready(())
-    }));
-    settle();
-    spawn_marker(&spawner).block();
-}
-
-/// Spawns a task that spawns the next, until `stop` opens.
-fn relay(spawner: Spawner, stop: Gate, turn: usize) {
-    require!(
-        turn < 1_100,
-        "The shared queue starved behind tasks that keep a local queue busy. Every \
-         so many polls, try the shared queue first."
-    );
-    if !stop.is_open() {
-        spawner.clone().spawn(async move { relay(spawner, stop, turn + 1) });
+impl Queue for Slow {
+    fn push(&self, task: Arc<Task>) {
+        self.tasks.lock().unwrap().push_back(task);
     }
-}
 
-#[check(points = 2)]
-fn no_queue_is_starved() {
-    if_stuck("A queued task never ran, though the worker was free to take it.");
-    let (spawner, stop) = (start(1), Gate::new("stop"));
-    let (inner, until, opener) = (spawner.clone(), stop.clone(), stop.clone());
-    let go = occupy(&spawner, || relay(inner, until, 0));
-    spawner.spawn(async move { opener.open() });
-    go.open();
-    stop.block();
-
-    let (backlog, done) = (Arc::new(AtomicUsize::new(0)), Gate::new("done"));
-    let (inner, ran, opener) = (spawner.clone(), backlog.clone(), done.clone());
-    let go = occupy(&spawner, move || {
-        inner.spawn(async move {
-            require!(
-                ran.load(SeqCst) <= 1_000,
-                "A local task starved behind a long shared queue. Do not always try the \
-                 shared queue first."
-            );
-            opener.open();
-        });
-    });
-    for ran in vec![backlog; 1_100] {
-        spawner.spawn(async move { _ = ran.fetch_add(1, SeqCst) });
-    }
-    go.open();
-    done.block();
-
-    let (inner, done) = (spawner.clone(), Gate::new("done"));
-    let opener = done.clone();
-    spawner.spawn(async move {
-        let sibling = spawn_marker(&inner);
-        for turn in 0.. {
-            require!(
-                turn < 1_100,
-                "A task that yields was polled again and again ahead of others. Put it at \
-                 the back of a queue."
-            );
-            if sibling.is_open() {
-                return opener.open();
-            }
-            yield_times(1).await;
+    fn pop(&self) -> Option<Arc<Task>> {
+        let pop = || self.tasks.lock().unwrap().pop_front();
+        let Some((worker, misses)) = *self.picked.lock().unwrap() else { return pop() };
+        if worker != thread::current().id() {
+            self.other_workers.block();
+            return pop();
         }
-    });
-    done.block();
-}
-
-#[check(points = 1, seconds = 10)]
-fn idle_workers_sleep() {
-    settle();
-    let threads = started_during(|| drop(spawn_waiter(&start(3), usize::MAX, None)));
-    require!(threads == 3, "The pool must start one thread for each local queue, and no others.");
-    let restless = "Workers with nothing to do keep running, or keep waking on a timer. A \
-                    timeout only hides a lost wake: sleep until you are told.";
-    race::explore(move || {
-        race::calmly(|| {
-            if_stuck(restless);
-            let pool = Pool::new(2);
-            require!(until_idle(), restless);
-            let guests = Guests::of(&pool);
-            let _idle_task = spawn_waiter(&guests.spawner, 2, None);
-            guests.spawn_staying();
-            guests.spawn_brief();
-            require!(until_idle(), restless);
-            guests.leave.open();
-            require!(until_idle(), restless);
-            shut_down(pool);
-        });
-    });
-}
-
-#[check(points = 1)]
-fn a_panic_ends_only_its_task() {
-    let spawner = start(1);
-    let (sender, _kept_wakers) = mpsc::channel();
-    let (future, seen) = spy("panics", async move {
-        let _ = poll_fn(|context| Poll::Ready(sender.send(context.waker().clone()))).await;
-        yield_times(1).await;
-        std::panic::resume_unwind(Box::new(()))
-    });
-    spawner.spawn(future);
-    settle();
-    if_stuck("One task's panic took its worker with it. Catch the panic round the poll.");
-    spawn_marker(&spawner).block();
-    require!(
-        seen.polls() == 2 && seen.dropped(),
-        "A task that has panicked must be dropped, even if its waker lives on."
-    );
-}
-
-#[check(points = 1)]
-fn shutdown_ends_the_polls_and_drops_the_tasks() {
-    let endless =
-        "Shutdown waited for tasks that never finish. Look at the stop flag between polls.";
-    if_stuck(SHUTDOWN_HANGS);
-    watched_pool(3).shutdown();
-
-    if_stuck(endless);
-    let (pool, tasks) = (watched_pool(2), DropCounter::new());
-    let spawner = pool.spawner();
-    let (waker, waiter) = spawn_waiter(&spawner, 2, None);
-    let go = occupy(&spawner, || {});
-    let stopping = thread::spawn(|| pool.shutdown());
-    settle();
-    require!(
-        !stopping.is_finished(),
-        "Shutdown returned in the middle of a poll. Join the workers."
-    );
-    go.open();
-    stopping.join().expect("shutdown does not panic");
-    waker.wake();
-    let token = tasks.token();
-    spawner.spawn(async move { drop(token) });
-    require!(
-        tasks.alive() == 0 && waiter.polls() == 1,
-        "After shutdown, a spawn must drop its future, and nothing may be polled."
-    );
-    if_stuck(
-        "A future that was spawned after shutdown spawned another as it was dropped, \
-         and that hung. Unlock before you drop a future.",
-    );
-    let farewell = Farewell(Waker::noop().clone(), spawner.clone());
-    spawner.spawn(async move { drop(farewell) });
-
-    if_stuck(endless);
-    let pool = Pool::new(2);
-    let spawner = pool.spawner();
-    settle();
-    for _ in 0..4 {
-        let kept = (tasks.token(), pool.spawner());
-        spawner.spawn(async move {
-            let _kept = kept;
-            yield_times(usize::MAX).await;
-        });
+        let task = pop();
+        if task.is_some() {
+            self.after_a_find.block();
+        } else if misses == 0 {
+            self.after_a_miss.block();
+        } else {
+            *self.picked.lock().unwrap() = Some((worker, misses - 1));
+        }
+        task
     }
-    spawn_marker(&spawner).block();
-    pool.shutdown();
-    require!(
-        tasks.alive() == 0,
-        "Queued tasks outlived the pool. A queue owns its tasks, and they lead back \
-         to the queue: empty it, or make that way back `Weak`."
-    );
+}
+
+#[check(points = 1, in_turns)]
+fn a_worker_that_finds_work_uses_up_no_notification() {
+    if_stuck(STUCK);
+    for misses in 0..3 {
+        let slow = Slow {
+            tasks: Arc::default(),
+            picked: Arc::default(),
+            after_a_miss: Gate::new("a worker that found no task goes on"),
+            after_a_find: Gate::new("a worker that found a task goes on"),
+            other_workers: Gate::new("the other workers go on"),
+        };
+        let local = (0..3).map(|_| Box::new(Injector::new()) as Box<dyn Queue>).collect();
+        let pool = Box::leak(Box::new(Pool::with_queues(Box::new(slow.clone()), local)));
+        let (guests, picked) = (Guests::of(pool), slow.picked.clone());
+        let pick = move || *picked.lock().unwrap() = Some((thread::current().id(), misses));
+        let go = occupy(&guests.spawner, pick);
+        // Each on a thread of its own, since a worker may be held up with a lock that it needs.
+        let spawn = || {
+            let guests = guests.clone();
+            thread::spawn(move || guests.spawn_staying());
+        };
+        let steps: [&dyn Fn(); 7] = [
+            &|| go.open(),
+            &spawn,
+            &|| slow.after_a_miss.open(),
+            &|| slow.other_workers.open(),
+            &spawn,
+            &spawn,
+            &|| slow.after_a_find.open(),
+        ];
+        for step in steps {
+            let _ = until_asleep();
+            step();
+        }
+        settle();
+        require!(
+            guests.waiting.alive() == 0,
+            "A worker found a task just before it would have slept. Two more were spawned, and one \
+             waits in a queue while another worker sleeps. Can a notification go to a worker that \
+             has already found work? It must then stop counting as a sleeper, and pass that \
+             notification on."
+        );
+    }
 }

@@ -3,12 +3,18 @@
 use std::cell::Cell;
 use std::collections::VecDeque;
 use std::mem::ManuallyDrop;
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 
 use probe::threads::until_asleep;
 use probe::{Gate, note, require};
 use work_stealing::{Pool, Queue, Spawner, Task};
+
+pub const LEFT_WAITING: &str = "A task waits in a queue while a worker sleeps. Can a notification come too early, between \
+     the worker's last look and its wait? With a `Condvar`, the pusher must take the lock too. \
+     Does every push notify, and only after the task is in its queue? Does a worker make itself \
+     known as a sleeper, and then look at every queue?";
+pub const SHUTDOWN_HANGS: &str = "Shutdown hangs. Is every worker woken? Can one miss the order between its look at the flag \
+     and its sleep? Is a future dropped under a lock?";
 
 /// Which queue a task was pushed to.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -31,16 +37,14 @@ pub fn pushes(action: impl FnOnce()) -> Vec<Place> {
 struct Watched {
     place: Place,
     tasks: Mutex<VecDeque<Arc<Task>>>,
-    /// Makes the next push take effect only once every worker is asleep.
-    slow_push: Arc<AtomicBool>,
 }
 
 impl Queue for Watched {
     fn push(&self, task: Arc<Task>) {
-        if self.slow_push.swap(false, SeqCst) {
-            let _ = until_asleep();
-        }
-        note(format!("push to {:?}", self.place));
+        note(match self.place {
+            Place::Shared => "push to the shared queue".to_owned(),
+            Place::Local(worker) => format!("push to the queue of worker {worker}"),
+        });
         let mut places = PUSHED_TO.take();
         places.push(self.place);
         PUSHED_TO.set(places);
@@ -52,14 +56,9 @@ impl Queue for Watched {
     }
 }
 
-/// Its workers are asleep, and have shown that a spawn wakes them. A pool that
-/// can lose any spawn would otherwise pass or fail each check by luck.
+/// Returns once its workers are asleep.
 pub fn watched_pool(workers: usize) -> Pool {
-    let slow_push = Arc::new(AtomicBool::new(false));
-    let queue = |place| {
-        Box::new(Watched { place, tasks: Mutex::default(), slow_push: slow_push.clone() })
-            as Box<dyn Queue>
-    };
+    let queue = |place| Box::new(Watched { place, tasks: Mutex::default() }) as Box<dyn Queue>;
     let pool = Pool::with_queues(
         queue(Place::Shared),
         (0..workers).map(Place::Local).map(queue).collect(),
@@ -67,14 +66,6 @@ pub fn watched_pool(workers: usize) -> Pool {
     // A failure must not wait for a shutdown that may never end.
     let pool = ManuallyDrop::new(pool);
     settle();
-    slow_push.store(true, SeqCst);
-    let ran = spawn_marker(&pool.spawner());
-    settle();
-    require!(
-        ran.is_open(),
-        "A task was spawned while the workers slept, and no worker ever polled it. Push \
-         first, and then wake a worker."
-    );
     ManuallyDrop::into_inner(pool)
 }
 
@@ -92,8 +83,8 @@ pub fn start(workers: usize) -> Spawner {
 pub fn settle() {
     require!(
         until_asleep(),
-        "A worker keeps running with nothing to do. It must sleep, and poll only \
-         tasks that were woken."
+        "A worker keeps running with nothing to do. Does it sleep when it finds no task? Is a \
+         task queued again only if it was woken?"
     );
 }
 

@@ -45,7 +45,7 @@ async fn answers(client: &mut DuplexStream) -> bool {
     matches!(client.read(&mut reply).now_or_never(), Some(Ok(4..)))
 }
 
-#[check(points = 1)]
+#[check(points = 1, stage = 1)]
 async fn short_writes_lose_nothing() {
     let (client, task) = start_echo(Quirk::ShortWrites);
     let (mut reader, mut writer) = tokio::io::split(client);
@@ -58,7 +58,8 @@ async fn short_writes_lose_nothing() {
     let _ = tokio::join!(send, reader.read_to_end(&mut reply));
     require!(
         reply == sent,
-        "`write` took only some of the bytes, and you moved on. Use `write_all`, or loop.",
+        "The stream took only a few bytes of each `write`, and the echo did not come back whole. \
+         Do you move on after a short write? Use `write_all`, or loop.",
         "{} of {} bytes came back",
         reply.len(),
         sent.len()
@@ -68,6 +69,13 @@ async fn short_writes_lose_nothing() {
 
 #[check(points = 1)]
 async fn the_echo_is_flushed() {
+    let (mut client, _task) = start_echo(Quirk::None);
+    require!(
+        answers(&mut client).await,
+        "A client sent a few bytes and stayed connected, and got no echo. Write back what each \
+         read gives, without waiting for more."
+    );
+
     let (mut client, _task) = start_echo(Quirk::NeedsFlush);
     require!(
         answers(&mut client).await,
@@ -76,16 +84,16 @@ async fn the_echo_is_flushed() {
     );
 
     let mut burst = vec![0; BURST];
+    let cut_short = "The end of a long message never came back. A read that fills your buffer \
+                     does not promise more input: write all of it, and flush.";
+    if_stuck(cut_short);
     let _ = client.write_all(&burst).await;
-    require!(
-        client.read_exact(&mut burst).await.is_ok(),
-        "The end of a long message never came back. A read that fills your buffer does \
-         not promise more input: write all of it, and flush."
-    );
+    require!(client.read_exact(&mut burst).await.is_ok(), cut_short);
 }
 
 #[check(points = 1)]
 async fn errors_are_returned() {
+    if_stuck("A read, a write or a flush failed, and `echo` went on. It must return that error.");
     for quirk in [Quirk::ReadFails, Quirk::WriteFails, Quirk::FlushFails] {
         let (mut client, task) = start_echo(quirk);
         let _ = client.write_all(b"ping").await;
@@ -97,23 +105,26 @@ async fn errors_are_returned() {
     }
 }
 
-#[check(points = 2)]
+#[check(points = 1, stage = 2)]
 async fn a_silent_client_is_timed_out() {
     let (mut client, task) = start_echo(Quirk::None);
     for _ in 0..3 {
         sleep(PATIENCE * 2 / 3).await;
         require!(
             answers(&mut client).await,
-            "A client that kept talking was cut off. `patience` is for each wait, not \
-             for the whole connection."
+            "A client that kept talking was cut off. Is the `timeout` one of `patience`, and for \
+             each wait, not for the whole connection?"
         );
     }
     let start = Instant::now();
-    if_stuck("A silent client was never timed out. Put a `timeout` round each read.");
+    if_stuck(
+        "A client talked and then fell silent, and was never timed out. Is there a `timeout` \
+         round every read?",
+    );
     require_eq!(
         (ending(task).await, start.elapsed().as_secs()),
         (Err(ErrorKind::TimedOut), 30),
-        "A read that waits for `patience` must end in `TimedOut`."
+        "A read must end in `TimedOut` once it has waited for `patience`, here 30 s."
     );
 
     // The first echo fills the way back, so a wait to read is followed by a wait to write.
@@ -175,7 +186,7 @@ impl Server {
     }
 }
 
-#[check(points = 2)]
+#[check(points = 2, stage = 3)]
 async fn the_limit_holds_until_a_client_leaves() {
     let server = Server::start(2);
     let [mut a, mut b, mut c, mut d] = [Quirk::None; 4].map(|quirk| server.connect(quirk));
@@ -205,12 +216,13 @@ async fn a_bad_connection_harms_no_other() {
         let _ = answers(&mut server.connect(quirk)).await;
         require!(
             !server.task.is_finished() && answers(&mut bystander).await,
-            "One connection's error or panic took the server with it. Run each in a task \
-             of its own, and do not pass on how it ended."
+            "After one connection's error or panic, the server ended or stopped serving another. \
+             Does each run in a task of its own? Does `serve` pass on how it ended?"
         );
         require!(
             answers(&mut server.connect(Quirk::None)).await,
-            "A connection that failed or panicked never gave its slot back. Let a guard do that."
+            "A connection failed or panicked, and the next client was not served. Was its slot \
+             never given back? Let a guard do that."
         );
     }
 
@@ -245,9 +257,26 @@ async fn a_failed_accept_is_tried_again_after_a_pause() {
     sleep(Duration::from_millis(12_100)).await;
     require!(
         answers(&mut client).await,
-        "The server did not recover from failed accepts. Pause for at most a second, \
-         and lose no slot."
+        "The server did not recover from twelve failed accepts in 12 s. Is each pause at most a \
+         second? Does a failed `accept` lose a slot?"
     );
+}
+
+#[check(points = 1, seconds = 5)]
+fn a_thousand_clients_at_once() {
+    let server = TcpServer::start(1_000);
+    if_stuck(
+        "With a `limit` of 1,000, a client got no echo, though there was a slot for it. Does \
+         `serve` have a lower limit of its own?",
+    );
+    let mut clients = Vec::new();
+    for batch in 0..10 {
+        let mut newcomers = net::connect_many(server.address, 100);
+        require_echoes(&mut newcomers, &format!("hello from batch {batch}, client"));
+        clients.append(&mut newcomers);
+    }
+    clients.reverse();
+    require_echoes(&mut clients, "still here");
 }
 
 /// Once the server has come to rest, it must serve `clients`, and leave one more waiting.
@@ -280,14 +309,19 @@ fn a_connection_may_end_while_the_server_looks_for_a_slot() {
         let mut clients = race::calmly(|| [Quirk::Panics, Quirk::None, Quirk::None].map(connect));
         require_served(&server, &mut clients[1..2]);
     });
-    // One leaves while another takes the last slot.
-    scene::explore(Tasks::ApartFromParent, || {
-        let server = settled(|| Server::start(2));
-        let old = settled(|| server.connect(Quirk::None));
-        let connect = || race::calmly(|| [Quirk::None; 3].map(|quirk| server.connect(quirk)));
-        let (mut new, ()) = race::two(("connect", connect), ("leave", || drop(old)));
-        require_served(&server, &mut new[..2]);
-    });
+    // One leaves while others take the last slots. Under a limit of 3 there is a slot to spare as
+    // it begins to leave, even if `serve` has set one aside for its `accept`.
+    for limit in [2, 3] {
+        scene::explore(Tasks::ApartFromParent, move || {
+            let server = settled(|| Server::start(limit));
+            let old = settled(|| server.connect(Quirk::None));
+            let connect = || {
+                race::calmly(|| Vec::from_iter((0..=limit).map(|_| server.connect(Quirk::None))))
+            };
+            let (mut new, ()) = race::two(("connect", connect), ("leave", || drop(old)));
+            require_served(&server, &mut new[..limit]);
+        });
+    }
 }
 
 #[check(points = 1, seconds = 10)]
@@ -303,18 +337,4 @@ fn two_connections_may_end_at_once() {
             require_served(&server, &mut waiting.unwrap_or_else(connect)[..2]);
         });
     }
-}
-
-#[check(points = 1, seconds = 5)]
-fn a_thousand_clients_at_once() {
-    let server = TcpServer::start(1_000);
-    if_stuck("A client got no echo, though fewer than `limit` were connected.");
-    let mut clients = Vec::new();
-    for batch in 0..10 {
-        let mut newcomers = net::connect_many(server.address, 100);
-        require_echoes(&mut newcomers, &format!("hello from batch {batch}, client"));
-        clients.append(&mut newcomers);
-    }
-    clients.reverse();
-    require_echoes(&mut clients, "still here");
 }

@@ -6,7 +6,7 @@ use graceful_shutdown::signal;
 use probe::{Task, check, require, require_eq};
 use support::{GRACE, Server, pause};
 
-#[check(points = 1)]
+#[check(points = 1, stage = 1)]
 async fn the_signal_reaches_every_clone() {
     let (trigger, shutdown) = signal();
     let clone = shutdown.clone();
@@ -24,7 +24,7 @@ async fn the_signal_reaches_every_clone() {
     }
 }
 
-#[check(points = 1)]
+#[check(points = 1, stage = 2)]
 async fn connections_run_side_by_side() {
     let (server, _trigger) = Server::start();
     let _clients = [server.client(&[("slow", 30), ("next", 5)]), server.client(&[("quick", 10)])];
@@ -36,7 +36,7 @@ async fn connections_run_side_by_side() {
 }
 
 /// The deploy comes in the middle of a payment.
-#[check(points = 2)]
+#[check(points = 2, stage = 3)]
 async fn a_request_in_flight_finishes() {
     let (mut server, trigger) = Server::start();
     let _clients = [server.client(&[("pay", 300)]), server.client(&[("look", 200)])];
@@ -45,19 +45,21 @@ async fn a_request_in_flight_finishes() {
     let ending = server.stopped().await;
     server.finished.require(
         &["look", "pay"],
-        "A request was dropped in flight. Race the signal against the wait for a \
-         request, not against the request, and wait for the tasks.",
+        "Two requests had begun at the signal, and did not both finish. Is one dropped in flight? \
+         Race the signal against the wait for a request, not against the request, and wait for \
+         the tasks.",
     );
     require_eq!(
         ending,
         (0, 200),
-        "`serve` must return 0 as soon as the last request has ended. A task that \
-         was busy at the signal must still see it afterwards."
+        "`serve` must return 0 as soon as the last request has ended, here 200 ms after the \
+         signal. Does it wait out `grace`? Does a task that was busy at the signal see it \
+         afterwards?"
     );
 }
 
 /// Two requests would take an hour, and the orchestrator will not wait.
-#[check(points = 2)]
+#[check(points = 2, stage = 4)]
 async fn the_deadline_aborts_what_is_left() {
     let (mut server, trigger) = Server::start();
     let _clients = [3_600_000, 150, 3_600_000].map(|time| server.client(&[("work", time)]));
@@ -66,7 +68,7 @@ async fn the_deadline_aborts_what_is_left() {
     require_eq!(
         server.stopped().await,
         (2, GRACE),
-        "`grace` after the signal, `serve` must abort the requests that are left, \
-         and return their number."
+        "`grace` after the signal, here 1,000 ms, `serve` must abort the requests that are left, \
+         and return their number, here 2. Is there one deadline for all, counted from the signal?"
     );
 }

@@ -4,6 +4,7 @@ use std::panic::resume_unwind;
 use std::time::Duration;
 
 use graceful_shutdown::{Connection, Request, Shutdown, Trigger, serve, signal};
+use probe::threads::until_asleep;
 use probe::{DropCounter, Gate, Task, check, if_stuck, race, require, require_eq};
 use probe_tokio::scene::{self, LONG, Tasks, finish, settled};
 use probe_tokio::{ms, until_idle};
@@ -12,7 +13,7 @@ use tokio::task::JoinHandle;
 
 use crate::visible::support::{GRACE, Server, pause};
 
-#[check(points = 1)]
+#[check(points = 1, stage = 1)]
 async fn the_signal_stays_set() {
     let (trigger, shutdown) = signal();
     let early_clone = shutdown.clone();
@@ -21,235 +22,18 @@ async fn the_signal_stays_set() {
     for listener in [&shutdown, &shutdown, &early_clone, &shutdown.clone()] {
         require!(
             Task::new("late", listener.requested()).run_until_stalled().is_ready(),
-            "This task was not listening at the moment of the signal, and missed it. Use \
-             a signal that stays set, such as a `watch` channel."
+            "`requested` was called after the signal, and was not ready. Use a signal that stays \
+             set, for every clone and every call, such as the value of a `watch` channel."
         );
     }
-}
 
-#[check(points = 1)]
-async fn a_dropped_trigger_counts_as_fired() {
-    let (mut server, trigger) = Server::start();
-    let _client = server.client(&[]);
-    until_idle().await;
-    drop(trigger);
-    pause(GRACE * 2).await;
-    require!(
-        server.task.is_finished(),
-        "The trigger was dropped, and the server ran on. Nothing can stop it now."
-    );
-    server.stopped().await;
-}
-
-#[check(points = 1)]
-async fn the_listener_and_idle_connections_close_at_once() {
-    let (server, trigger) = Server::start();
-    let (idle, busy) = (server.client(&[]), server.client(&[("work", 500)]));
-    until_idle().await;
-    let unaccepted = server.client(&[]);
-    trigger.fire();
-    until_idle().await;
-    require!(
-        idle.is_closed(),
-        "An idle connection stayed open after the signal. Race the wait for its next \
-         request against the signal."
-    );
-    require!(
-        server.listener.is_closed(),
-        "The listener stayed open during the drain, so new clients queue for a \
-         server that will never serve them. Drop it first."
-    );
-    require!(
-        unaccepted.is_closed(),
-        "A connection that was still in the listener stayed open during the drain. \
-         `close` keeps what is queued: drop the listener."
-    );
-    require!(!busy.is_closed(), "A connection was dropped in the middle of its request.");
-}
-
-#[check(points = 2)]
-async fn no_request_begins_after_the_signal() {
-    // With so many, a fair `select!` cannot pick the signal every time.
-    let (mut server, trigger) = Server::start();
-    let _clients = [(); 64].map(|()| server.client(&[("first", 20), ("second", 20)]));
-    pause(10).await;
-    trigger.fire();
-    server.stopped().await;
-    require!(
-        server.running.made() == 64,
-        "A waiting request began after the signal. When both are ready, the signal \
-         must win: see `biased`."
-    );
-
-    // The signal comes at each moment round the first poll of a connection's task.
-    for turns in 0..4 {
-        let (mut server, trigger) = Server::start();
-        let _clients = [server.client(&[]), server.client(&[("work", 20)])];
-        for _ in 0..turns {
-            probe::yield_times(1).await;
-        }
-        let begun = server.running.made();
-        trigger.fire();
-        let (aborted, _) = server.stopped().await;
-        require!(aborted == 0, "A task that had only just been spawned missed the signal.");
-        require!(server.running.made() == begun, "A request began after the signal.");
-    }
-}
-
-#[check(points = 1)]
-async fn there_is_one_deadline_and_it_counts_from_the_signal() {
-    let (mut server, trigger) = Server::start();
-    pause(GRACE * 5).await;
-    let _clients = [600, 1_200, 1_800].map(|time| server.client(&[("work", time)]));
-    until_idle().await;
-    trigger.fire();
-    require_eq!(
-        server.stopped().await,
-        (2, GRACE),
-        "There is one deadline for all, `grace` after the signal. It does not start \
-         with the server, or again for each task."
-    );
-    abort_a_crowd().await;
-}
-
-/// Awaits `serve` as `main` would. A task that yields goes behind all that it has
-/// aborted, but the main future gets its next turn after a few dozen of them.
-async fn abort_a_crowd() {
-    const CROWD: usize = 300;
-    let (listener, connections) = mpsc::channel(CROWD);
-    let running = DropCounter::new();
-    for _ in 0..CROWD {
-        let (client, connection) = mpsc::channel::<Request>(1);
-        let token = running.token();
-        let _ = client.try_send(Box::pin(async move {
-            pause(GRACE * 2).await;
-            drop(token);
-        }));
-        let _ = listener.try_send(connection);
-    }
     let (trigger, shutdown) = signal();
-    let fire = async {
-        pause(10).await;
-        trigger.fire();
-    };
-    let (aborted, ()): (usize, ()) = tokio::join!(serve(connections, shutdown, ms(GRACE)), fire);
-    require!(
-        running.alive() == 0,
-        "`serve` returned before all the aborted requests had been dropped. An abort only asks \
-         for that, and a yield does not wait for it. Join every task.",
-        "{} of {CROWD} were still alive",
-        running.alive()
-    );
-    require_eq!(aborted, CROWD, "`serve` must count every request that it aborts.");
-}
-
-#[check(points = 1)]
-async fn ended_connections_do_no_harm_and_are_forgotten() {
-    let (mut server, trigger) = Server::start();
-    let remains = DropCounter::new();
-    // More end together than come afterwards, so one join for each newcomer is too few.
-    for _ in 0..5 {
-        let payload = Box::new(remains.token());
-        let _ = server.client(&[]).try_send(Box::pin(async {
-            pause(1).await;
-            resume_unwind(payload)
-        }));
-    }
-    for _ in 0..2 {
-        pause(10).await;
-        drop(server.client(&[("after", 1)]));
-    }
-    pause(10).await;
-    server.finished.require(&["after", "after"], "One request's panic stopped the whole server.");
-    require!(
-        remains.alive() == 0,
-        "The result of a task that ended long ago is still in memory, so the server \
-         grows with every connection. Join tasks as they end, and all that have ended."
-    );
-
-    let (_slow, crashing) = (server.client(&[("slow", 50)]), server.client(&[]));
-    let _ = crashing.try_send(Box::pin(async {
-        pause(10).await;
-        resume_unwind(Box::new(()))
-    }));
+    drop(trigger);
     until_idle().await;
-    trigger.fire();
-    require_eq!(
-        server.stopped().await,
-        (0, 50),
-        "A panic during the drain must neither end the drain nor count as an abort."
-    );
-}
-
-/// A server whose listener ended long ago, and its one connection, which is idle.
-async fn without_a_listener() -> (Server, Trigger, mpsc::Sender<Request>) {
-    let (mut server, trigger) = Server::start();
-    let client = server.client(&[("long", GRACE * 2), ("next", 1)]);
-    server.listener = mpsc::channel(1).0;
-    pause(GRACE * 3).await;
     require!(
-        !server.task.is_finished(),
-        "`serve` returned before the signal, because the listener ended."
+        Task::new("late", shutdown.requested()).run_until_stalled().is_ready(),
+        "The trigger was dropped, and `requested` was not ready. That must count as firing it."
     );
-    server.finished.require(&["long", "next"], "Open connections must be served until the signal.");
-    (server, trigger, client)
-}
-
-#[check(points = 1)]
-async fn the_end_of_the_listener_is_no_signal() {
-    // Busy first: a deadline that has already passed catches an idle task only by luck.
-    let (mut server, trigger, client) = without_a_listener().await;
-    let _ = client.try_send(Box::pin(pause(20)));
-    until_idle().await;
-    trigger.fire();
-    require_eq!(
-        server.stopped().await,
-        (0, 20),
-        "A request in flight has `grace` from the signal, however long ago the listener ended."
-    );
-
-    let (mut server, trigger, _client) = without_a_listener().await;
-    trigger.fire();
-    require_eq!(
-        server.stopped().await,
-        (0, 0),
-        "With nothing in flight, `serve` must return at once."
-    );
-}
-
-#[check(points = 1)]
-async fn dropping_the_server_aborts_its_connections() {
-    let (server, _trigger) = Server::start();
-    let clients = busy_and_idle_clients(&server).await;
-    require!(
-        all_end_with(server, &clients).await,
-        "A connection's task outlived the server. Dropping a `JoinHandle` only \
-         detaches its task."
-    );
-
-    let (server, trigger) = Server::start();
-    let clients = busy_and_idle_clients(&server).await;
-    trigger.fire();
-    pause(10).await;
-    require!(
-        all_end_with(server, &clients).await,
-        "`serve` was dropped during the drain, and a request ran on. Whatever aborts the \
-         tasks on a drop must hold them until they have ended."
-    );
-}
-
-async fn busy_and_idle_clients(server: &Server) -> [mpsc::Sender<Request>; 2] {
-    let clients = [server.client(&[("work", 500)]), server.client(&[])];
-    until_idle().await;
-    require!(server.running.alive() == 1, "A request was sent, and never began.");
-    clients
-}
-
-/// Drops `serve`, and tells whether every request and connection went with it.
-async fn all_end_with(server: Server, clients: &[mpsc::Sender<Request>]) -> bool {
-    server.task.abort();
-    until_idle().await;
-    server.running.alive() == 0 && clients.iter().all(mpsc::Sender::is_closed)
 }
 
 #[check(points = 1, seconds = 10)]
@@ -306,6 +90,165 @@ fn the_signal_may_come_in_the_middle_of_a_poll() {
     });
 }
 
+#[check(points = 1, stage = 2)]
+async fn ended_connections_do_no_harm_and_are_forgotten() {
+    let (server, _trigger) = Server::start();
+    let remains = DropCounter::new();
+    // More end together than come afterwards, so one join for each newcomer is too few.
+    for _ in 0..5 {
+        let payload = Box::new(remains.token());
+        let _ = server.client(&[]).try_send(Box::pin(async {
+            pause(1).await;
+            resume_unwind(payload)
+        }));
+    }
+    for _ in 0..2 {
+        pause(10).await;
+        drop(server.client(&[("after", 1)]));
+    }
+    pause(10).await;
+    server.finished.require(
+        &["after", "after"],
+        "Some requests panicked, and later connections were not served. Does `serve` pass on how \
+         a task ended?",
+    );
+    require!(
+        remains.alive() == 0,
+        "The result of a task that ended long ago is still in memory, so the server \
+         grows with every connection. Join tasks as they end, and all that have ended."
+    );
+}
+
+#[check(points = 1, stage = 3)]
+async fn the_listener_and_idle_connections_close_at_once() {
+    let (server, trigger) = Server::start();
+    let (idle, busy) = (server.client(&[]), server.client(&[("work", 500)]));
+    until_idle().await;
+    let unaccepted = server.client(&[]);
+    trigger.fire();
+    until_idle().await;
+    require!(
+        idle.is_closed(),
+        "An idle connection stayed open after the signal. Race the wait for its next \
+         request against the signal."
+    );
+    require!(
+        server.listener.is_closed(),
+        "The listener stayed open during the drain, so new clients queue for a \
+         server that will never serve them. Drop it first."
+    );
+    require!(
+        unaccepted.is_closed(),
+        "A connection that was still in the listener stayed open during the drain. Is the \
+         listener only closed? `close` keeps what is queued: drop the listener."
+    );
+    require!(!busy.is_closed(), "A connection was dropped in the middle of its request.");
+}
+
+#[check(points = 1)]
+async fn a_dropped_trigger_counts_as_fired() {
+    let (mut server, trigger) = Server::start();
+    let _client = server.client(&[]);
+    until_idle().await;
+    drop(trigger);
+    pause(GRACE * 2).await;
+    require!(
+        server.task.is_finished(),
+        "The trigger was dropped, and the server ran on. Nothing can stop it now."
+    );
+    server.stopped().await;
+}
+
+#[check(points = 1)]
+async fn no_request_begins_after_the_signal() {
+    // With so many, a fair `select!` cannot pick the signal every time.
+    let (mut server, trigger) = Server::start();
+    let _clients = [(); 64].map(|()| server.client(&[("first", 20), ("second", 20)]));
+    pause(10).await;
+    trigger.fire();
+    server.stopped().await;
+    require!(
+        server.running.made() == 64,
+        "A waiting request began after the signal. When both are ready, the signal must win. Is \
+         the `select!` `biased`, with the signal first?"
+    );
+
+    // The signal comes at each moment round the first poll of a connection's task.
+    for turns in 0..4 {
+        let (mut server, trigger) = Server::start();
+        let _clients = [server.client(&[]), server.client(&[("work", 20)])];
+        for _ in 0..turns {
+            probe::yield_times(1).await;
+        }
+        let begun = server.running.made();
+        trigger.fire();
+        let (aborted, _) = server.stopped().await;
+        require!(
+            aborted == 0,
+            "The signal came just as two connections arrived, and `serve` counted an abort, \
+             though no request needed one. Can a task that has only just been spawned miss the \
+             signal?"
+        );
+        require!(server.running.made() == begun, "A request began after the signal.");
+    }
+}
+
+#[check(points = 1)]
+async fn a_panic_does_not_end_the_drain() {
+    let (mut server, trigger) = Server::start();
+    let _ = server.client(&[]).try_send(Box::pin(async { resume_unwind(Box::new(())) }));
+    pause(10).await;
+    let (_slow, crashing) = (server.client(&[("slow", 50)]), server.client(&[]));
+    let _ = crashing.try_send(Box::pin(async {
+        pause(10).await;
+        resume_unwind(Box::new(()))
+    }));
+    until_idle().await;
+    trigger.fire();
+    require_eq!(
+        server.stopped().await,
+        (0, 50),
+        "A panic, before or during the drain, must neither end the drain nor count as an abort."
+    );
+}
+
+/// A server whose listener ended long ago, and its one connection, which is idle.
+async fn without_a_listener() -> (Server, Trigger, mpsc::Sender<Request>) {
+    let (mut server, trigger) = Server::start();
+    let client = server.client(&[("long", GRACE * 2), ("next", 1)]);
+    server.listener = mpsc::channel(1).0;
+    pause(GRACE * 3).await;
+    require!(
+        !server.task.is_finished(),
+        "The listener ended, and `serve` returned before the signal."
+    );
+    server.finished.require(&["long", "next"], "Open connections must be served until the signal.");
+    (server, trigger, client)
+}
+
+#[check(points = 1)]
+async fn the_end_of_the_listener_is_no_signal() {
+    // Busy first: a deadline that has already passed catches an idle task only by luck.
+    let (mut server, trigger, client) = without_a_listener().await;
+    let _ = client.try_send(Box::pin(pause(20)));
+    until_idle().await;
+    trigger.fire();
+    require_eq!(
+        server.stopped().await,
+        (0, 20),
+        "A request had 20 ms to go at the signal, and `serve` did not return 0 as it ended. Does \
+         `grace` count from the signal, however long ago `serve` began or the listener ended?"
+    );
+
+    let (mut server, trigger, _client) = without_a_listener().await;
+    trigger.fire();
+    require_eq!(
+        server.stopped().await,
+        (0, 0),
+        "With nothing in flight, `serve` must return at once."
+    );
+}
+
 /// A server for race scenes. Its requests end when `done` opens.
 struct Raced {
     listener: mpsc::Sender<Connection>,
@@ -325,16 +268,19 @@ impl Raced {
         (Self { listener, task, done: Gate::new("requests may end"), begun, finished }, trigger)
     }
 
+    fn request(&self) -> Request {
+        let (done, begun, finished) = (self.done.wait(), self.begun.clone(), self.finished.clone());
+        Box::pin(async move {
+            let _running = begun.token();
+            done.await;
+            finished.token();
+        })
+    }
+
     fn client(&self, requests: usize) -> mpsc::Sender<Request> {
         let (client, connection) = mpsc::channel::<Request>(2);
         for _ in 0..requests {
-            let (done, begun, finished) =
-                (self.done.wait(), self.begun.clone(), self.finished.clone());
-            let _ = client.try_send(Box::pin(async move {
-                let _running = begun.token();
-                done.await;
-                finished.token();
-            }));
+            let _ = client.try_send(self.request());
         }
         let _ = self.listener.try_send(connection);
         client
@@ -360,8 +306,9 @@ impl Raced {
         let (ending, begun) = (self.stopped(), self.begun.made());
         require!(
             ending == (0, 0),
-            "Every request could end well within `grace`, and yet one was cut short or counted \
-             as aborted. Does `serve` wait for a task that has only just started?"
+            "Every request could end well within `grace`, and yet one was cut short or counted as \
+             aborted. Does `serve` wait for a task that has only just started? Can a request \
+             begin on a connection that it has just taken for idle?"
         );
         // A connection that was sent as the listener closed stays in it until its sender goes.
         self.listener = mpsc::channel(1).0;
@@ -383,6 +330,16 @@ fn the_signal_may_come_as_a_connection_starts() {
         let (client, ()) = scene::two(("connect", connect), ("fire", || trigger.fire()));
         server.require_a_clean_stop(&[idle, client]);
     });
+    // An idle connection gets a request, which lasts until `serve` has acted on the signal.
+    scene::explore(Tasks::ApartFromParent, || {
+        let (mut server, trigger) = settled(|| Raced::start(LONG));
+        let (client, request) = settled(|| (server.client(0), server.request()));
+        let send = || race::calmly(|| drop(client.try_send(request)));
+        scene::two(("send a request", send), ("fire", || trigger.fire()));
+        let _ = until_asleep();
+        settled(|| server.done.open());
+        server.require_a_clean_stop(&[client]);
+    });
 }
 
 #[check(points = 1, seconds = 10)]
@@ -394,6 +351,88 @@ fn the_last_requests_may_end_at_once() {
         server.done.open();
         server.require_a_clean_stop(&clients);
     });
+}
+
+#[check(points = 1, stage = 4)]
+async fn there_is_one_deadline_and_it_counts_from_the_signal() {
+    let (mut server, trigger) = Server::start();
+    pause(GRACE * 5).await;
+    let _clients = [600, 1_200, 1_800].map(|time| server.client(&[("work", time)]));
+    until_idle().await;
+    trigger.fire();
+    require_eq!(
+        server.stopped().await,
+        (2, GRACE),
+        "There is one deadline for all, `grace` after the signal. It does not start \
+         with the server, or again for each task."
+    );
+    abort_a_crowd().await;
+}
+
+/// Awaits `serve` as `main` would. A task that yields goes behind all that it has
+/// aborted, but the main future gets its next turn after a few dozen of them.
+async fn abort_a_crowd() {
+    const CROWD: usize = 300;
+    let (listener, connections) = mpsc::channel(CROWD);
+    let running = DropCounter::new();
+    for _ in 0..CROWD {
+        let (client, connection) = mpsc::channel::<Request>(1);
+        let token = running.token();
+        let _ = client.try_send(Box::pin(async move {
+            pause(GRACE * 2).await;
+            drop(token);
+        }));
+        let _ = listener.try_send(connection);
+    }
+    let (trigger, shutdown) = signal();
+    let fire = async {
+        pause(10).await;
+        trigger.fire();
+    };
+    let (aborted, ()): (usize, ()) = tokio::join!(serve(connections, shutdown, ms(GRACE)), fire);
+    require!(
+        running.alive() == 0,
+        "`serve` returned before all the aborted requests had been dropped. An abort only asks \
+         for that, and a yield does not wait for it. Join every task.",
+        "{} of {CROWD} were still alive",
+        running.alive()
+    );
+    require_eq!(aborted, CROWD, "`serve` must count every request that it aborts.");
+}
+
+#[check(points = 1)]
+async fn dropping_the_server_aborts_its_connections() {
+    let (server, _trigger) = Server::start();
+    let clients = busy_and_idle_clients(&server).await;
+    require!(
+        all_end_with(server, &clients).await,
+        "`serve` was dropped, and a connection outlived the server. Does `serve` own its tasks? \
+         Dropping a `JoinSet` aborts them, and dropping a `JoinHandle` only detaches its task."
+    );
+
+    let (server, trigger) = Server::start();
+    let clients = busy_and_idle_clients(&server).await;
+    trigger.fire();
+    pause(10).await;
+    require!(
+        all_end_with(server, &clients).await,
+        "`serve` was dropped during the drain, and a request ran on. Whatever aborts the \
+         tasks on a drop must hold them until they have ended."
+    );
+}
+
+async fn busy_and_idle_clients(server: &Server) -> [mpsc::Sender<Request>; 2] {
+    let clients = [server.client(&[("work", 500)]), server.client(&[])];
+    until_idle().await;
+    require!(server.running.alive() == 1, "A request was sent, and never began.");
+    clients
+}
+
+/// Drops `serve`, and tells whether every request and connection went with it.
+async fn all_end_with(server: Server, clients: &[mpsc::Sender<Request>]) -> bool {
+    server.task.abort();
+    until_idle().await;
+    server.running.alive() == 0 && clients.iter().all(mpsc::Sender::is_closed)
 }
 
 #[check(points = 1, seconds = 10)]

@@ -53,15 +53,21 @@ impl Server {
 
     /// Waits for `serve`. Gives its result, and the milliseconds that the wait took.
     pub async fn stopped(&mut self) -> (usize, u64) {
-        if_stuck("`serve` never returned. Did a task miss the signal, or is there no deadline?");
+        if_stuck(
+            "`serve` never returned after the signal. Does it hear the signal, and does every \
+             task, even one that is idle, busy or not yet polled?",
+        );
         let start = Instant::now();
         let ending = (&mut self.task).await;
-        require!(ending.is_ok(), "`serve` panicked. How one connection ends must not affect it.");
+        require!(
+            ending.is_ok(),
+            "`serve` panicked. Does it unwrap the result of a task that panicked or was aborted?"
+        );
         let (aborted, left) = ending.unwrap();
         require!(
             left == 0,
-            "`serve` returned with requests still in flight. Keep track of the tasks, \
-             and wait for them, also after an abort.",
+            "`serve` returned with requests still in flight. Does it keep track of the tasks and \
+             wait for them, also after an abort?",
             "{left} were still alive"
         );
         (aborted, start.elapsed().as_millis() as u64)

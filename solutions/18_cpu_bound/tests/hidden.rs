@@ -163,9 +163,15 @@ fn a_panic_continues_in_the_caller() {
     })));
 }
 
-/// Explores `scene` with a new pool in each run, which no panic may reach.
-fn explore(threads: usize, scene: Box<dyn Fn(&ThreadPool) + Send + Sync>) {
-    scene::explore(Tasks::Together, move || {
+type Scene = Box<dyn Fn(&ThreadPool) + Send + Sync>;
+
+fn explore(threads: usize, scene: Scene) {
+    scene::explore(Tasks::Together, with_a_pool(threads, scene));
+}
+
+/// Gives `scene` a new pool in each run, which no panic may reach.
+fn with_a_pool(threads: usize, scene: Scene) -> impl Fn() + Send + Sync {
+    move || {
         let (pool, escaped) = settled(|| pool(threads));
         scene(&pool);
         settled(|| ());
@@ -175,7 +181,7 @@ fn explore(threads: usize, scene: Box<dyn Fn(&ThreadPool) + Send + Sync>) {
              unwrap something that the caller, or another item, can change just before?"
         );
         settled(|| drop(pool));
-    });
+    }
 }
 
 /// Work that waits for `gate`, and gives its item back. The item 0 is corrupt.
@@ -248,9 +254,7 @@ fn two_threads_may_reach_for_the_next_item() {
 #[check(stage = 4, points = 1, seconds = 10)]
 fn a_job_may_end_in_the_middle_of_a_poll() {
     if_stuck(NEVER_FINISHED);
-    for (items, polled) in
-        [(&[7][..], false), (&[0], false), (&[0], true), (&[7, 8], false), (&[7, 8], true)]
-    {
+    for (items, polled) in [(&[7][..], false), (&[0], true), (&[7, 8], false), (&[7, 8], true)] {
         explore(
             1,
             Box::new(move |pool| {
@@ -264,6 +268,13 @@ fn a_job_may_end_in_the_middle_of_a_poll() {
             }),
         );
     }
+    // It takes two pauses for the first poll to meet a job that has stored half of its outcome.
+    let at_once: Scene = Box::new(|pool| {
+        let gate = Gate::new("the work may end");
+        race::calmly(|| gate.open());
+        require_the_outcome(&mut caller(&gate, pool, &[0]), &[0]);
+    });
+    scene::explore_deeply(Tasks::Together, with_a_pool(1, at_once));
 }
 
 #[check(stage = 4, points = 1, seconds = 10)]

@@ -344,6 +344,13 @@ fn the_signal_may_come_as_a_connection_starts() {
 
 #[check(points = 1, seconds = 10)]
 fn the_last_requests_may_end_at_once() {
+    // The only one ends as the drain begins.
+    scene::explore(Tasks::ApartFromParent, || {
+        let (mut server, trigger) = settled(|| Raced::start(LONG));
+        let client = settled(|| server.client(1));
+        scene::two(("fire", || trigger.fire()), ("end the request", || server.done.open()));
+        server.require_a_clean_stop(&[client]);
+    });
     scene::explore(Tasks::OnWorkers, || {
         let (mut server, trigger) = settled(|| Raced::start(LONG));
         let clients = settled(|| [server.client(1), server.client(1)]);

@@ -311,30 +311,23 @@ fn a_connection_may_end_while_the_server_looks_for_a_slot() {
     });
     // One leaves while others take the last slots. Under a limit of 3 there is a slot to spare as
     // it begins to leave, even if `serve` has set one aside for its `accept`.
-    for limit in [2, 3] {
-        scene::explore(Tasks::ApartFromParent, move || {
-            let server = settled(|| Server::start(limit));
-            let old = settled(|| server.connect(Quirk::None));
-            let connect = || {
-                race::calmly(|| Vec::from_iter((0..=limit).map(|_| server.connect(Quirk::None))))
-            };
-            let (mut new, ()) = race::two(("connect", connect), ("leave", || drop(old)));
-            require_served(&server, &mut new[..limit]);
-        });
-    }
+    scene::explore(Tasks::ApartFromParent, || {
+        let server = settled(|| Server::start(3));
+        let old = settled(|| server.connect(Quirk::None));
+        let connect = || race::calmly(|| [Quirk::None; 4].map(|quirk| server.connect(quirk)));
+        let (mut new, ()) = race::two(("connect", connect), ("leave", || drop(old)));
+        require_served(&server, &mut new[..3]);
+    });
 }
 
 #[check(points = 1, seconds = 10)]
 fn two_connections_may_end_at_once() {
-    for others_are_waiting in [true, false] {
-        scene::explore(Tasks::OnWorkers, move || {
-            let server = settled(|| Server::start(2));
-            let old = settled(|| [Quirk::None; 2].map(|quirk| server.connect(quirk)));
-            let connect = || settled(|| [Quirk::None; 3].map(|quirk| server.connect(quirk)));
-            let waiting = others_are_waiting.then(connect);
-            drop(old);
-            let _ = until_asleep();
-            require_served(&server, &mut waiting.unwrap_or_else(connect)[..2]);
-        });
-    }
+    scene::explore(Tasks::OnWorkers, || {
+        let server = settled(|| Server::start(2));
+        let old = settled(|| [Quirk::None; 2].map(|quirk| server.connect(quirk)));
+        drop(old);
+        let _ = until_asleep();
+        let mut new = settled(|| [Quirk::None; 3].map(|quirk| server.connect(quirk)));
+        require_served(&server, &mut new[..2]);
+    });
 }

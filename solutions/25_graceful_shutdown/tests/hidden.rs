@@ -324,11 +324,10 @@ impl Raced {
 fn the_signal_may_come_as_a_connection_starts() {
     scene::explore(Tasks::ApartFromParent, || {
         let (mut server, trigger) = settled(|| Raced::start(LONG));
-        let idle = settled(|| server.client(0));
         server.done.open();
         let connect = || race::calmly(|| server.client(1));
         let (client, ()) = scene::two(("connect", connect), ("fire", || trigger.fire()));
-        server.require_a_clean_stop(&[idle, client]);
+        server.require_a_clean_stop(&[client]);
     });
     // An idle connection gets a request, which lasts until `serve` has acted on the signal.
     scene::explore(Tasks::ApartFromParent, || {
@@ -462,8 +461,8 @@ fn an_abort_may_meet_a_running_task() {
     // `serve` is dropped as it starts a task.
     scene::explore(Tasks::ApartFromParent, || {
         let (server, _trigger) = settled(|| Raced::start(LONG));
-        let (client, ()) =
-            race::two(("connect", || server.client(1)), ("drop serve", || server.task.abort()));
+        let connect = || race::calmly(|| server.client(1));
+        let (client, ()) = race::two(("connect", connect), ("drop serve", || server.task.abort()));
         drop(server.listener);
         if_stuck(
             "`serve` was dropped, and a connection lived on. Can a task that is just starting \

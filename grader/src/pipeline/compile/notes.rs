@@ -40,7 +40,9 @@ fn topic_of(error: &Diagnostic) -> Option<Topic> {
         _ if says("is not general enough") || says("higher-ranked lifetime") => {
             Topic::NotGeneralEnough
         }
-        _ if is_a_borrow && (says("may outlive") || shows("`'static`")) && shows("spawn") => Topic::BorrowInSpawn,
+        _ if is_a_borrow && (says("may outlive") || shows("`'static`")) && shows("spawn") => {
+            Topic::BorrowInSpawn
+        }
         _ if shows("consider `await`ing on") => Topic::MissingAwait,
         "E0599" if says("no method named `poll") && says("`Pin<") => Topic::PollOnPin,
         "E0599" if says("no method named `poll") && shows("`Pin<&mut") => Topic::PollNeedsPin,

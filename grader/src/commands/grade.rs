@@ -13,7 +13,7 @@ use crate::format::paths::Paths;
 use crate::format::schema::Report;
 use crate::format::terminal::{self, Detail};
 use crate::format::text::one_line;
-use crate::format::{Format, classroom50, github, gradescope, json, junit, wording};
+use crate::format::{Format, classroom50, editor, github, gradescope, json, junit, wording};
 use crate::learner;
 use crate::pipeline::{Grader, Owner};
 use crate::report::ExerciseReport;
@@ -158,6 +158,10 @@ impl Args {
     ) -> Result<()> {
         context.print(&match self.format {
             Format::Terminal => return self.print_for_people(context, plan, report, shown),
+            Format::Editor => {
+                editor::failures(report, &plan.paths)
+                    + &terminal::report(report, &plan.paths, self.detail())
+            }
             Format::Json => json(report),
             Format::Junit => junit::render(report),
             Format::Gradescope => gradescope::render(report),

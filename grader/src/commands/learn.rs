@@ -1,15 +1,14 @@
 //! A learner's small commands: `list`, `hint`, `solution`, `reset` and `update`.
 
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::{Conclusion, Context};
 use crate::course::{Course, Exercise, Layout};
 use crate::error::Result;
-use crate::files::{Sources, relative};
+use crate::files::relative;
 use crate::format::paths::Paths;
 use crate::format::style::{STRONG, paint};
-use crate::format::text::{WIDTH, counted, one_line};
+use crate::format::text::{counted, one_line, terminal_width};
 use crate::format::{comparison, terminal, wording};
 use crate::learner::hints::Given;
 use crate::learner::{self, Plan};
@@ -83,15 +82,11 @@ impl SolutionArgs {
             }
         }
 
-        let own = if let Answer::Files(files) = taken.answer { files } else { Sources::default() };
-        let reference = exercise.reference()?;
-        let width = crossterm::terminal::size().map_or(WIDTH, |(columns, _)| columns.into());
-        for name in BTreeSet::from_iter(reference.0.keys().chain(own.0.keys())) {
-            let [own, reference] =
-                [&own, &reference].map(|files| files.0.get(name).map_or("", |t| t));
-            let heading = paint(STRONG, format!("src/{}", one_line(name)));
-            context.print(&format!("{heading}\n{}", comparison::answers(own, reference, width)))?;
-        }
+        context.print(&comparison::answers(
+            &taken.into_files(),
+            &exercise.reference()?,
+            terminal_width(),
+        ))?;
         Ok(Conclusion::Success)
     }
 }

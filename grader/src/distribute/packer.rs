@@ -16,8 +16,15 @@ use crate::files::{self, joined};
 use crate::parallel::Cancel;
 use crate::workspace::{self, CARGO_CONFIG, LOCK_FILE, MANIFEST, MEMBER_LISTS, covers, setting};
 
-const AT_THE_ROOT: [&str; 6] =
-    [".gitattributes", ".gitignore", LOCK_FILE, "LICENSE-APACHE", "LICENSE-MIT", "rustfmt.toml"];
+const AT_THE_ROOT: [&str; 7] = [
+    ".gitattributes",
+    ".gitignore",
+    ".vscode/tasks.json",
+    LOCK_FILE,
+    "LICENSE-APACHE",
+    "LICENSE-MIT",
+    "rustfmt.toml",
+];
 
 pub struct Packed {
     pub tree: Tree,

@@ -1,10 +1,13 @@
 //! Two texts compared: side by side where there is room, and as a diff where not.
 
+use std::collections::BTreeSet;
+
 use anstyle::Style;
 use similar::{ChangeTag, DiffTag, TextDiff};
 
 use super::style::{ACCENT, BAD, GOOD, MIXED, QUIET, STRONG, paint};
-use super::text::printable;
+use super::text::{one_line, printable};
+use crate::files::Sources;
 use crate::verdict::Values;
 
 /// Two columns narrower than this would wrap most lines of code.
@@ -16,8 +19,18 @@ pub fn values(Values { actual, expected }: &Values) -> String {
     legend + &unified([expected, actual], [GOOD, BAD], 3)
 }
 
-/// A learner's file against the reference's, in `width` columns.
-pub fn answers(own: &str, reference: &str, width: usize) -> String {
+/// Each of a learner's files against the reference's, in `width` columns.
+pub fn answers(own: &Sources, reference: &Sources, width: usize) -> String {
+    let file = |name: &String| {
+        let [own, reference] =
+            [own, reference].map(|files| files.0.get(name).map_or("", |text| text));
+        let heading = paint(STRONG, format!("src/{}", one_line(name)));
+        format!("{heading}\n{}", files(own, reference, width))
+    };
+    BTreeSet::from_iter(reference.0.keys().chain(own.0.keys())).into_iter().map(file).collect()
+}
+
+fn files(own: &str, reference: &str, width: usize) -> String {
     let column = width.saturating_sub(3) / 2;
     if column < NARROWEST_COLUMN {
         let legend =

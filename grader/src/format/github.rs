@@ -5,7 +5,7 @@ use std::fmt::Write as _;
 use super::schema::{ExerciseReport, Finding, Report, Status};
 use super::terminal::plain_finding;
 use super::text::{one_line, printable};
-use crate::course::{Layout, Part};
+use crate::verdict::Location;
 
 /// GitHub shows this many errors for a step, and cuts each message here.
 const MOST_ANNOTATIONS: usize = 10;
@@ -16,7 +16,7 @@ const MOST_SUMMARY_BYTES: usize = 900 * 1024;
 /// Each exercise's first finding comes before any exercise's second.
 pub fn annotations(report: &Report) -> String {
     let mut findings = Vec::new();
-    for exercise in begun(report) {
+    for exercise in report.begun() {
         findings.extend(exercise.findings().into_iter().enumerate().map(|found| (found, exercise)));
     }
     findings.sort_by_key(|((rank, _), _)| *rank);
@@ -25,12 +25,7 @@ pub fn annotations(report: &Report) -> String {
 }
 
 fn annotation(exercise: &ExerciseReport, name: &str, finding: &Finding) -> String {
-    let location = finding.evidence.as_ref().and_then(|evidence| evidence.location.as_ref());
-    let in_answer = location.and_then(|location| {
-        let Part::Answer(file) = Layout::classify(&location.file)?.part else { return None };
-        Some((format!("{}/{file}", exercise.folder), location.line, location.column))
-    });
-    let (file, line, column) = in_answer.unwrap_or((exercise.answer_file(), 1, 1));
+    let Location { file, line, column } = exercise.place_of(finding);
     let message: String = plain_finding(finding).trim().chars().take(MOST_MESSAGE_CHARS).collect();
     format!(
         "::error file={},line={line},col={column},title={}::{}\n",
@@ -57,7 +52,7 @@ pub fn summary(report: &Report) -> String {
     for ExerciseReport { name, status, score, max_score, .. } in &report.exercises {
         let _ = writeln!(out, "| {} | {} | {score}/{max_score} |", markdown(name), status.label());
     }
-    for exercise in begun(report).filter(|exercise| exercise.status != Status::Passed) {
+    for exercise in report.begun().filter(|exercise| exercise.status != Status::Passed) {
         let mut section = format!("\n### {}\n\n", markdown(&exercise.name));
         for (name, finding) in exercise.findings() {
             let _ = writeln!(section, "- **{}**: {}", markdown(&name), markdown(&finding.message));
@@ -68,10 +63,6 @@ pub fn summary(report: &Report) -> String {
         out += &section;
     }
     out
-}
-
-fn begun(report: &Report) -> impl Iterator<Item = &ExerciseReport> {
-    report.exercises.iter().filter(|exercise| exercise.status != Status::Untouched)
 }
 
 /// Markdown reads a character reference as the character, and never as syntax.

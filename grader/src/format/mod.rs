@@ -3,6 +3,7 @@
 
 pub mod classroom50;
 pub mod comparison;
+pub mod editor;
 pub mod github;
 pub mod gradescope;
 mod json;
@@ -24,6 +25,8 @@ pub use self::json::json;
 pub enum Format {
     #[default]
     Terminal,
+    /// `FILE:LINE:COLUMN: failure: …` for each exercise, then the terminal report
+    Editor,
     Json,
     /// JUnit XML, for GitLab and others
     Junit,

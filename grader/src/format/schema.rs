@@ -3,8 +3,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::course::Kind;
-use crate::race::Move;
+use crate::course::{Kind, Layout, Part};
+use crate::race::{Act, Move};
 use crate::report::Provenance;
 use crate::stand::Stand;
 use crate::trace::Step;
@@ -125,6 +125,10 @@ impl Report {
         }
     }
 
+    pub fn begun(&self) -> impl Iterator<Item = &ExerciseReport> {
+        self.exercises.iter().filter(|exercise| exercise.status != Status::Untouched)
+    }
+
     /// The report that may go back to a learner in a class.
     pub fn without_secrets(mut self) -> Self {
         for check in self.exercises.iter_mut().flat_map(|exercise| &mut exercise.checks) {
@@ -159,6 +163,26 @@ impl ExerciseReport {
     pub fn finding_on<'a>(&'a self, check: &'a CheckReport) -> &'a Finding {
         let is_first = self.checks.first().is_some_and(|first| first.name == check.name);
         self.stopped.as_ref().filter(|_| is_first).unwrap_or(&check.finding)
+    }
+
+    /// The line of the answer that `finding` is about, as far as that is known. The
+    /// file is from the submission's root.
+    pub fn place_of(&self, finding: &Finding) -> Location {
+        let at = |file: &str, line, column| Location {
+            file: format!("{}/{file}", self.folder),
+            line,
+            column,
+        };
+        let before_the_pause = finding.race.iter().take_while(|step| step.act != Act::Pauses);
+        let in_a_race = before_the_pause.filter_map(|step| step.at.as_ref()).last();
+        let stand = finding.stands.first().and_then(|stand| stand.at.first());
+        let of_the_compiler = finding.evidence.as_ref().and_then(|evidence| {
+            let Location { file, line, column } = evidence.location.as_ref()?;
+            let Part::Answer(file) = Layout::classify(file)?.part else { return None };
+            Some(at(file, *line, *column))
+        });
+        let of_a_thread = in_a_race.or(stand).map(|line| at(&line.file, line.line, 1));
+        of_the_compiler.or(of_a_thread).unwrap_or_else(|| at("lib.rs", 1, 1))
     }
 
     pub fn answer_file(&self) -> String {

@@ -3,6 +3,10 @@
 /// What reports are laid out for.
 pub const WIDTH: usize = 80;
 
+pub fn terminal_width() -> usize {
+    crossterm::terminal::size().map_or(WIDTH, |(columns, _)| columns.into())
+}
+
 /// `text` with nothing left in it that a terminal or a CI runner would act on.
 pub fn printable(text: &str) -> String {
     let lines = text.split('\n').map(|line| {

@@ -1,5 +1,6 @@
 //! One answer's way through the phases: compile, run, judge. Nothing here is cached.
 
+use std::mem;
 use std::sync::Mutex;
 
 use super::compile::{Build, BuiltChecks, Compiler};
@@ -8,8 +9,9 @@ use super::request::{Owner, Progress, Request};
 use super::{judge, run};
 use crate::course::{Check, Test};
 use crate::error::Result;
+use crate::files::Sources;
 use crate::parallel;
-use crate::verdict::{Judged, Outcome, Stop, Verdict};
+use crate::verdict::{Judged, Observed, Outcome, Stop, Verdict};
 
 /// Enough of a failed check's trace to see what led up to it.
 const STEPS_KEPT: usize = 12;
@@ -62,7 +64,7 @@ impl Phases {
         let doubts = parallel::map(&checks, self.machine.checks_at_once(), |&(place, check)| {
             let (verdict, is_doubtful) = self.judge(request, built, check, place)?;
             let mut found = found.lock().unwrap();
-            found.verdicts[place] = Some(Judged::new(check, brief(verdict)));
+            found.verdicts[place] = Some(Judged::new(check, brief(verdict, request.answer)));
             let (exercise, done) = (request.exercise, found.verdicts.iter().flatten().count());
             if done < checks.len()
                 && *request.owner == Owner::Learner
@@ -111,7 +113,7 @@ impl Found {
     fn as_far_as_the_first_failure(&mut self) -> Option<Vec<Judged>> {
         let known = self.verdicts.iter().map_while(Option::as_ref);
         let first = known.clone().position(|judged| !judged.verdict.is_pass())?;
-        let is_news = !std::mem::replace(&mut self.has_told, true);
+        let is_news = !mem::replace(&mut self.has_told, true);
         is_news.then(|| known.take(first + 1).cloned().collect())
     }
 }
@@ -123,13 +125,25 @@ impl Graded {
 }
 
 /// A verdict with only as much evidence as a report shows.
-fn brief(mut verdict: Verdict) -> Verdict {
+fn brief(mut verdict: Verdict, answer: &Sources) -> Verdict {
     match &mut verdict {
-        Verdict::Passed(observed) => *observed = Default::default(),
+        // A check that passes may print too, as when it provokes a panic.
+        Verdict::Passed(observed) if prints(answer) && !observed.output.is_empty() => {
+            let (secret, output) = (observed.secret, mem::take(&mut observed.output));
+            *observed = Observed { secret, output, ..Observed::default() };
+        }
+        Verdict::Passed(observed) => *observed = Observed::default(),
         Verdict::Failed(_, observed) => {
             observed.trace.drain(..observed.trace.len().saturating_sub(STEPS_KEPT));
         }
         _ => {}
     }
     verdict
+}
+
+fn prints(answer: &Sources) -> bool {
+    answer
+        .0
+        .values()
+        .any(|text| ["print!", "println!", "dbg!"].iter().any(|name| text.contains(name)))
 }

@@ -27,6 +27,11 @@ pub struct Submission<'a> {
 }
 
 impl Taken {
+    /// There are none if the answer is missing, or was refused.
+    pub fn into_files(self) -> Sources {
+        if let Answer::Files(files) = self.answer { files } else { Sources::default() }
+    }
+
     /// The answer's files, unless there are none or they are the starter.
     pub fn work_on(&self, exercise: &Exercise) -> Option<&Sources> {
         match &self.answer {

@@ -1,6 +1,7 @@
 //! What other threads tell the loop.
 
 use std::path::PathBuf;
+use std::sync::mpsc::Sender;
 use std::time::Duration;
 
 use super::keys::Key;
@@ -15,6 +16,8 @@ pub enum Event {
     Key(Key),
     Resized,
     Suspend,
+    /// No key is read until this is dropped, so that an editor in the terminal gets them all.
+    Edit(Sender<()>),
     Touched(Vec<PathBuf>),
     Progress(Headway),
     FirstFailure(Box<Outcome>),

@@ -1,7 +1,7 @@
 //! Reading keys from a terminal or from lines of plain input.
 
 use std::io::{self, IsTerminal as _};
-use std::sync::mpsc::Sender;
+use std::sync::mpsc::{self, Sender};
 use std::thread;
 
 use crossterm::event::{self, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
@@ -13,13 +13,24 @@ pub fn read_terminal(sender: &Sender<Event>) {
     while let Ok(event) = event::read() {
         let event = match event {
             event::Event::Resize(..) => Some(Event::Resized),
-            event::Event::Key(key) if key.kind != KeyEventKind::Release => meaning_of(key),
+            event::Event::Key(key) if key.kind == KeyEventKind::Release => None,
+            event::Event::Key(key) if key.code == KeyCode::Char('e') => {
+                edit(sender);
+                None
+            }
+            event::Event::Key(key) => meaning_of(key),
             _ => None,
         };
         event.map(|event| sender.send(event));
     }
     // The terminal has gone.
     let _ = sender.send(Event::Key(Key::Quit));
+}
+
+fn edit(sender: &Sender<Event>) {
+    let (hold, released) = mpsc::channel();
+    let _ = sender.send(Event::Edit(hold));
+    let _ = released.recv();
 }
 
 fn meaning_of(key: KeyEvent) -> Option<Event> {

@@ -6,6 +6,8 @@ pub enum Key {
     Next,
     List,
     Trace,
+    Lesson,
+    Solution,
     Rerun,
     Quit,
     /// Moves down this many lines, or up.
@@ -21,6 +23,8 @@ impl Key {
             'n' => Self::Next,
             'l' => Self::List,
             't' => Self::Trace,
+            'm' => Self::Lesson,
+            's' => Self::Solution,
             'r' => Self::Rerun,
             'q' => Self::Quit,
             'j' => Self::Move(1),

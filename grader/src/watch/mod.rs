@@ -1,7 +1,9 @@
 //! The loop behind `watch`. It never waits for anything but its next event:
 //! grading happens on a second thread, which a save calls off.
 
+mod editor;
 mod event;
+mod fit;
 mod input;
 mod keys;
 mod saves;
@@ -26,6 +28,7 @@ use crate::format::{terminal, wording};
 use crate::learner::{self, Tracer};
 use crate::parallel::Cancel;
 use crate::pipeline::{Grader, Owner, Reuse};
+use crate::sandbox::job_control;
 use crate::submission::{Answer, Taken};
 
 pub struct Watch<'a> {
@@ -84,9 +87,14 @@ impl Watch<'_> {
                         continue;
                     }
                     Some(Event::Key(Key::Quit)) => return Ok(()),
+                    Some(Event::Edit(_keys_are_held)) => {
+                        let (file, line) = view::place_to_edit(&state);
+                        let file = self.course.root.join(file);
+                        state.tell_of(screen.give_way(|| editor::open(&file, line))?);
+                    }
                     Some(Event::Key(key)) => state.press(key)?,
                     Some(Event::Resized) => {}
-                    Some(Event::Suspend) => screen.suspend()?,
+                    Some(Event::Suspend) => screen.give_way(job_control::suspend)?,
                     Some(Event::Progress(headway)) => state.reached(headway),
                     Some(Event::FirstFailure(so_far)) => state.failed(*so_far),
                     Some(Event::Finished(result)) => state.finish(*result),

@@ -9,12 +9,11 @@ use crossterm::{cursor, execute, queue};
 
 use super::event::Event;
 use super::state::{Page, State};
-use super::{input, view};
+use super::{fit, input, view};
 use crate::error::{Error, Result};
 use crate::format::paths::Paths;
 use crate::format::style::{self, QUIET, paint};
 use crate::format::text::{WIDTH, counted};
-use crate::sandbox::job_control;
 
 pub enum Screen {
     Terminal { colour: bool },
@@ -41,11 +40,12 @@ impl Screen {
         Ok(screen)
     }
 
-    /// Gives the terminal back to the shell until the job is resumed.
-    pub fn suspend(&self) -> Result<()> {
+    /// Gives the terminal back while `other` runs, such as the shell or an editor.
+    pub fn give_way<T>(&self, other: impl FnOnce() -> T) -> Result<T> {
         restore_terminal();
-        job_control::suspend();
-        take_terminal().map_err(terminal_error)
+        let result = other();
+        take_terminal().map_err(terminal_error)?;
+        Ok(result)
     }
 
     pub fn show(&mut self, state: &mut State<'_>, paths: &Paths) -> Result<()> {
@@ -67,9 +67,7 @@ fn draw(state: &mut State<'_>, paths: &Paths, colour: bool) -> io::Result<()> {
     let size = terminal::size().ok().filter(|&(columns, rows)| columns > 0 && rows > 0);
     let (columns, rows) =
         size.map_or((WIDTH, 24_usize), |(columns, rows)| (columns.into(), rows.into()));
-    let fit = |text: String| -> Vec<String> {
-        text.lines().flat_map(|line| textwrap::wrap(line, columns)).map(Into::into).collect()
-    };
+    let fit = |text: String| fit::to_width(&text, columns);
     let (mut lines, mut body) = (fit(view::header(state, paths)), fit(view::body(state, paths)));
     let room = rows.saturating_sub(lines.len() + 3).max(1);
     if let Page::List { selected } = state.page {
@@ -83,8 +81,12 @@ fn draw(state: &mut State<'_>, paths: &Paths, colour: bool) -> io::Result<()> {
     lines.extend(body);
     lines.push(match (state.scroll, below) {
         (0, 0) => String::new(),
-        (above, 0) => paint(QUIET, format!("↑ {}", counted(above, "more line"))),
-        (_, below) => paint(QUIET, format!("↓ {}", counted(below, "more line"))),
+        (above, 0) => {
+            paint(QUIET, format!("↑ {}; scroll with ↑↓ or PgUp", counted(above, "more line")))
+        }
+        (_, below) => {
+            paint(QUIET, format!("↓ {}; scroll with ↑↓ or PgDn", counted(below, "more line")))
+        }
     });
     lines.extend([view::progress(state), view::keys(state)]);
 

@@ -5,10 +5,12 @@ use std::collections::VecDeque;
 use super::keys::Key;
 use crate::course::Exercise;
 use crate::error::{Error, Result};
-use crate::format::terminal;
-use crate::format::text::wrapped;
+use crate::files;
+use crate::format::text::{printable, terminal_width, wrapped};
+use crate::format::{comparison, terminal};
 use crate::learner::hints::{self, Given};
 use crate::report::ExerciseReport;
+use crate::submission::Taken;
 use crate::verdict::Outcome;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -51,6 +53,8 @@ pub enum Page {
     },
     /// Empty until it has been drawn.
     Trace(String),
+    Lesson(String),
+    Solution(String),
 }
 
 pub struct State<'a> {
@@ -149,11 +153,22 @@ impl<'a> State<'a> {
             (Key::Choose, &mut Page::List { selected }) => self.go_to(selected, Task::Grade),
             (Key::Choose | Key::Back | Key::Quit, _)
             | (Key::List, Page::List { .. })
+            | (Key::Lesson, Page::Lesson(_))
+            | (Key::Solution, Page::Solution(_))
             | (Key::Trace, Page::Trace(_)) => self.turn_to(Page::Verdict),
             (Key::List, _) => self.turn_to(Page::List { selected: self.current }),
             (Key::Trace, _) => {
                 self.turn_to(Page::Trace(String::new()));
                 self.do_now(Task::Trace);
+            }
+            (Key::Lesson, _) => {
+                let lesson = files::read_text(&self.exercises[self.current].lesson());
+                let page = lesson.map(|text| self.turn_to(Page::Lesson(printable(&text))));
+                self.tell_of(page);
+            }
+            (Key::Solution, _) => {
+                let page = self.solution().map(|text| self.turn_to(Page::Solution(text)));
+                self.tell_of(page);
             }
             (Key::Hint, _) => {
                 let exercise = &self.exercises[self.current];
@@ -188,12 +203,33 @@ impl<'a> State<'a> {
             }
             Ok(Finished::Advice(advice)) if !advice.is_empty() => self.advice = advice,
             Ok(_) | Err(Error::Interrupted) => return,
-            Err(error) => {
-                self.error = wrapped(&format!("error: {error}"), 0);
-                self.turn_to(Page::Verdict);
-            }
+            Err(error) => self.tell_of(Err(error)),
         }
         self.news += u64::from(is_current);
+    }
+
+    /// Shows the error, if there is one.
+    pub fn tell_of(&mut self, result: Result<()>) {
+        if let Err(error) = result {
+            self.error = wrapped(&format!("error: {error}"), 0);
+            self.turn_to(Page::Verdict);
+        }
+    }
+
+    fn solution(&self) -> Result<String> {
+        let exercise = &self.exercises[self.current];
+        Ok(match exercise.reference_if_any()? {
+            None => "This copy of the course has no solutions.\n".into(),
+            Some(_) if !self.has_passed(self.current) || self.is_grading() => format!(
+                "It is shown once your answer passes.\n\
+                 `cargo xtask solution {} --force` shows it now, if you insist.\n",
+                exercise.name
+            ),
+            Some(reference) => {
+                let own = Taken::from_working_copy(exercise)?.into_files();
+                comparison::answers(&own, &reference, terminal_width())
+            }
+        })
     }
 
     fn graded(&mut self, index: usize, report: ExerciseReport) {
@@ -254,8 +290,6 @@ impl<'a> State<'a> {
 mod tests {
     use super::*;
     use crate::course::{Course, Layout, Side};
-    use crate::files;
-    use crate::submission::Taken;
     use crate::verdict::Stop;
 
     const PASSED: Option<Stop> = None;

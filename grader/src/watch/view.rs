@@ -28,7 +28,7 @@ pub fn body(state: &State<'_>, paths: &Paths) -> String {
         Page::Verdict => verdict(state, paths) + &state.advice + &state.hints,
         Page::List { selected } => list(state, *selected),
         Page::Trace(trace) if trace.is_empty() => "Tracing…\n".into(),
-        Page::Trace(trace) => trace.clone(),
+        Page::Trace(text) | Page::Lesson(text) | Page::Solution(text) => text.clone(),
     }
 }
 
@@ -54,16 +54,25 @@ fn verdict(state: &State<'_>, paths: &Paths) -> String {
         Status::Passed if all_passed => {
             "That was the last one. You have finished the course!\n".into()
         }
-        Status::Passed if state.exercises[state.current].has_hidden_checks => format!(
-            "Press n for the next exercise.\n`cargo xtask solution {}` shows the reference.\n",
-            report.name
-        ),
+        Status::Passed if state.exercises[state.current].has_hidden_checks => {
+            "Press n for the next exercise, or s to see the reference.\n".into()
+        }
         Status::Passed => {
             "Hidden checks remain: mind each rule of the lesson. Press n to go on.\n".into()
         }
-        _ => terminal::findings(report, paths, Detail::FirstFailure),
+        _ => String::new(),
     };
-    format!("{score}\n\n{rest}")
+    format!("{score}\n\n{}{rest}", terminal::findings(report, paths, Detail::FirstFailure))
+}
+
+/// The file, from the course's root, and the line that the first failure is about.
+pub fn place_to_edit(state: &State<'_>) -> (String, usize) {
+    let latest = state.so_far.as_ref().or(state.reports[state.current].as_ref());
+    let place = latest
+        .map(wording::exercise)
+        .and_then(|report| report.findings().first().map(|(_, finding)| report.place_of(finding)));
+    let top = || (format!("{}/lib.rs", state.exercises[state.current].answer_folder()), 1);
+    place.map_or_else(top, |place| (place.file, place.line))
 }
 
 fn list(state: &State<'_>, selected: usize) -> String {
@@ -91,15 +100,20 @@ pub fn keys(state: &State<'_>) -> String {
     let keys: &[_] = match state.page {
         Page::Verdict => &[
             ("h", "hint"),
+            ("e", "edit"),
+            ("m", "lesson"),
+            ("s", "solution"),
             ("n", "next"),
             ("l", "list"),
             ("t", "trace"),
-            ("r", "re-run"),
+            ("r", "run"),
             ("q", "quit"),
         ],
         Page::List { .. } => &[("↑↓", "move"), ("enter", "go there"), ("l", "back"), ("q", "quit")],
-        Page::Trace(_) => &[("t", "back"), ("q", "quit")],
+        Page::Trace(_) => &[("↑↓", "scroll"), ("t", "back"), ("q", "quit")],
+        Page::Lesson(_) => &[("↑↓", "scroll"), ("m", "back"), ("q", "quit")],
+        Page::Solution(_) => &[("↑↓", "scroll"), ("s", "back"), ("q", "quit")],
     };
     let keys = keys.iter().map(|(key, action)| format!("{} {action}", paint(STRONG, key)));
-    keys.collect::<Vec<_>>().join("   ")
+    keys.collect::<Vec<_>>().join("  ")
 }

@@ -175,3 +175,25 @@ fn an_exercise_says_why_it_leaves_a_crate_out_and_what_a_misfit_means() {
     let report = course.grade(&REFERENCE.replace("pub fn double", "pub async fn double"));
     expect(check(&report, "doubles_two"), "build_error", "this answer. Change the signature.");
 }
+
+#[test]
+fn the_editors_task_matches_a_failure_at_the_learners_line() {
+    let course = Course::new();
+    course.save("01_first", doubling("[n][n as usize]"));
+    let tasks: serde_json::Value =
+        serde_json::from_str(&read(repository().join(".vscode/tasks.json"))).unwrap();
+    let task = &tasks["tasks"][0];
+    let arguments: Vec<_> =
+        task["args"].as_array().unwrap().iter().filter_map(|word| word.as_str()).collect();
+    let shown = course.run(&arguments[1..]).exits(1).stdout;
+
+    let pattern = &task["problemMatcher"]["pattern"];
+    let matcher = regex_lite::Regex::new(pattern["regexp"].as_str().unwrap()).unwrap();
+    let problems: Vec<_> = shown.lines().filter_map(|line| matcher.captures(line)).collect();
+    let part = |name: &str| &problems[0][pattern[name].as_u64().unwrap() as usize];
+    assert_eq!(
+        (problems.len(), part("file"), part("line")),
+        (1, "exercises/01_first/src/lib.rs", "5")
+    );
+    contains(part("message"), "out of bounds");
+}

@@ -259,3 +259,29 @@ fn without_a_terminal_it_prints_lines_and_needs_no_file_event() {
     watch.stdin.take().unwrap().write_all(b"q\n").unwrap();
     assert!(watch.wait().unwrap().success());
 }
+
+#[test]
+fn keys_show_the_lesson_and_the_solution_and_open_the_editor_at_the_failing_line() {
+    let course = Course::new();
+    let (editor, told) = (course.beside("my editor"), course.beside("told"));
+    write_script(&editor, &format!("echo editing; read key; echo \"$key $@\" > {told:?}"));
+    let mut command = course.command(&["watch"]);
+    command.env("VISUAL", "").env("EDITOR", &editor);
+    let mut terminal = Terminal::running(command);
+    terminal.shows(&["not started", "q quit"]);
+    let lesson = read(course.root.join("exercises/01_first/README.md"));
+    terminal.press("m").shows(&[lesson.lines().next().unwrap(), "m back"]);
+    terminal.press("s").shows(&["shown once your answer passes"]);
+
+    course.save("01_first", doubling(&format!("let _ = ({:?}, nonsense); n", "far ".repeat(30))));
+    terminal.shows(&["nonsense); n", "^^^^^^^^ not found"]);
+    terminal.press("e").shows(&["editing"]);
+    terminal.press("q\n").shows(&["^^^^^^^^ not found", "h hint"]);
+    assert!(read(&told).starts_with("q +5 /") && read(&told).ends_with("01_first/src/lib.rs\n"));
+
+    course.save("01_first", doubling("dbg!(n + n)"));
+    terminal.shows(&["passed 10/10", "n + n = 4"]);
+    terminal.press("s").shows(&["+ the reference", "n * 2"]);
+    terminal.press("q");
+    terminal.ends_restored(0);
+}

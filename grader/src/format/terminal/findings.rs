@@ -45,6 +45,10 @@ pub fn findings(exercise: &ExerciseReport, paths: &Paths, detail: Detail) -> Str
         None if detail == Detail::Remainder => out += &further_failures(exercise),
         None => out += &(place.first_failure(exercise) + &further_failures(exercise)),
     }
+    if exercise.status == Status::Passed || detail == Detail::Everything {
+        out += &place
+            .printed_in_passes(exercise, if detail == Detail::Everything { usize::MAX } else { 1 });
+    }
     for note in &exercise.notes {
         out += &wrapped(&format!("note on {}: {}", exercise.name, one_line(note)), 0);
     }
@@ -154,15 +158,30 @@ impl Place<'_> {
             let file = self.paths.of_file(file, self.exercise, self.folder);
             out += &format!("  {} {file}:{line}:{column}\n", paint(ACCENT, "-->"));
         }
-        for line in printable(&self.localise(&evidence.output)).lines() {
-            out += format!("  {} {line}", paint(QUIET, "|")).trim_end();
-            out += "\n";
-        }
+        out += &self.output(&evidence.output);
         // The race tells the same story in the learner's own terms.
         if !finding.race.is_empty() && trace_rows == LAST_ROWS {
             return out;
         }
         out + &timeline::draw(&evidence.trace, trace_rows, finding.status)
+    }
+
+    fn printed_in_passes(&self, exercise: &ExerciseReport, most: usize) -> String {
+        let printed = |check: &CheckReport| {
+            let evidence = check
+                .finding
+                .evidence
+                .as_ref()
+                .filter(|_| check.finding.status == Status::Passed)?;
+            let heading = format!("{}::{} passed, and printed:", self.exercise, check.name);
+            Some(format!("{}\n{}\n", paint(QUIET, heading), self.output(&evidence.output)))
+        };
+        exercise.checks.iter().filter_map(printed).take(most).collect()
+    }
+
+    fn output(&self, text: &str) -> String {
+        let quoted = |line| format!("  {} {line}", paint(QUIET, "|")).trim_end().to_owned() + "\n";
+        printable(&self.localise(text)).lines().map(quoted).collect()
     }
 
     /// rustc's own text, with its headlines coloured as rustc would.

@@ -7,14 +7,13 @@ use crate::course::{Course, Exercise, Layout};
 use crate::error::Result;
 use crate::files::relative;
 use crate::format::paths::Paths;
-use crate::format::style::{STRONG, paint};
 use crate::format::text::{counted, one_line, terminal_width};
 use crate::format::{comparison, terminal, wording};
 use crate::learner::hints::Given;
 use crate::learner::{self, Plan};
 use crate::pipeline::{Owner, Reuse};
 use crate::sandbox::Confinement;
-use crate::submission::{Answer, Taken};
+use crate::submission::Taken;
 
 pub fn list(context: &Context) -> Result<Conclusion> {
     let course = context.course()?;

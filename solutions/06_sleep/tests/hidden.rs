@@ -285,6 +285,25 @@ fn sleeps_may_come_and_go_at_any_time() {
             await_one();
         });
     }
+    // One is dropped, or polled again, just as it falls due, and the next in line must not suffer.
+    for is_dropped in [true, false] {
+        race::explore(move || {
+            let (mut due, mut next) =
+                (Task::new("due", sleep(BRIEF)), Task::new("next", sleep(HOUR)));
+            let (first, ..) = race::calmly(|| (due.poll(), next.poll(), until_asleep()));
+            thread::sleep(BRIEF * 2);
+            if first.is_pending() && !is_dropped {
+                let _ = due.poll_with_new_waker();
+            }
+            drop(due);
+            let _ = until_asleep();
+            require!(
+                !next.was_woken(),
+                "One sleep fell due, and another was woken an hour early. Can the first be taken \
+                 away between a look at it and its wake?"
+            );
+        });
+    }
     race::explore(move || {
         let mut long = Task::new("long", sleep(HOUR));
         let (poll, ()) =

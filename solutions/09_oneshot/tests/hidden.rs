@@ -99,19 +99,24 @@ fn nothing_is_left_behind() {
 #[check(stage = 3, points = 2, seconds = 10)]
 fn the_sender_may_act_in_the_middle_of_a_poll() {
     if_stuck(STUCK);
-    for (value, earlier_polls) in [(Some(5), 0), (Some(5), 1), (None, 0), (None, 1)] {
-        race::explore(move || {
-            let (sender, receiver) = channel();
-            let mut task = Task::new("receiver", receiver);
-            require!((0..earlier_polls).all(|_| task.poll().is_pending()), WAITS);
-            let (poll, ()) = race::two(
-                ("poll", || task.poll_with_new_waker()),
-                (if value.is_some() { "send" } else { "drop the sender" }, || end(sender, value)),
-            );
-            require!(poll.is_ready() || task.was_woken(), NOT_WOKEN);
-            let received = if let Ready(received) = poll { received } else { task.finish() };
-            require!(received.ok() == value, WRONG_ENDING);
-        });
+    // It is the first poll, or a later one with a new waker or with the same.
+    for (earlier_polls, has_moved) in [(0, false), (1, true), (1, false)] {
+        for value in [Some(5), None] {
+            race::explore(move || {
+                let (sender, receiver) = channel();
+                let mut task = Task::new("receiver", receiver);
+                require!((0..earlier_polls).all(|_| task.poll().is_pending()), WAITS);
+                let (poll, ()) = race::two(
+                    ("poll", || if has_moved { task.poll_with_new_waker() } else { task.poll() }),
+                    (if value.is_some() { "send" } else { "drop the sender" }, || {
+                        end(sender, value)
+                    }),
+                );
+                require!(poll.is_ready() || task.was_woken(), NOT_WOKEN);
+                let received = if let Ready(received) = poll { received } else { task.finish() };
+                require!(received.ok() == value, WRONG_ENDING);
+            });
+        }
     }
 }
 

@@ -586,6 +586,26 @@ fn a_task_may_end_at_any_time() {
         }
     }
 
+    if_stuck("Two threads spawned at once, and a later call never returned.");
+    for ends_first in 0..2 {
+        race::explore_briefly(move || {
+            let (mut executor, events) = (Executor::new(), [(); 2].map(|()| Events::default()));
+            let [first, second] = [0, 1].map(|task| (executor.spawner(), events[task].after(1)));
+            let spawn = |(spawner, job): (Spawner, Job)| move || spawner.spawn(job);
+            let (a, b) = race::two(("spawn", spawn(first)), ("another spawn", spawn(second)));
+            executor.run_until_idle();
+            events[ends_first].wake();
+            executor.run_until_idle();
+            drop(executor);
+            let ends = [a, b].map(|handle| Task::new("handle", handle).run_until_stalled());
+            require!(
+                ends[ends_first] == Ready(Ok(())) && ends[1 - ends_first] == Ready(Err(Cancelled)),
+                "Two threads spawned at once, and the executor lost track of one of the tasks. Can \
+                 both take the same number, or the same place in a list?"
+            );
+        });
+    }
+
     if_stuck("The executor was dropped while another thread spawned or woke, and they got stuck.");
     for (rival, is_polled) in [("spawn", false), ("spawn", true), ("wake", true)] {
         race::explore(move || {

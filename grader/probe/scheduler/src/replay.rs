@@ -15,6 +15,8 @@ const CONTESTED_STEPS: usize = 3;
 pub struct Sight {
     /// Tells the run's threads apart.
     pub thread: usize,
+    /// Whether that is the one that runs the scene.
+    pub is_the_scenes: bool,
     /// The thread's name, if it is a party.
     pub party: Option<&'static str>,
     /// What it did.
@@ -110,7 +112,14 @@ impl Run {
             let is_contested = contested.contains(&step.address);
             sights.push((
                 index + 1,
-                Sight { thread: step.thread, party, deed, is_contested, backtrace },
+                Sight {
+                    thread: step.thread,
+                    is_the_scenes: step.thread == self.first_thread,
+                    party,
+                    deed,
+                    is_contested,
+                    backtrace,
+                },
             ));
         }
         for &(thread, after) in &self.pauses {
@@ -120,6 +129,7 @@ impl Run {
                 after,
                 Sight {
                     thread,
+                    is_the_scenes: thread == self.first_thread,
                     party,
                     deed: Deed::Paused,
                     is_contested: true,

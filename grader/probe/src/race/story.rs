@@ -21,7 +21,7 @@ pub(super) fn tell(sights: Vec<Sight>, folder: &str) -> Vec<Move> {
     let parties: Vec<_> =
         sights.iter().filter_map(|sight| sight.party.and(Some(sight.thread))).collect();
     let mut rows: Vec<Row> = Vec::new();
-    for Sight { thread, party, deed, is_contested, backtrace } in sights {
+    for Sight { thread, is_the_scenes, party, deed, is_contested, backtrace } in sights {
         let is_set_up = party.is_none() && parties.contains(&thread);
         if is_set_up && matches!(deed, Deed::Took(_)) && !has_paused(&rows) {
             continue;
@@ -31,6 +31,7 @@ pub(super) fn tell(sights: Vec<Sight>, folder: &str) -> Vec<Move> {
         let Some(act) = act_of(deed, frames.as_ref()).or(by_a_party) else { continue };
         let place =
             frames.filter(|_| act != Act::Acts).map(|mut frames| frames.places.swap_remove(0));
+        let party = party.or((is_the_scenes && !parties.contains(&thread)).then_some("the check"));
         let (party, (file, line)) = (party.unwrap_or_default().into(), place.unwrap_or_default());
         rows.push(Row { told: Move { lane: thread, party, act, file, line }, is_contested });
     }

@@ -35,18 +35,15 @@ pub fn found_in(answer: &Sources, stands: Vec<protocol::Stand>) -> Vec<Stand> {
     for protocol::Stand { doing, places } in stands {
         let lines = places.into_iter().filter_map(|(file, line)| Line::find(answer, file, line));
         let stand = Stand { doing: doing.into(), at: lines.take(MOST_LINES).collect() };
-        // A thread that runs is seen at another line each time.
-        let is_known = |known: &Stand| {
-            known.doing == stand.doing && (known.at == stand.at || stand.doing == Doing::Running)
-        };
+        // A thread that runs is seen at another line each time, and the first panic is the cause.
+        let is_alone = matches!(stand.doing, Doing::Running | Doing::Panicking);
+        let is_known =
+            |known: &Stand| known.doing == stand.doing && (is_alone || known.at == stand.at);
         if !stand.at.is_empty() && !found.iter().any(is_known) {
             found.push(stand);
         }
     }
-    // Of several panics, the first is the cause.
-    found.sort_by_key(|stand| {
-        (stand.doing, (stand.doing != Doing::Panicking).then(|| stand.at[0].line))
-    });
+    found.sort_by_key(|stand| (stand.doing, stand.at[0].line));
     found.truncate(MOST_STANDS);
     found
 }

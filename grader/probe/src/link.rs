@@ -73,6 +73,16 @@ impl Link {
         }
     }
 
+    pub(crate) fn take_panics(&self) -> Vec<Record> {
+        let mut records = Vec::new();
+        let panics = std::mem::take(&mut *lock(&self.panics));
+        for (panic, site) in panics {
+            records.push(Record::Panic(panic));
+            records.extend(site.map(|site| Record::Stand(site.into_stand(self.answer_folder()))));
+        }
+        records
+    }
+
     pub(crate) fn has_seen_a_panic(&self) -> bool {
         !lock(&self.panics).is_empty()
     }
@@ -91,11 +101,7 @@ impl Link {
     pub(crate) fn fall_short(&self, ending: Ending) -> ! {
         // Before anything that the answer could block, such as the lock on stdout.
         self.has_failed.store(true, Ordering::SeqCst);
-        let mut records = Vec::new();
-        for (panic, site) in std::mem::take(&mut *lock(&self.panics)) {
-            records.push(Record::Panic(panic));
-            records.extend(site.map(|site| Record::Stand(site.into_stand(self.answer_folder()))));
-        }
+        let mut records = self.take_panics();
         // The answer, or a library, may have been refused one of these in silence.
         let refusal = os::try_more_files().and(thread::Builder::new().spawn(|| ())).err();
         records.extend(refusal.map(|error| Record::Refused(error.to_string())));

@@ -43,6 +43,11 @@ pub(crate) fn report(occasion: Occasion) {
         let doing = matches!(occasion, Occasion::Crashed).then_some(Doing::Crashing);
         grader.send_unlocked(doing.map(|doing| Record::Stand(Stand { doing, places: Vec::new() })));
 
+        if doing.is_some() {
+            // A second panic, as at a lock that the first has poisoned, aborts.
+            grader.send_unlocked(grader.take_panics());
+        }
+
         let frames = Frames::find(&Backtrace::force_capture().to_string(), grader.answer_folder());
         let doing =
             doing.or(frames.as_ref().map(|frames| doing_in(frames, is_waiting, is_own_lock)));

@@ -120,13 +120,29 @@ fn a_hang_a_panic_and_a_crash_each_show_the_line_and_say_which_it_was() {
 }
 
 #[test]
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+fn a_panic_that_brings_on_another_is_told_as_the_first() {
+    let course = Course::new();
+    let fragile = "struct Fragile; impl Drop for Fragile { fn drop(&mut self) { panic!() } }";
+    for (first, message) in
+        [("todo!()", "reached a `todo!()`"), ("[n][n as usize]", "out of bounds")]
+    {
+        let report = course.grade(&doubling(&format!("{fragile} let _held = Fragile;\n{first}")));
+        let verdict = check(&report, "doubles_two");
+        expect(verdict, "failed", message);
+        assert_eq!(verdict["stands"].as_array().unwrap().len(), 1);
+        assert_eq!(verdict["stands"][0]["at"][0]["text"], first);
+    }
+}
+
+#[test]
 fn a_warning_stands_beside_a_failure() {
     let course = Course::new();
     let unused = "use std::fmt; use std::io; use std::env; async {}; n";
     course.save("01_first", doubling(unused));
     let shown = course.run(&["grade", "01"]).exits(1).stdout;
     contains(&shown, "futures do nothing unless you `.await` or poll them");
-    assert_eq!(shown.matches("warning: ").count(), 2);
+    assert_eq!((shown.matches("warning: ").count(), shown.contains("let _")), (2, false));
 }
 
 #[test]

@@ -80,7 +80,7 @@ pub fn traced(Traced { exercise, folder, check, result }: &Traced, paths: &Paths
 
 /// A finding with all of its evidence and no colour, for a file or another format.
 pub fn plain_finding(finding: &Finding) -> String {
-    let place = Place { paths: &Paths::default(), exercise: "", folder: "" };
+    let place = Place { paths: &Paths::default(), exercise: "", folder: "src" };
     style::strip(&place.finding(finding, LAST_ROWS))
 }
 
@@ -100,6 +100,12 @@ fn further_failures(exercise: &ExerciseReport) -> String {
             )
         }
     }
+}
+
+/// rustc offers to silence an unused future, which would keep the mistake.
+fn without_bad_help(warning: &str) -> &str {
+    let parts = warning.split_once("help: use `let _ = ...`");
+    parts.filter(|(text, _)| text.contains("`.await`")).map_or(warning, |(text, _)| text)
 }
 
 fn heading(status: Status) -> String {
@@ -135,7 +141,7 @@ impl Place<'_> {
     /// A warning often names the very mistake, such as a future that is never awaited.
     fn warnings(&self, exercise: &ExerciseReport, most: usize) -> String {
         let warnings = exercise.warnings.split_inclusive("\n\n").take(most);
-        warnings.map(|warning| self.compiler_text(warning) + "\n").collect()
+        warnings.map(|warning| self.compiler_text(without_bad_help(warning)) + "\n").collect()
     }
 
     fn finding(&self, finding: &Finding, trace_rows: usize) -> String {

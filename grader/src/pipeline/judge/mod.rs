@@ -44,8 +44,11 @@ pub fn verdict(findings: Findings, request: Request<'_>, time_limit: Duration) -
         _ => findings,
     };
     let cut = findings.cut.or_else(|| limit_met_unseen(&findings).map(Cut::Over));
-    let Findings { exit, ending, panics, race, stands, mut observed, .. } = findings;
+    let Findings { exit, ending, panics, race, mut stands, mut observed, .. } = findings;
     observed.race = race::told_in(request.answer, race);
+    let has_panicked_twice =
+        panics.iter().any(|panic| panic.message.starts_with("panic in a destructor"));
+    stands.retain(|stand| !(has_panicked_twice && stand.doing == Doing::Crashing));
     observed.stands = stand::found_in(request.answer, stands);
     let diagnosis = match &ending {
         Some(Ending::Failed(failure)) => Some(failure.diagnosis.clone()),
@@ -74,6 +77,7 @@ pub fn verdict(findings: Findings, request: Request<'_>, time_limit: Duration) -
         (_, _, Some(diagnosis)) => Failure::Diagnosed(diagnosis),
         (Some(Cut::Deadlock), _, None) => Failure::Deadlock,
         (None, Some(_), None) => panicked(&panics, exercise),
+        (None, None, None) if has_panicked_twice => panicked(&panics, exercise),
         (None, None, None)
             if exit != Exit::SUCCESS && observed.output.contains("overflowed its stack") =>
         {

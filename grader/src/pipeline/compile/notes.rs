@@ -45,7 +45,11 @@ fn topic_of(error: &Diagnostic) -> Option<Topic> {
         }
         _ if shows("consider `await`ing on") => Topic::MissingAwait,
         "E0599" if says("no method named `poll") && says("`Pin<") => Topic::PollOnPin,
-        "E0599" if says("no method named `poll") && shows("`Pin<&mut") => Topic::PollNeedsPin,
+        "E0599"
+            if says("no method named `poll") && (shows("consider pinning") || says("Future<")) =>
+        {
+            Topic::PollNeedsPin
+        }
         "E0382" | "E0507" if shows("poll` takes ownership of the receiver") => Topic::PollOnPin,
         "E0277" if says("cannot be unpinned") => Topic::NotUnpin,
         "E0594" | "E0596" if says("dereference of `Pin<") => Topic::NotUnpin,

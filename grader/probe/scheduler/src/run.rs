@@ -28,7 +28,7 @@ pub struct Plan {
 
 /// Names a step so that it can be found in another run, even where a library has taken
 /// more steps or fewer before it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Spot {
     /// Counted from the run's first. An older thread has its id, as a negative number.
     thread: isize,
@@ -39,7 +39,7 @@ pub(crate) struct Spot {
 }
 
 /// Holds a thread up until the others have gone as far as they can.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Pause {
     pub spot: Spot,
     pub side: Side,

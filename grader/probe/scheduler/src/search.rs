@@ -7,7 +7,8 @@
 //!
 //! Every limit here is a count, so no machine's speed changes what is tried.
 
-use std::collections::{BTreeSet, HashMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::hash::{BuildHasher as _, BuildHasherDefault, DefaultHasher};
 
 use crate::run::{CLOCK, NOWHERE, Op, Pause, Plan, Run, Side, Step, ThreadId};
 use crate::unseen;
@@ -18,8 +19,6 @@ const COST_OF_A_RUN: usize = 1_000;
 const FOR_ONE_PAUSE: usize = 10_000_000;
 /// What it may cost on top, for each further number of pauses.
 const FOR_MORE_PAUSES: [usize; 2] = [400_000, 60_000];
-/// A large prime, whose multiples fall all over a list.
-const SCATTER: usize = 2_654_435_761;
 const DEPTHS: usize = 2 + FOR_MORE_PAUSES.len();
 /// Of a thread's visits to one address, a pause is tried at this many first and last ones.
 const VISITS_TRIED: usize = 24;
@@ -31,8 +30,8 @@ const MOST_TRIES: usize = 4;
 /// The plans for one scene.
 #[derive(Default)]
 pub struct Search {
-    /// By their number of pauses.
-    waiting: [VecDeque<Plan>; DEPTHS],
+    /// By their number of pauses, and then by their place in the queue.
+    waiting: [BTreeMap<u64, Plan>; DEPTHS],
     spent: [usize; DEPTHS],
     runs: [usize; DEPTHS],
     known: BTreeSet<(usize, Vec<Pause>)>,
@@ -56,7 +55,7 @@ impl Search {
     /// A search among `orders` ways to start the parties, with up to `most_pauses` in a run.
     pub fn new(orders: usize, most_pauses: usize) -> Self {
         let mut search = Self { most_pauses, ..Self::default() };
-        search.waiting[0].extend((0..orders).map(|order| Plan { order, ..Plan::default() }));
+        (0..orders).for_each(|order| search.add(order, Vec::new()));
         search
     }
 
@@ -66,13 +65,7 @@ impl Search {
             return Some(plan);
         }
         let pauses = self.waiting.iter().position(|plans| !plans.is_empty())?;
-        let (plans, runs) = (&mut self.waiting[pauses], self.runs[pauses]);
-        // Where the budget may not cover them all, it is spread over the whole scene.
-        let plan = match pauses {
-            0 | 1 => plans.pop_front(),
-            _ => plans.swap_remove_back(runs.wrapping_mul(SCATTER) % plans.len()),
-        };
-        plan.filter(|_| self.can_afford(pauses))
+        self.waiting[pauses].pop_first().map(|(_, plan)| plan).filter(|_| self.can_afford(pauses))
     }
 
     /// Takes note of a run in which nothing went wrong.
@@ -96,19 +89,29 @@ impl Search {
             let earlier = planned.iter().zip(&run.pauses).take_while(is_earlier).count();
             let mut pauses = planned[..earlier].to_vec();
             pauses.push(pause);
-            let count = pauses.len();
-            if (count == 1 || !is_faint)
-                && self.can_afford(count)
-                && self.known.insert((*order, pauses.clone()))
-            {
-                self.waiting[count].push_back(Plan { order: *order, pauses, watched: None });
+            if pauses.len() == 1 || !is_faint {
+                self.add(*order, pauses);
             }
         }
     }
 
+    fn add(&mut self, order: usize, pauses: Vec<Pause>) {
+        let count = pauses.len();
+        if !self.can_afford(count) || !self.known.insert((order, pauses.clone())) {
+            return;
+        }
+        // Where the budget may not cover them all, a hash spreads it over the whole scene.
+        // One plan more or less then changes the place of no other.
+        let place = match count {
+            0 | 1 => self.known.len() as u64,
+            _ => BuildHasherDefault::<DefaultHasher>::default().hash_one((order, &pauses)),
+        };
+        self.waiting[count].insert(place, Plan { order, pauses, watched: None });
+    }
+
     /// For each number of pauses, how many runs there have been, and how many plans are left.
     pub fn tally(&self) -> impl Iterator<Item = (usize, usize)> {
-        self.runs.into_iter().zip(self.waiting.iter().map(VecDeque::len))
+        self.runs.into_iter().zip(self.waiting.iter().map(BTreeMap::len))
     }
 
     fn can_afford(&self, pauses: usize) -> bool {

@@ -47,7 +47,9 @@ impl Run {
         for step in &self.steps {
             visitors.entry(step.address).or_default().insert(step.thread);
         }
-        let (landmarks, contested) = (self.landmarks(), self.contested());
+        let landmarks: Vec<_> =
+            self.interludes().flat_map(|steps| [steps.start, steps.end]).collect();
+        let contested = self.contested();
 
         let mut nearest = Vec::new();
         for (index, step) in self.steps.iter().enumerate() {
@@ -68,14 +70,6 @@ impl Run {
         let mut watched: Vec<_> = steps.map(|&index| self.steps[index].spot).collect();
         watched.sort_unstable();
         Plan { watched: Some(watched), ..self.plan.clone() }
-    }
-
-    /// Where each paused thread stopped, and where it went on.
-    fn landmarks(&self) -> Vec<usize> {
-        let stop_and_go = |&(thread, at): &(ThreadId, usize)| {
-            [at, at + self.steps[at..].iter().position(|step| step.thread == thread).unwrap_or(0)]
-        };
-        self.pauses.iter().flat_map(stop_and_go).collect()
     }
 
     /// The addresses of the steps on either side of each pause.

@@ -2,6 +2,7 @@
 
 use std::backtrace::Backtrace;
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::atomic::Ordering;
 
 /// Places that threads share, and that have no address in memory.
@@ -152,6 +153,14 @@ impl Run {
         let visit = self.visits.get(&(thread, depth)).copied().unwrap_or(0);
         let since_the_first = thread.checked_sub(self.first_thread);
         Spot { thread: since_the_first.map_or(-(thread as isize), |n| n as isize), depth, visit }
+    }
+
+    /// For each pause, the steps that other threads took meanwhile.
+    pub(crate) fn interludes(&self) -> impl Iterator<Item = Range<usize>> {
+        self.pauses.iter().map(|&(thread, at)| {
+            let others = self.steps[at..].iter().take_while(|step| step.thread != thread);
+            at..at + others.count()
+        })
     }
 
     /// The first of the planned pauses that has yet to come about.

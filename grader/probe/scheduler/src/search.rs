@@ -8,7 +8,7 @@
 //! Every limit here is a count, so no machine's speed changes what is tried.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::hash::{BuildHasher as _, BuildHasherDefault, DefaultHasher};
+use std::hash::{BuildHasher as _, BuildHasherDefault, DefaultHasher, Hash};
 
 use crate::run::{CLOCK, NOWHERE, Op, Pause, Plan, Run, Side, Step, ThreadId};
 use crate::unseen;
@@ -35,11 +35,20 @@ pub struct Search {
     spent: [usize; DEPTHS],
     runs: [usize; DEPTHS],
     known: BTreeSet<(usize, Vec<Pause>)>,
+    /// A hash of each thing that the other threads have been seen to do during a pause.
+    interludes: BTreeSet<u64>,
     most_pauses: usize,
     /// A plan whose run never came to its pause, and how often that has been so.
     again: Option<Plan>,
     tries: usize,
     is_out_of_threads: bool,
+}
+
+/// Which plans of several pauses go first.
+enum Promise {
+    /// It cuts into something that the other threads had not done in any pause before.
+    High,
+    Usual,
 }
 
 /// A place where a pause could change the outcome.
@@ -55,7 +64,7 @@ impl Search {
     /// A search among `orders` ways to start the parties, with up to `most_pauses` in a run.
     pub fn new(orders: usize, most_pauses: usize) -> Self {
         let mut search = Self { most_pauses, ..Self::default() };
-        (0..orders).for_each(|order| search.add(order, Vec::new()));
+        (0..orders).for_each(|order| search.add(order, Vec::new(), Promise::Usual));
         search
     }
 
@@ -81,6 +90,10 @@ impl Search {
         }
         self.tries = 0;
 
+        let interlude = run.interludes().last().unwrap_or_default();
+        let doings = run.steps[interlude.clone()].iter().map(|step| (step.spot, step.op as u8));
+        let is_new = self.interludes.insert(hash_of((order, Vec::from_iter(doings))));
+
         for Opening { pause, after, is_faint } in openings(&run.steps) {
             // An opening before a pause takes that one's place.
             let is_earlier = |&(&other, &(_, at)): &(&Pause, &(ThreadId, usize))| {
@@ -90,12 +103,17 @@ impl Search {
             let mut pauses = planned[..earlier].to_vec();
             pauses.push(pause);
             if pauses.len() == 1 || !is_faint {
-                self.add(*order, pauses);
+                let is_within = earlier == planned.len() && after <= interlude.end;
+                self.add(
+                    *order,
+                    pauses,
+                    if is_new && is_within { Promise::High } else { Promise::Usual },
+                );
             }
         }
     }
 
-    fn add(&mut self, order: usize, pauses: Vec<Pause>) {
+    fn add(&mut self, order: usize, pauses: Vec<Pause>, promise: Promise) {
         let count = pauses.len();
         if !self.can_afford(count) || !self.known.insert((order, pauses.clone())) {
             return;
@@ -104,7 +122,7 @@ impl Search {
         // One plan more or less then changes the place of no other.
         let place = match count {
             0 | 1 => self.known.len() as u64,
-            _ => BuildHasherDefault::<DefaultHasher>::default().hash_one((order, &pauses)),
+            _ => ((promise as u64) << 63) | (hash_of((order, &pauses)) >> 1),
         };
         self.waiting[count].insert(place, Plan { order, pauses, watched: None });
     }
@@ -124,6 +142,11 @@ impl Search {
             && pauses <= self.most_pauses
             && budget.is_some_and(|&budget| self.spent[pauses] < budget)
     }
+}
+
+/// The same in every process.
+fn hash_of(value: impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
 }
 
 impl Opening {

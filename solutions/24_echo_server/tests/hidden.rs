@@ -1,6 +1,10 @@
 //! The hidden checks: one for each rule of the lesson.
 
+use std::backtrace::Backtrace;
 use std::io::{self, ErrorKind};
+use std::pin::Pin;
+use std::sync::{Arc, OnceLock};
+use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
 use echo_server::{echo, serve};
@@ -10,10 +14,10 @@ use probe::threads::until_asleep;
 use probe::{Task, check, if_stuck, net, race, require, require_eq, spy};
 use probe_tokio::scene::{self, Tasks, finish, settled};
 use probe_tokio::until_idle;
-use tokio::io::{AsyncReadExt, AsyncWriteExt, DuplexStream};
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, DuplexStream, ReadBuf};
 use tokio::sync::mpsc;
 use tokio::task::JoinHandle;
-use tokio::time::{Instant, sleep};
+use tokio::time::{Instant, Sleep, sleep};
 
 use crate::visible::support::{
     BURST, HOUR, PIPE, Quirk, Source, Stream, TcpServer, connection, require_echoes,
@@ -140,7 +144,7 @@ async fn a_silent_client_is_timed_out() {
     );
 }
 
-#[check(points = 2)]
+#[check(points = 1)]
 async fn a_client_that_never_reads_is_slowed_and_timed_out() {
     if_stuck(
         "A client that never reads held its connection for ever. A write or a flush \
@@ -161,6 +165,81 @@ async fn a_client_that_never_reads_is_slowed_and_timed_out() {
             "A write or a flush that waits for `patience` must end in `TimedOut`."
         );
     }
+}
+
+/// A client that sends one byte, and is slow both to take its echo and to have that flushed.
+#[derive(Default)]
+struct Sluggish {
+    has_sent: bool,
+    has_unflushed: bool,
+    delay: Option<Pin<Box<Sleep>>>,
+    /// Who called the write.
+    writer: Arc<OnceLock<Backtrace>>,
+}
+
+impl Sluggish {
+    fn dawdle(&mut self, context: &mut Context<'_>) -> Poll<()> {
+        let delay = self.delay.get_or_insert_with(|| Box::pin(sleep(PATIENCE * 2 / 3)));
+        delay.as_mut().poll(context).map(|()| self.delay = None)
+    }
+}
+
+impl AsyncRead for Sluggish {
+    fn poll_read(
+        mut self: Pin<&mut Self>,
+        _: &mut Context<'_>,
+        buffer: &mut ReadBuf<'_>,
+    ) -> Poll<io::Result<()>> {
+        if !std::mem::replace(&mut self.has_sent, true) {
+            buffer.put_slice(b"!");
+        }
+        Poll::Ready(Ok(()))
+    }
+}
+
+impl AsyncWrite for Sluggish {
+    fn poll_write(
+        mut self: Pin<&mut Self>,
+        context: &mut Context<'_>,
+        bytes: &[u8],
+    ) -> Poll<io::Result<usize>> {
+        self.writer.get_or_init(Backtrace::force_capture);
+        self.has_unflushed = true;
+        self.dawdle(context).map(|()| Ok(bytes.len()))
+    }
+
+    fn poll_flush(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<io::Result<()>> {
+        if self.has_unflushed {
+            ready!(self.dawdle(context));
+            self.has_unflushed = false;
+        }
+        Poll::Ready(Ok(()))
+    }
+
+    fn poll_shutdown(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<io::Result<()>> {
+        self.poll_flush(context)
+    }
+}
+
+#[check(points = 1)]
+async fn a_write_and_its_flush_each_get_their_patience() {
+    let client = Sluggish::default();
+    let writer = Arc::clone(&client.writer);
+    let task = spawn("echo", Box::pin(echo(Box::new(client) as Stream, PATIENCE)));
+    // The one flush of a buffer looks just the same from here, so only the caller tells them
+    // apart. A build with no names in it gets the benefit of the doubt.
+    let is_buffered = || {
+        let callers = writer.get().map(Backtrace::to_string).unwrap_or_default();
+        !callers.contains("poll_write")
+            || ["poll_flush", "BufReader", "BufWriter", "buf_reader", "buf_writer"]
+                .iter()
+                .any(|name| callers.contains(name))
+    };
+    require!(
+        ending(task).await != Err(ErrorKind::TimedOut) || is_buffered(),
+        "A slow client was cut off, though neither the write nor the flush had waited for \
+         `patience`. Do the two share one `timeout`?"
+    );
 }
 
 struct Server {

@@ -6,7 +6,7 @@ use std::time::Duration;
 use crate::run::{CLOCK, Halt, NOWHERE, Op, ThreadId};
 use crate::turn::{Turn, Voice};
 use crate::unseen::{self, Meeting};
-use crate::world::{Cause, For, State, World};
+use crate::world::{Cause, DIRECTOR, For, State, World};
 
 /// What passes at each look at the clock, so that a short spin on it ends.
 const TICK: Duration = Duration::from_micros(1);
@@ -98,12 +98,12 @@ pub fn wake(address: usize, most: usize) -> usize {
 /// Has `start` start a thread, and give the system's handle for it if it could.
 pub fn spawn(start: &mut dyn FnMut(Birth) -> Option<usize>) {
     let mut turn = Turn::take();
-    let party = turn.world().next_party.take();
+    let (party, is_the_scenes) = (turn.world().next_party.take(), turn.me == DIRECTOR);
     let state = party.map_or(State::Ready, |party| State::Offstage(party.rank));
     let thread = turn.world().add_thread(state);
     let id = thread.id;
     thread.party = party.map(|party| party.name);
-    thread.handle = start(Birth(id, Voice::current()));
+    thread.handle = start(Birth { id, voice: Voice::current(), is_the_scenes });
     if thread.handle.is_none() {
         turn.world().remove_thread(id);
     }
@@ -125,7 +125,12 @@ pub fn abort() -> ! {
 }
 
 /// A scheduled thread that the system is about to start.
-pub struct Birth(ThreadId, Voice);
+pub struct Birth {
+    id: ThreadId,
+    voice: Voice,
+    /// Every other thread of its run is started from this one.
+    pub is_the_scenes: bool,
+}
 
 impl Birth {
     /// Call it first on the new thread. It returns in that thread's first turn.
@@ -141,6 +146,6 @@ impl Birth {
         thread_local!(static EXIT: Exit = const { Exit });
         // The first to be registered is dropped last, after the answer's own.
         EXIT.with(|_| ());
-        Turn::await_first(self.0, self.1).took(Op::Resume, NOWHERE, Relaxed, 0);
+        Turn::await_first(self.id, self.voice).took(Op::Resume, NOWHERE, Relaxed, 0);
     }
 }

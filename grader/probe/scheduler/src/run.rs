@@ -1,9 +1,11 @@
 //! One run of a scene: what was planned, and what the threads did.
 
 use std::backtrace::Backtrace;
-use std::collections::BTreeMap;
+
 use std::ops::Range;
 use std::sync::atomic::Ordering;
+
+use rustc_hash::FxHashMap;
 
 /// Places that threads share, and that have no address in memory.
 pub(crate) const NOWHERE: usize = 0;
@@ -111,7 +113,7 @@ pub struct Run {
     /// The store that they missed.
     pub(crate) unseen: Option<usize>,
     repeats: usize,
-    visits: BTreeMap<(ThreadId, usize), usize>,
+    visits: FxHashMap<(ThreadId, usize), usize>,
 }
 
 /// A bad end to a run, which the scene itself cannot report.

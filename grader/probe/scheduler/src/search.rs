@@ -7,8 +7,10 @@
 //!
 //! Every limit here is a count, so no machine's speed changes what is tried.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{BuildHasher as _, BuildHasherDefault, DefaultHasher, Hash};
+
+use rustc_hash::FxHashMap;
 
 use crate::run::{CLOCK, NOWHERE, Op, Pause, Plan, Run, Side, Step, ThreadId};
 use crate::unseen;
@@ -173,7 +175,7 @@ impl Later {
 }
 
 fn openings(steps: &[Step]) -> Vec<Opening> {
-    let mut later: HashMap<usize, Later> = HashMap::new();
+    let mut later: FxHashMap<usize, Later> = FxHashMap::default();
     let (mut found, is_idling) = (Vec::new(), in_the_middle_of_idling(steps));
     for (index, step) in steps.iter().enumerate().rev() {
         let at_address = later.entry(step.address).or_default();
@@ -224,7 +226,7 @@ fn in_the_middle_of_idling(steps: &[Step]) -> Vec<bool> {
 
 fn without_the_middle_of_loops(found: Vec<(&Step, Opening)>) -> Vec<Opening> {
     // For each thread and address: the visits so far, and those in all.
-    let mut visits: HashMap<(ThreadId, usize), (usize, usize)> = HashMap::new();
+    let mut visits: FxHashMap<(ThreadId, usize), (usize, usize)> = FxHashMap::default();
     for (step, _) in &found {
         visits.entry((step.thread, step.address)).or_default().1 += 1;
     }

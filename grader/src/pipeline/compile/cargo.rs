@@ -116,7 +116,11 @@ impl Cargo<'_> {
         let crate_type = if self.toolchain.linkage == Linkage::Dynamic { "dylib" } else { "rlib" };
         let dependencies = exercise.dependencies.clone();
         // It takes a hand in every step of a race check.
-        let optimised = Table::from_iter([(SCHEDULER.to_owned(), toml! { opt-level = 2 }.into())]);
+        let settings = toml! {
+            opt-level = 2
+            debug-assertions = false
+        };
+        let optimised = Table::from_iter([(SCHEDULER.to_owned(), settings.into())]);
         toml! {
             dependencies = dependencies
             [profile.dev]

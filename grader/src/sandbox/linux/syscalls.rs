@@ -144,6 +144,8 @@ fn with_conditions() -> Rules {
         (SYS_fcntl, one_of(1, &[F_GETFD, F_SETFD, F_GETFL, F_SETFL, F_DUPFD_CLOEXEC])),
         (SYS_ioctl, one_of(1, &[FIONBIO as c_int, FIONREAD as c_int, FIOCLEX as c_int])),
         (SYS_prctl, one_of(0, &[PR_SET_NAME, PR_GET_NAME])),
+        // Its own thread's, and no other's.
+        (SYS_sched_setaffinity, vec![rule([masked(0, !0, 0)])]),
         (SYS_prlimit64, vec![rule([masked(0, !0, 0), null(2)])]),
         (SYS_mkdirat, open_to_its_owner(2)),
         #[cfg(target_arch = "x86_64")]

@@ -152,8 +152,23 @@ unsafe extern "C" fn start_in_turn(parcel: *mut c_void) -> *mut c_void {
         *unsafe { Box::from_raw(parcel.cast::<(Birth, Start, *mut c_void)>()) };
     // Or `std` would map and unmap one for each thread.
     use_the_large_signal_stack();
+    if birth.is_the_scenes {
+        stay_on_this_core();
+    }
     birth.await_turn();
     unsafe { start(argument) }
+}
+
+/// So do the threads that this one starts. Passing the turn to another core takes far longer.
+fn stay_on_this_core() {
+    // SAFETY: all zeros is an empty set, and the core's number is one that fits.
+    unsafe {
+        let (mut cores, here) = (mem::zeroed(), libc::sched_getcpu());
+        if (0..libc::CPU_SETSIZE).contains(&here) {
+            libc::CPU_SET(here as usize, &mut cores);
+            libc::sched_setaffinity(0, size_of_val(&cores), &cores);
+        }
+    }
 }
 
 /// There is one, for threads of which only one runs at a time.

@@ -158,7 +158,9 @@ fn verify_may_end_in_the_middle_of_a_poll() {
     );
     for (verdict, polled) in [(Some(true), false), (Some(true), true), (None, false), (None, true)]
     {
-        scene::explore_deeply(Tasks::Together, move || {
+        // It takes a second pause for the first poll to meet a `verify` that is half done.
+        let explore = if polled { scene::explore } else { scene::explore_deeply };
+        explore(Tasks::Together, move || {
             let gate = Gate::new("verify may end");
             let mut task = login(&gate, verdict);
             require!(

@@ -5,8 +5,6 @@ use std::backtrace::Backtrace;
 use std::ops::Range;
 use std::sync::atomic::Ordering;
 
-use rustc_hash::FxHashMap;
-
 /// Places that threads share, and that have no address in memory.
 pub(crate) const NOWHERE: usize = 0;
 pub(crate) const CLOCK: usize = 1;
@@ -16,6 +14,8 @@ pub(crate) const FILES: usize = 2;
 const MOST_REPEATS: usize = 8;
 /// Only a loop that writes gets this far.
 const MOST_RECORDED: usize = 100_000;
+
+const COUNTERS: usize = 4096;
 
 pub(crate) type ThreadId = usize;
 
@@ -37,8 +37,8 @@ pub(crate) struct Spot {
     thread: isize,
     /// How deep its stack is, which stands for the place in the code.
     depth: usize,
-    /// How many steps it has taken at that depth before.
-    visit: usize,
+    /// How many steps it has taken at that depth before, or at one that shares its counter.
+    visit: u32,
 }
 
 /// Holds a thread up until the others have gone as far as they can.
@@ -113,7 +113,8 @@ pub struct Run {
     /// The store that they missed.
     pub(crate) unseen: Option<usize>,
     repeats: usize,
-    visits: FxHashMap<(ThreadId, usize), usize>,
+    /// By [`Spot::counter`].
+    visits: Vec<u32>,
 }
 
 /// A bad end to a run, which the scene itself cannot report.
@@ -139,6 +140,13 @@ impl Plan {
     }
 }
 
+impl Spot {
+    /// A map would be exact, and would take a tenth of the time of a run.
+    fn counter(self) -> usize {
+        (self.depth / 16).wrapping_add_signed(self.thread * 1_021) % COUNTERS
+    }
+}
+
 impl Op {
     pub(crate) fn writes(self) -> bool {
         !matches!(self, Self::Load | Self::Fence)
@@ -147,14 +155,15 @@ impl Op {
 
 impl Run {
     pub(crate) fn new(plan: Plan, first_thread: ThreadId) -> Self {
-        Self { plan, first_thread, ..Self::default() }
+        Self { plan, first_thread, visits: vec![0; COUNTERS], ..Self::default() }
     }
 
     /// That of the next step which `thread` takes at `depth`.
     pub(crate) fn next_spot(&self, thread: ThreadId, depth: usize) -> Spot {
-        let visit = self.visits.get(&(thread, depth)).copied().unwrap_or(0);
         let since_the_first = thread.checked_sub(self.first_thread);
-        Spot { thread: since_the_first.map_or(-(thread as isize), |n| n as isize), depth, visit }
+        let thread = since_the_first.map_or(-(thread as isize), |count| count as isize);
+        let first = Spot { thread, depth, visit: 0 };
+        Spot { visit: self.visits[first.counter()], ..first }
     }
 
     /// For each pause, the steps that other threads took meanwhile.
@@ -188,7 +197,7 @@ impl Run {
             let backtrace = Backtrace::force_capture();
             self.sightings.push(Sighting { step: self.steps.len(), party, backtrace });
         }
-        self.visits.insert((step.thread, step.spot.depth), step.spot.visit + 1);
+        self.visits[step.spot.counter()] += 1;
         self.steps.push(step);
     }
 }

@@ -9,6 +9,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{BuildHasher as _, BuildHasherDefault, DefaultHasher, Hash};
+use std::sync::atomic::Ordering::{Relaxed, Release};
 
 use rustc_hash::FxHashMap;
 
@@ -189,6 +190,7 @@ fn openings(steps: &[Step]) -> Vec<Opening> {
             _ => at_address.rivals(step).next().map(|_| pause(index, Side::Before)),
         };
         let is_faint = step.op == Op::Count && at_address.rivals(step).all(|op| op == Op::Count);
+        let opening = opening.filter(|_| !(is_faint && is_bookkeeping(step)));
         found.extend(opening.map(|opening| (step, Opening { is_faint, ..opening })));
 
         if !at_address.visits.contains(&(step.thread, step.op)) {
@@ -206,6 +208,12 @@ fn openings(steps: &[Step]) -> Vec<Opening> {
         }
     }
     openings
+}
+
+/// The clone of an `Arc`, or a drop that leaves others. Where no thread looks at the
+/// count, their order makes no difference.
+fn is_bookkeeping(count: &Step) -> bool {
+    count.ordering == Relaxed || (count.ordering == Release && count.found > 2)
 }
 
 /// A thread that looks for work, yields and looks again does the same in each round, so only

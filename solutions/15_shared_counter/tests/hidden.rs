@@ -130,7 +130,7 @@ fn another_thread_may_use_the_counter() {
             12,
             "A task added 1 twice while another thread added 10, and the total is wrong. Are \
              your read and your write under one guard? Do you wait with `lock`, where `try_lock` \
-             gives up?"
+             gives up? Can `count` return before the last addition?"
         );
     });
 }

@@ -32,6 +32,7 @@
 mod anchor;
 pub mod cost;
 mod failure;
+mod forced;
 mod frames;
 mod gate;
 mod link;

@@ -18,6 +18,7 @@ struct WakerState {
     lane: Lane,
     counts: Mutex<Counts>,
     changed: Condvar,
+    on_clone: Mutex<Option<Box<dyn FnOnce() + Send>>>,
 }
 
 struct Counts {
@@ -38,6 +39,7 @@ impl CountingWaker {
             lane,
             counts: Mutex::new(Counts { wakes: 0, live: 1 }),
             changed: Condvar::new(),
+            on_clone: Mutex::new(None),
         });
         Self { waker: os::observed_waker(state.clone()), state }
     }
@@ -55,6 +57,12 @@ impl CountingWaker {
     /// How many clones of it are alive.
     pub fn clones(&self) -> usize {
         lock(&self.state.counts).live - 1
+    }
+
+    /// Runs `hook` in the middle of the next clone. The answer may be holding its own lock.
+    #[deprecated = "a race check opens a gap at every step, and not only in a clone"]
+    pub fn on_next_clone(&self, hook: impl FnOnce() + Send + 'static) {
+        *lock(&self.state.on_clone) = Some(Box::new(hook));
     }
 
     /// Blocks until there have been more than `seen` wakes. Returns `false` as
@@ -76,6 +84,8 @@ impl CountingWaker {
 
 impl Observer for WakerState {
     fn cloned(&self) {
+        let hook = lock(&self.on_clone).take();
+        hook.into_iter().for_each(|hook| hook());
         lock(&self.counts).live += 1;
     }
 

@@ -10,6 +10,8 @@ use std::thread;
 
 use probe_scheduler::quietly;
 
+#[allow(deprecated)]
+pub use crate::forced::{answered_at_once, racing};
 use crate::race::in_one_step;
 use crate::threads::{until_asleep, until_idle};
 use crate::{Gate, lock, require};

@@ -273,3 +273,19 @@ fn a_learner_in_a_class_gets_their_own_lines_and_nothing_of_the_check() {
     assert!(!feedback.contains(SECRET) && !feedback.contains("hidden.rs"), "{feedback}");
     contains(&read(out.join("reports/ada.json")), SECRET);
 }
+
+#[test]
+fn a_teachers_check_that_forces_one_race_still_runs() {
+    let course = course_with(
+        "#[check] fn forces() {
+            let (cloned, woken) = (probe::Gate::new(\"cloned\"), probe::Gate::new(\"woken\"));
+            let mut task = Task::new(\"racing\", probe::wakes::racing(3));
+            let opens = cloned.clone();
+            task.waker().on_next_clone(move || opens.open());
+            task.finish();
+            probe::wakes::answered_at_once(&woken).wake();
+            assert!(cloned.is_open() && woken.is_open() && task.polls() == 4);
+        }",
+    );
+    course.run(&["grade", "01", "--solutions"]).exits(0);
+}

@@ -82,6 +82,7 @@ fn run_sleeps_until_a_task_is_woken() {
 }
 
 /// The task's waker outlives the executor here, and must not keep the future alive.
+#[allow(clippy::drop_non_drop, reason = "the starter has no fields yet")]
 #[check(stage = 4, points = 1)]
 fn a_waiting_task_goes_with_its_executor() {
     if_stuck(

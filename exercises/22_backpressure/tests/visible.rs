@@ -79,6 +79,7 @@ async fn the_catalog_counts_what_it_has_saved() {
 }
 
 /// The last handle goes while three names are waiting.
+#[allow(clippy::drop_non_drop, reason = "the starter has no fields yet")]
 #[check(stage = 4, points = 1)]
 async fn the_actor_drains_its_mailbox_and_ends() {
     let database = Gate::new("database");

@@ -12,6 +12,7 @@
 //! | `turn` | passing the turn from one thread to the next |
 //! | `world` | who is next, and the clock |
 //! | `run` | the plan of one run, and its record |
+//! | `openings` | where in a run a pause could matter |
 //! | `search` | from the runs so far, the plans still worth trying |
 //! | `unseen` | a store that other threads do not see yet |
 //! | `replay` | where in the source the steps of a run are taken |
@@ -29,6 +30,7 @@ mod calls;
 pub mod hooks;
 #[doc(hidden)]
 pub mod locks;
+mod openings;
 mod replay;
 mod run;
 mod scene;

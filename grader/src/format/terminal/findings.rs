@@ -45,9 +45,10 @@ pub fn findings(exercise: &ExerciseReport, paths: &Paths, detail: Detail) -> Str
         None if detail == Detail::Remainder => out += &further_failures(exercise),
         None => out += &(place.first_failure(exercise) + &further_failures(exercise)),
     }
-    if exercise.status == Status::Passed || detail == Detail::Everything {
-        out += &place
-            .printed_in_passes(exercise, if detail == Detail::Everything { usize::MAX } else { 1 });
+    if detail == Detail::Everything {
+        out += &place.printed_in_passes(exercise, usize::MAX);
+    } else if exercise.status == Status::Passed {
+        out += &place.printed_in_passes(exercise, 1);
     }
     for note in &exercise.notes {
         out += &wrapped(&format!("note on {}: {}", exercise.name, one_line(note)), 0);
@@ -90,16 +91,13 @@ pub fn first_failure(exercise: &ExerciseReport, paths: &Paths) -> String {
 }
 
 fn further_failures(exercise: &ExerciseReport) -> String {
-    match exercise.failures().count() {
-        0 | 1 => String::new(),
-        all => {
-            let more = counted(all - 1, "later check");
-            format!(
-                "{}\n\n",
-                paint(QUIET, format!("{more} did not pass either. Mend this one first."))
-            )
-        }
+    let later = exercise.failures().skip(1).count();
+    if later == 0 {
+        return String::new();
     }
+    let text =
+        format!("{} did not pass either. Mend this one first.", counted(later, "later check"));
+    paint(QUIET, text) + "\n\n"
 }
 
 /// rustc offers to silence an unused future, which would keep the mistake.
@@ -173,16 +171,12 @@ impl Place<'_> {
     }
 
     fn printed_in_passes(&self, exercise: &ExerciseReport, most: usize) -> String {
-        let printed = |check: &CheckReport| {
-            let evidence = check
-                .finding
-                .evidence
-                .as_ref()
-                .filter(|_| check.finding.status == Status::Passed)?;
-            let heading = format!("{}::{} passed, and printed:", self.exercise, check.name);
-            Some(format!("{}\n{}\n", paint(QUIET, heading), self.output(&evidence.output)))
+        let printed = |CheckReport { name, finding, .. }: &CheckReport| {
+            let heading = paint(QUIET, format!("{}::{name} passed, and printed:", self.exercise));
+            Some(format!("{heading}\n{}\n", self.output(&finding.evidence.as_ref()?.output)))
         };
-        exercise.checks.iter().filter_map(printed).take(most).collect()
+        let passes = exercise.checks.iter().filter(|check| check.finding.status == Status::Passed);
+        passes.filter_map(printed).take(most).collect()
     }
 
     fn output(&self, text: &str) -> String {

@@ -98,7 +98,9 @@ impl Args {
         early: &EarlyFailures,
     ) -> Result<Plan<'a>> {
         let mut options = context.options(course, Confinement::None);
-        if self.format == Format::Terminal && !self.verbose && !self.for_learner {
+        // Only for someone who is waiting. A file gets the same text however long it took.
+        let is_watched = self.format == Format::Terminal && io::stdout().is_terminal();
+        if is_watched && !self.verbose && !self.for_learner {
             let (listen, draw) = (early.listener(), options.on_progress);
             options.on_progress = Box::new(move |progress| {
                 listen(&progress);

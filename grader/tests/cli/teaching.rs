@@ -1,8 +1,5 @@
 //! What a failure tells its learner: the stage, the line, the compiler's words and a note.
 
-use std::io::{BufRead as _, BufReader};
-use std::process::Stdio;
-
 use pretty_assertions::assert_eq;
 
 use crate::support::*;
@@ -64,30 +61,6 @@ fn a_stage_that_the_manifest_lacks_is_refused() {
     let course = staged();
     course.edit(HIDDEN, "stage = 2", "stage = 3");
     course.run(&["grade", "01"]).refuses("the manifest has no stage 3");
-}
-
-#[test]
-fn the_first_failure_does_not_wait_for_checks_that_hang() {
-    let course = Course::new();
-    course.edit(HIDDEN, "points = 3, seconds = 1", "points = 3, seconds = 1000");
-    course.save("01_first", doubling("while std::hint::black_box(n) > 2 {} 5"));
-    let mut grader = course.command(&["grade", "01"]).stdout(Stdio::piped()).spawn().unwrap();
-    let first = BufReader::new(grader.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-    let is_still_grading = grader.try_wait().unwrap().is_none();
-    grader.kill().unwrap();
-    grader.wait().unwrap();
-    assert_eq!(first, "failed: 01_first::doubles_two (visible test)");
-    assert!(is_still_grading);
-}
-
-#[test]
-fn a_failure_that_was_shown_early_is_not_shown_again() {
-    let course = Course::new();
-    course.edit(HIDDEN, "points = 3, seconds = 1", "points = 3, seconds = 2");
-    course.save("01_first", doubling("while std::hint::black_box(n) > 2 {} 5"));
-    let shown = course.run(&["grade", "01"]).exits(1).stdout;
-    assert_eq!(shown.matches("doubles_two").count(), 1, "{shown}");
-    contains(&shown, "1 later check did not pass");
 }
 
 #[test]

@@ -285,3 +285,22 @@ fn keys_show_the_lesson_and_the_solution_and_open_the_editor_at_the_failing_line
     terminal.press("q");
     terminal.ends_restored(0);
 }
+
+#[test]
+fn the_first_failure_is_shown_once_and_does_not_wait_for_checks_that_hang() {
+    for command in [&["watch", "01"][..], &["grade", "01"]] {
+        let course = Course::new();
+        let (hidden, go_on) = ("solutions/01_first/tests/hidden.rs", course.beside("go on"));
+        course.edit(hidden, "points = 3, seconds = 1", "points = 3, seconds = 1000");
+        let hangs = format!("while n > 2 && !std::path::Path::new({go_on:?}).exists() {{}} 5");
+        course.save("01_first", doubling(&hangs));
+        let mut terminal = Terminal::running(course.command(command));
+        terminal.shows(&["failed: 01_first::doubles_two"]);
+        write(&go_on, "");
+        terminal.shows(&["1 later check did not pass"]);
+        let screen = terminal.screen.lock().unwrap().screen().contents();
+        assert_eq!(screen.matches("doubles_two").count(), 1, "{screen}");
+        terminal.press("q");
+        terminal.watch.wait().unwrap();
+    }
+}

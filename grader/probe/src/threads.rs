@@ -4,6 +4,7 @@
 //! exact however busy the machine is. Elsewhere, and under plain `cargo test`,
 //! they nap and compare CPU time, which errs in the answer's favour.
 
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::thread;
 use std::time::Duration;
 
@@ -12,6 +13,9 @@ use probe_scheduler::is_scheduled;
 
 use crate::link;
 use crate::protocol::Request;
+
+/// Counts each start and each end, so it is odd in between.
+static OTHER_TESTS_DOINGS: AtomicUsize = AtomicUsize::new(0);
 
 /// Waits until every other thread has ended or is blocked.
 ///
@@ -55,9 +59,20 @@ fn settle(request: Request, nap: Duration) -> bool {
 pub fn started_during(work: impl FnOnce()) -> u64 {
     // `cargo test` may be just starting the thread of its next test.
     let _ = until_asleep();
-    let before = next_thread_number();
+    let (doings, before) = (OTHER_TESTS_DOINGS.load(SeqCst), next_thread_number());
     work();
-    next_thread_number() - before - 1
+    let started = next_thread_number() - before - 1;
+    let was_alone = doings % 2 == 0 && doings == OTHER_TESTS_DOINGS.load(SeqCst);
+    if was_alone { started } else { 0 }
+}
+
+/// Under `cargo test`, does the `work` of a test that is no check, and that may start
+/// threads. [`started_during`] cannot count meanwhile, and errs in the answer's favour.
+#[doc(hidden)]
+pub fn beside_the_checks(work: impl FnOnce()) {
+    OTHER_TESTS_DOINGS.fetch_add(1, SeqCst);
+    work();
+    OTHER_TESTS_DOINGS.fetch_add(1, SeqCst);
 }
 
 /// The standard library numbers threads in the order that they start. Unlike a

@@ -110,6 +110,8 @@ pub struct Run {
     pub halt: Option<Halt>,
     /// No pause is to be tried at the steps taken meanwhile.
     pub(crate) is_calm: bool,
+    /// No more steps are to be recorded.
+    pub(crate) is_judged: bool,
     /// The store that they missed.
     pub(crate) unseen: Option<usize>,
     repeats: usize,
@@ -189,7 +191,7 @@ impl Run {
         let is_same = |past: &Step| (past.thread, past.address) == (step.thread, step.address);
         let is_repeat = !step.op.writes() && self.steps.iter().rev().take(4).any(is_same);
         self.repeats = if is_repeat { self.repeats + 1 } else { 0 };
-        if self.repeats > MOST_REPEATS || self.steps.len() == MOST_RECORDED {
+        if self.is_judged || self.repeats > MOST_REPEATS || self.steps.len() == MOST_RECORDED {
             return;
         }
 

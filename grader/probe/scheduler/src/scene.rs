@@ -44,6 +44,14 @@ pub fn calmly<T>(work: impl FnOnce() -> T) -> T {
     result
 }
 
+/// Says that the scene has been judged. What is left is not recorded, so no pause is
+/// tried for the sake of a step that only tidies up.
+pub fn end_the_scene() {
+    if is_scheduled() {
+        Turn::take().world().run.is_judged = true;
+    }
+}
+
 fn set_calm(is_calm: bool) -> bool {
     is_scheduled() && mem::replace(&mut Turn::take().world().run.is_calm, is_calm)
 }

@@ -34,7 +34,7 @@ use std::sync::{Arc, Mutex};
 use std::thread::{self, Scope, ScopedJoinHandle};
 
 use probe_scheduler::{IS_HOOKED, Party, aloud, is_scheduled, quietly};
-pub use probe_scheduler::{calmly, fix_the_lots};
+pub use probe_scheduler::{calmly, end_the_scene, fix_the_lots};
 
 pub(crate) use self::scheduled::abandon;
 use crate::{acting_as, link, lock};

@@ -83,7 +83,8 @@ fn with_a_runtime(tasks: Tasks, scene: Scene) -> Scene {
         let context = threads.handle.enter();
         scene();
         drop(context);
-        race::calmly(|| threads.stop());
+        race::end_the_scene();
+        threads.stop();
     })
 }
 

@@ -35,7 +35,7 @@ pub fn pin_compile_cases() {
         }
     }
     // This runs them.
-    drop(cases);
+    probe::threads::beside_the_checks(|| drop(cases));
     // When a test ends, cargo starts a thread for the next. A check that counts
     // threads allows for that only as it begins, so this test ends between checks.
     probe::run_check(|| {});

@@ -14,6 +14,7 @@ use crate::protocol::{Doing, Record, Stand};
 const MOST_PLACES: usize = 3;
 
 /// Why a thread's signal handler is running.
+#[cfg_attr(not(all(target_os = "linux", target_env = "gnu")), allow(dead_code))]
 pub(crate) enum Occasion {
     /// The grader wants to know where it is, and saw it running or asleep.
     AskedAwake,

@@ -59,7 +59,7 @@ pub use gate::{Gate, GateWait, yield_times};
 pub use probe_macros::check;
 pub use record::{DropCounter, DropToken, Log};
 pub use session::if_stuck;
-pub use spy::{Spied, Spy, spy};
+pub use spy::{Spied, Spy, spy, traced};
 pub use task::{Task, block_on};
 pub use trace::{acting_as, note};
 pub use waker::CountingWaker;

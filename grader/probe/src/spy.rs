@@ -15,6 +15,11 @@ pub fn spy<F: Future>(name: &str, future: F) -> (Spied<F>, Spy) {
     (Spied { future: Box::pin(future), watcher }, spy)
 }
 
+/// Gives `future` the lane `name` in a trace. This is for demos: see `cargo xtask run --trace`.
+pub fn traced<F: Future>(name: &str, future: F) -> Spied<F> {
+    spy(name, future).0
+}
+
 /// The future that [`spy`] makes. It is always `Unpin`.
 pub struct Spied<F> {
     future: Pin<Box<F>>,

@@ -189,7 +189,10 @@ impl<T> Future for JoinHandle<T> {
         if slot.ended {
             return Poll::Ready(slot.output.take().ok_or(Cancelled));
         }
-        slot.waker = Some(context.waker().clone());
+        let previous = slot.waker.replace(context.waker().clone());
+        // Dropping a waker may free a task, and that task may own the `Reporter`.
+        drop(slot);
+        drop(previous);
         Poll::Pending
     }
 }

@@ -142,8 +142,11 @@ impl Future for Sleep<'_> {
             return Poll::Ready(());
         }
         // An earlier poll may have left a timer, with a waker that is now stale.
-        wheel.remove(id, deadline);
+        let stale = wheel.remove(id, deadline);
         wheel.insert(Timer { id, deadline, waker: context.waker().clone() });
+        // The borrow ends first, for the same reason as in `drop`.
+        drop(wheel);
+        drop(stale);
         Poll::Pending
     }
 }

@@ -1,6 +1,7 @@
 //! A fair async semaphore.
 
 use std::collections::BTreeMap;
+use std::mem;
 use std::pin::Pin;
 use std::sync::Mutex;
 use std::task::{Context, Poll, Waker};
@@ -82,7 +83,10 @@ impl<'a> Future for Acquire<'a> {
             }
             Some(ticket) => {
                 if let Some(waker) = state.queue.get_mut(&ticket) {
-                    waker.clone_from(context.waker());
+                    let previous = mem::replace(waker, context.waker().clone());
+                    // Dropping a waker may free a task, and that task may own a permit.
+                    drop(state);
+                    drop(previous);
                     return Poll::Pending;
                 }
                 // From here on, the `Permit` is what gives the permit back.

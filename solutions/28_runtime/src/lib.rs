@@ -1,7 +1,9 @@
 //! A single-threaded runtime, and an echo server on it.
 
 use std::convert::Infallible;
+use std::future::poll_fn;
 use std::io;
+use std::mem;
 use std::net::TcpListener;
 use std::pin::pin;
 use std::sync::Arc;
@@ -114,15 +116,34 @@ pub async fn serve(
     }
 }
 
+/// How many reads a connection may echo before the others get a turn.
+const BUDGET: usize = 16;
+
 async fn echo(handle: Handle, mut connection: Connection, idle: Duration) -> io::Result<()> {
     let mut buffer = [0; 4096];
     loop {
-        let count = within(&handle, idle, connection.read(&mut buffer)).await?;
-        if count == 0 {
-            return Ok(());
+        for _ in 0..BUDGET {
+            let count = within(&handle, idle, connection.read(&mut buffer)).await?;
+            if count == 0 {
+                return Ok(());
+            }
+            within(&handle, idle, connection.write_all(&buffer[..count])).await?;
         }
-        within(&handle, idle, connection.write_all(&buffer[..count])).await?;
+        // A client that keeps its socket ready never makes the awaits above pending.
+        yield_now().await;
     }
+}
+
+async fn yield_now() {
+    let mut yielded = false;
+    poll_fn(|context| {
+        if mem::replace(&mut yielded, true) {
+            return Poll::Ready(());
+        }
+        context.waker().wake_by_ref();
+        Poll::Pending
+    })
+    .await;
 }
 
 async fn within<T>(

@@ -34,13 +34,13 @@ pub enum Command {
     Grade(commands::grade::Args),
     /// Grade on every save, with hints and traces a key away
     Watch(commands::watch::Args),
-    /// Show every exercise with its state and score
+    /// Show every exercise with its state and score, and the routes through them
     List,
     /// Give one more hint
     Hint(commands::learn::HintArgs),
     /// Draw the polls and wakes of one check
     Trace(commands::trace::Args),
-    /// Show the reference beside your answer
+    /// Show the debrief and the reference, once you pass
     Solution(commands::learn::SolutionArgs),
     /// Bring the starter back, and keep your answer as a backup
     Reset(commands::learn::ResetArgs),

@@ -24,6 +24,7 @@ pub fn list(context: &Context) -> Result<Conclusion> {
     })?;
     let parts: Vec<_> = exercises.iter().map(|exercise| exercise.settings.part.as_str()).collect();
     context.print(&terminal::contents(&wording::report(&report), &parts))?;
+    context.print(&terminal::routes(&exercises))?;
     Ok(Conclusion::Success)
 }
 
@@ -36,18 +37,23 @@ pub struct HintArgs {
 impl HintArgs {
     pub fn run(self, context: &Context) -> Result<Conclusion> {
         let course = context.course()?;
-        let grader = || context.grader(&course, Confinement::None);
-        let exercise = match &self.exercise {
-            Some(name) => course.exercise(name)?,
-            None => {
-                let mut exercises = course.select(&[])?;
-                exercises.swap_remove(learner::current(&exercises, &grader()?)?)
-            }
-        };
-        let report = match exercise.stages.len() {
-            1 => None,
-            _ => Some(learner::report_on(&exercise, &grader()?)?),
-        };
+        let (exercise, report) =
+            match self.exercise.map(|name| course.exercise(&name)).transpose()? {
+                // With one stage, no verdict is needed to choose the hints.
+                Some(exercise) if exercise.stages.len() == 1 => (exercise, None),
+                named => {
+                    let grader = context.grader(&course, Confinement::None)?;
+                    let exercise = match named {
+                        Some(exercise) => exercise,
+                        None => {
+                            let mut exercises = course.select(&[])?;
+                            exercises.swap_remove(learner::current(&exercises, &grader)?)
+                        }
+                    };
+                    let report = learner::report_on(&exercise, &grader)?;
+                    (exercise, Some(report))
+                }
+            };
         let outcome = report.as_ref().map(|report| &report.outcome);
         let Given { stage, hints } = learner::hints::give_next(&exercise, outcome)?;
         context.print(&terminal::hints(&exercise, stage, hints))?;
@@ -61,6 +67,9 @@ pub struct SolutionArgs {
     /// Show it though your answer does not pass yet
     #[arg(long)]
     force: bool,
+    /// Compare the reference with your answer, in place of the debrief
+    #[arg(long)]
+    diff: bool,
 }
 
 impl SolutionArgs {
@@ -81,11 +90,12 @@ impl SolutionArgs {
             }
         }
 
-        context.print(&comparison::answers(
-            &taken.into_files(),
-            &exercise.reference()?,
-            terminal_width(),
-        ))?;
+        let reference = exercise.reference()?;
+        context.print(&if self.diff {
+            comparison::answers(&taken.into_files(), &reference, terminal_width())
+        } else {
+            terminal::solution(exercise.debrief()?.as_deref(), &reference)
+        })?;
         Ok(Conclusion::Success)
     }
 }
@@ -169,6 +179,9 @@ fn summary(plan: &Plan, paths: &Paths) -> String {
     for name in &plan.changed_starters {
         let starter = paths.in_course(&Layout::of(name).starter_folder());
         lines.push(format!("The starter of {name} has changed: see {starter}"));
+    }
+    for newer in &plan.demos_set_aside {
+        lines.push(format!("Your demo stays. The course's own is {}", paths.in_course(newer)));
     }
     lines.join("\n") + "\n"
 }

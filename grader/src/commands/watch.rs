@@ -13,6 +13,9 @@ use crate::watch::{Event, Headway, Watch};
 pub struct Args {
     /// Where to begin [default: the exercise that you are working on]
     exercise: Option<String>,
+    /// Go on only to the exercises of this route. `list` names the routes
+    #[arg(long, value_name = "NAME")]
+    route: Option<String>,
 }
 
 impl Args {
@@ -39,6 +42,7 @@ impl Args {
         };
         let watch = Watch {
             course: &course,
+            route: self.route.as_deref(),
             grader: &Grader::new(&course, options)?,
             paths: &context.paths(&course),
             cancel_job: &cancel,

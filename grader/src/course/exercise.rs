@@ -6,8 +6,9 @@ use std::sync::OnceLock;
 
 use super::check::Check;
 use super::layout::{Layout, Side};
-use super::manifest::{ExerciseManifest, Settings, Stage, undeclared};
+use super::manifest::{ExerciseManifest, Settings, undeclared};
 use super::packages::{LocalPackage, Packages};
+use super::stage::{self, Stage};
 use super::{case, folders, tests_file};
 use crate::digest::digest;
 use crate::error::{Error, Result};
@@ -45,8 +46,7 @@ impl Exercise {
         let manifest_path = root.join(layout.manifest(Side::Visible));
         let manifest: ExerciseManifest = files::read_toml(&manifest_path)?;
         let settings = manifest.package.metadata.wakelab;
-        let stages =
-            stages_of(&settings).map_err(|problem| Error::file(&manifest_path, problem))?;
+        let stages = stage::read(root, layout, &settings)?;
         let starter = Sources::read(&root.join(layout.starter_folder()))?;
         let check_sources = read_check_sources(root, layout, sides(has_hidden_checks))?;
 
@@ -154,6 +154,12 @@ impl Exercise {
         self.root.join(self.layout().lesson())
     }
 
+    /// What the author has to say to a learner who has passed.
+    pub fn debrief(&self) -> Result<Option<String>> {
+        let path = self.root.join(self.layout().debrief());
+        files::is_file(&path)?.then(|| files::read_text(&path)).transpose()
+    }
+
     pub fn reference(&self) -> Result<Sources> {
         let path = self.root.join(self.layout().reference_folder()).join("lib.rs");
         self.reference_if_any()?.ok_or_else(|| Error::file(path, "the exercise has no reference"))
@@ -162,14 +168,6 @@ impl Exercise {
     pub fn reference_if_any(&self) -> Result<Option<Sources>> {
         let folder = self.root.join(self.layout().reference_folder());
         files::is_file(&folder.join("lib.rs"))?.then(|| Sources::read(&folder)).transpose()
-    }
-}
-
-fn stages_of(Settings { title, hints, stages, .. }: &Settings) -> Result<Vec<Stage>, &'static str> {
-    match (&stages[..], &hints[..]) {
-        ([], _) => Ok(vec![Stage { title: title.clone(), hints: hints.clone() }]),
-        (_, []) => Ok(stages.clone()),
-        _ => Err("an exercise with `stages` has its `hints` in them"),
     }
 }
 

@@ -98,6 +98,14 @@ impl<'a> Layout<'a> {
         self.inside(Side::Visible, "README.md")
     }
 
+    pub fn hints(self) -> String {
+        self.inside(Side::Visible, ".hints.toml")
+    }
+
+    pub fn debrief(self) -> String {
+        self.inside(Side::Hidden, "DEBRIEF.md")
+    }
+
     pub fn answer_folder(self) -> String {
         self.inside(Side::Visible, "src")
     }
@@ -131,6 +139,10 @@ impl<'a> Layout<'a> {
         self.inside(Side::Visible, "examples")
     }
 
+    pub fn demo(self) -> String {
+        format!("{}/demo.rs", self.examples_folder())
+    }
+
     /// Files and folders that only a full course has.
     pub fn signs_of_a_hidden_side(self) -> [String; 4] {
         ["tests/hidden.rs", "tests/main.rs", "mistakes.toml", "alternatives"]
@@ -142,7 +154,7 @@ impl<'a> Layout<'a> {
     }
 
     /// Holds how many hints have been given, for each stage.
-    pub fn hints_file(self) -> String {
+    pub fn hint_counts(self) -> String {
         format!("{}/hints/{}", Self::STATE, self.exercise)
     }
 

@@ -36,11 +36,15 @@ pub struct Metadata {
 pub struct Settings {
     pub title: String,
     pub part: String,
-    /// Of an exercise that is not divided into stages.
+    /// The ways through the course that take this exercise in.
+    #[serde(default)]
+    pub routes: Vec<String>,
+    /// Of an exercise that has neither stages nor a file of hints.
     #[serde(default)]
     pub hints: Vec<String>,
+    /// Their titles.
     #[serde(default)]
-    pub stages: Vec<Stage>,
+    pub stages: Vec<String>,
     pub weight: Option<NonZeroU16>,
     /// Apart from `[dependencies]`, which a learner may add to.
     #[serde(default)]
@@ -55,14 +59,6 @@ pub struct Settings {
     pub leaves_out: BTreeMap<String, String>,
     /// What to say where the checks do not compile against an answer.
     pub if_unfit: Option<String>,
-}
-
-/// A part of an exercise that can be written, and can pass, before the next.
-#[derive(Clone, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Stage {
-    pub title: String,
-    pub hints: Vec<String>,
 }
 
 #[derive(Deserialize)]

@@ -102,6 +102,8 @@ impl<'a> Packer<'a> {
         self.package(&folder)?;
         self.crate_root(&format!("{}/lib.rs", layout.answer_folder()), &folder)?;
         self.lesson(&layout.lesson(), &exercise.name)?;
+        self.file(&layout.hints())?;
+        self.crate_root(&layout.demo(), &folder)?;
         for &side in self.sides {
             self.crate_root(&layout.tests_file(side), &folder)?;
         }

@@ -25,8 +25,8 @@ pub fn give_next<'a>(exercise: &'a Exercise, outcome: Option<&Outcome>) -> Resul
         // No check has run, so the best guess is where the learner last needed help.
         None => counts.iter().rposition(|&count| count > 0).unwrap_or(0),
     };
-    let stage = &exercise.stages[index.min(counts.len() - 1)];
-    let count = &mut counts[index.min(exercise.stages.len() - 1)];
+    let stage = &exercise.stages[index];
+    let count = &mut counts[index];
     *count = count.saturating_add(1).min(stage.hints.len());
     let hints = &stage.hints[..*count];
 
@@ -40,5 +40,5 @@ pub fn start_over(exercise: &Exercise) -> Result<()> {
 }
 
 fn counts_file(exercise: &Exercise) -> PathBuf {
-    exercise.root.join(exercise.layout().hints_file())
+    exercise.root.join(exercise.layout().hint_counts())
 }

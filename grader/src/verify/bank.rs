@@ -110,7 +110,7 @@ impl<'a> Bank<'a> {
         let is_work_of = |stage| checks.iter().any(|check| check.stage == stage && !check.guard);
         let has_work = (1..=exercise.stages.len()).all(is_work_of);
         let rules = [
-            (has_hints, &public, "Cargo.toml", "one to three hints for each stage"),
+            (has_hints, &public, ".hints.toml", "one to three hints for each stage"),
             (has_work, &public, "Cargo.toml", "a check that is no guard in each stage"),
             (exercise.declares_lib_path, &public, "Cargo.toml", "a `path` under `[lib]`"),
             (!lesson.trim().is_empty(), &public, "README.md", "a lesson"),

@@ -7,7 +7,11 @@ pub enum Key {
     List,
     Trace,
     Lesson,
+    /// Unfolds the answers in the lesson, or folds them.
+    Answers,
     Solution,
+    /// Sets the reference beside the answer.
+    Compare,
     Rerun,
     Quit,
     /// Moves down this many lines, or up.
@@ -24,7 +28,9 @@ impl Key {
             'l' => Self::List,
             't' => Self::Trace,
             'm' => Self::Lesson,
+            'a' => Self::Answers,
             's' => Self::Solution,
+            'c' => Self::Compare,
             'r' => Self::Rerun,
             'q' => Self::Quit,
             'j' => Self::Move(1),

@@ -21,7 +21,7 @@ use self::saves::Saves;
 use self::screen::Screen;
 pub use self::state::Headway;
 use self::state::{Finished, Job, State, Task};
-use crate::course::Course;
+use crate::course::{Course, Route};
 use crate::error::{Error, Result};
 use crate::format::paths::Paths;
 use crate::format::{terminal, wording};
@@ -33,6 +33,7 @@ use crate::submission::{Answer, Taken};
 
 pub struct Watch<'a> {
     pub course: &'a Course,
+    pub route: Option<&'a str>,
     pub grader: &'a Grader,
     pub paths: &'a Paths,
     pub cancel_job: &'a Cancel,
@@ -45,7 +46,10 @@ impl Watch<'_> {
         let exercises = self.course.select(&[])?;
         let saves = Saves::watch(&exercises, self.sender.clone());
         let first = first.and_then(|name| exercises.iter().position(|e| e.name == name));
-        let state = State::new(&exercises, first, learner::last_edited(&exercises));
+        let mut state = State::new(&exercises, first, learner::last_edited(&exercises));
+        if let Some(name) = self.route {
+            state.follow(Route::named(name, &exercises)?);
+        }
         let screen = Screen::open(self.sender.clone())?;
         thread::scope(|scope| {
             let start = |job| {

@@ -3,10 +3,11 @@
 use std::collections::VecDeque;
 
 use super::keys::Key;
-use crate::course::Exercise;
+use crate::course::{Exercise, Route};
 use crate::error::{Error, Result};
-use crate::files;
-use crate::format::text::{printable, terminal_width, wrapped};
+use crate::files::{self, Sources};
+use crate::format::terminal::Answers;
+use crate::format::text::{terminal_width, wrapped};
 use crate::format::{comparison, terminal};
 use crate::learner::hints::{self, Given};
 use crate::report::ExerciseReport;
@@ -53,14 +54,20 @@ pub enum Page {
     },
     /// Empty until it has been drawn.
     Trace(String),
-    Lesson(String),
+    Lesson {
+        markdown: String,
+        answers: Answers,
+    },
     Solution(String),
+    Comparison(String),
 }
 
 pub struct State<'a> {
     pub exercises: &'a [Exercise],
     pub reports: Vec<Option<ExerciseReport>>,
     pub current: usize,
+    /// Only its exercises come next. Without one, all do.
+    pub route: Option<Route<'a>>,
     pub page: Page,
     pub scroll: usize,
     /// These are of the current exercise.
@@ -87,6 +94,7 @@ impl<'a> State<'a> {
             exercises,
             reports: vec![None; exercises.len()],
             current,
+            route: None,
             page: Page::Verdict,
             scroll: 0,
             hints: String::new(),
@@ -100,6 +108,18 @@ impl<'a> State<'a> {
             running_is_unwanted: false,
             queue: all.map(|index| Job { index, task: Task::Grade }).collect(),
         }
+    }
+
+    /// Unless an exercise was chosen, it also begins on the route.
+    pub fn follow(&mut self, route: Route<'a>) {
+        self.route = Some(route);
+        if self.finding_place && !self.is_on_the_way(self.current) {
+            self.go_to(self.next_unfinished().unwrap_or(self.current), Task::Grade);
+        }
+    }
+
+    pub fn is_on_the_way(&self, index: usize) -> bool {
+        self.route.as_ref().is_none_or(|route| route.stops.contains(&index))
     }
 
     pub fn start_next_job(&mut self) -> Option<Job> {
@@ -153,8 +173,9 @@ impl<'a> State<'a> {
             (Key::Choose, &mut Page::List { selected }) => self.go_to(selected, Task::Grade),
             (Key::Choose | Key::Back | Key::Quit, _)
             | (Key::List, Page::List { .. })
-            | (Key::Lesson, Page::Lesson(_))
+            | (Key::Lesson, Page::Lesson { .. })
             | (Key::Solution, Page::Solution(_))
+            | (Key::Compare, Page::Comparison(_))
             | (Key::Trace, Page::Trace(_)) => self.turn_to(Page::Verdict),
             (Key::List, _) => self.turn_to(Page::List { selected: self.current }),
             (Key::Trace, _) => {
@@ -163,12 +184,29 @@ impl<'a> State<'a> {
             }
             (Key::Lesson, _) => {
                 let lesson = files::read_text(&self.exercises[self.current].lesson());
-                let page = lesson.map(|text| self.turn_to(Page::Lesson(printable(&text))));
-                self.tell_of(page);
+                self.open(
+                    lesson.map(|markdown| Page::Lesson { markdown, answers: Answers::Folded }),
+                );
             }
+            (Key::Answers, Page::Lesson { answers, .. }) => {
+                *answers = match answers {
+                    Answers::Folded => Answers::Shown,
+                    Answers::Shown => Answers::Folded,
+                };
+            }
+            (Key::Answers, _) => {}
             (Key::Solution, _) => {
-                let page = self.solution().map(|text| self.turn_to(Page::Solution(text)));
-                self.tell_of(page);
+                let text = self.once_passed(|exercise, reference| {
+                    Ok(terminal::solution(exercise.debrief()?.as_deref(), reference))
+                });
+                self.open(text.map(Page::Solution));
+            }
+            (Key::Compare, _) => {
+                let text = self.once_passed(|exercise, reference| {
+                    let own = Taken::from_working_copy(exercise)?.into_files();
+                    Ok(comparison::answers(&own, reference, terminal_width()))
+                });
+                self.open(text.map(Page::Comparison));
             }
             (Key::Hint, _) => {
                 let exercise = &self.exercises[self.current];
@@ -216,7 +254,13 @@ impl<'a> State<'a> {
         }
     }
 
-    fn solution(&self) -> Result<String> {
+    fn open(&mut self, page: Result<Page>) {
+        let opened = page.map(|page| self.turn_to(page));
+        self.tell_of(opened);
+    }
+
+    /// What `show` makes of the reference, or why the learner may not see that.
+    fn once_passed(&self, show: fn(&Exercise, &Sources) -> Result<String>) -> Result<String> {
         let exercise = &self.exercises[self.current];
         Ok(match exercise.reference_if_any()? {
             None => "This copy of the course has no solutions.\n".into(),
@@ -225,10 +269,7 @@ impl<'a> State<'a> {
                  `cargo xtask solution {} --force` shows it now, if you insist.\n",
                 exercise.name
             ),
-            Some(reference) => {
-                let own = Taken::from_working_copy(exercise)?.into_files();
-                comparison::answers(&own, &reference, terminal_width())
-            }
+            Some(reference) => show(exercise, &reference)?,
         })
     }
 
@@ -252,7 +293,7 @@ impl<'a> State<'a> {
 
     fn next_unfinished(&self) -> Option<usize> {
         let mut after = (self.current + 1..self.exercises.len()).chain(0..self.current);
-        after.find(|&index| !self.has_passed(index))
+        after.find(|&index| self.is_on_the_way(index) && !self.has_passed(index))
     }
 
     fn go_to(&mut self, index: usize, task: Task) {
@@ -340,6 +381,18 @@ mod tests {
         grades(state, 2, UNTOUCHED);
         assert_eq!(state.current, 1);
         starts(state, 1, Task::WarmUp);
+    }
+
+    #[test]
+    fn a_route_decides_where_it_begins_and_what_comes_next() {
+        let (_root, exercises) = three_exercises();
+        let state = &mut State::new(&exercises, None, 1);
+        state.follow(Route { name: "short", stops: vec![0, 2] });
+        grades(state, 2, FAILED);
+        for next in [0, 2, 0] {
+            state.press(Key::Next).unwrap();
+            assert_eq!(state.current, next);
+        }
     }
 
     #[test]

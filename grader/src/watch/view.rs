@@ -5,7 +5,7 @@ use crate::format::paths::Paths;
 use crate::format::schema::Status;
 use crate::format::style::{ACCENT, GOOD, QUIET, STRONG, paint};
 use crate::format::terminal::{self, Detail};
-use crate::format::text::counted;
+use crate::format::text::{counted, one_line};
 use crate::format::wording;
 
 const BAR_WIDTH: usize = 28;
@@ -15,8 +15,12 @@ pub fn header(state: &State<'_>, paths: &Paths) -> String {
     let lesson = paths.in_course(&exercise.layout().lesson());
     let answer = paths.in_course(&format!("{}/lib.rs", exercise.answer_folder()));
     let (name, title) = (paint(STRONG, &exercise.name), &exercise.settings.title);
+    let routes = match &exercise.settings.routes[..] {
+        [] => String::new(),
+        routes => paint(QUIET, format!("  ({})", one_line(&routes.join(", ")))),
+    };
     format!(
-        "{name}  {title}\n{} {lesson}\n{} {answer}\n\n",
+        "{name}  {title}{routes}\n{} {lesson}\n{} {answer}\n\n",
         paint(QUIET, "lesson"),
         paint(QUIET, "edit  ")
     )
@@ -28,7 +32,8 @@ pub fn body(state: &State<'_>, paths: &Paths) -> String {
         Page::Verdict => verdict(state, paths) + &state.advice + &state.hints,
         Page::List { selected } => list(state, *selected),
         Page::Trace(trace) if trace.is_empty() => "Tracing…\n".into(),
-        Page::Trace(text) | Page::Lesson(text) | Page::Solution(text) => text.clone(),
+        Page::Lesson { markdown, answers } => terminal::lesson(markdown, *answers),
+        Page::Trace(text) | Page::Solution(text) | Page::Comparison(text) => text.clone(),
     }
 }
 
@@ -47,15 +52,16 @@ fn verdict(state: &State<'_>, paths: &Paths) -> String {
     };
     let report = &wording::exercise(report);
     let score = terminal::short_score(report);
-    let all_passed = (0..state.exercises.len()).all(|index| state.has_passed(index));
+    let (passed, total) = passed_on_the_way(state);
     let rest = match report.status {
         Status::Untouched => "Read the lesson, then edit the file. Each save is graded.\n\n".into(),
         Status::Missing => format!("`cargo xtask reset {}` brings the file back.\n\n", report.name),
-        Status::Passed if all_passed => {
-            "That was the last one. You have finished the course!\n".into()
+        Status::Passed if passed == total => {
+            let way = if state.route.is_some() { "route" } else { "course" };
+            format!("That was the last one. You have finished the {way}!\n")
         }
         Status::Passed if state.exercises[state.current].has_hidden_checks => {
-            "Press n for the next exercise, or s to see the reference.\n".into()
+            "Press n for the next exercise, or s for the debrief and the reference.\n".into()
         }
         Status::Passed => {
             "Hidden checks remain: mind each rule of the lesson. Press n to go on.\n".into()
@@ -83,17 +89,24 @@ fn list(state: &State<'_>, selected: usize) -> String {
         let score = report
             .as_ref()
             .map_or_else(waiting, |report| terminal::score_line(&wording::exercise(report), width));
-        format!("{pointer}{score}\n")
+        let routes = one_line(&state.exercises[index].settings.routes.join(", "));
+        format!("{pointer}{score}  {}\n", paint(QUIET, routes))
     };
     state.reports.iter().enumerate().map(line).collect()
 }
 
 pub fn progress(state: &State<'_>) -> String {
-    let total = state.exercises.len();
-    let passed = (0..total).filter(|&index| state.has_passed(index)).count();
+    let (passed, total) = passed_on_the_way(state);
     let filled = BAR_WIDTH * passed / total;
     let bar = paint(GOOD, "█".repeat(filled)) + &paint(QUIET, "░".repeat(BAR_WIDTH - filled));
-    format!("{bar} {passed} of {total} passed")
+    let route = state.route.as_ref().map(|route| format!(" on the route {}", one_line(route.name)));
+    format!("{bar} {passed} of {total} passed{}", route.unwrap_or_default())
+}
+
+/// How many exercises have passed, and of how many.
+fn passed_on_the_way(state: &State<'_>) -> (usize, usize) {
+    let way = (0..state.exercises.len()).filter(|&index| state.is_on_the_way(index));
+    (way.clone().filter(|&index| state.has_passed(index)).count(), way.count())
 }
 
 pub fn keys(state: &State<'_>) -> String {
@@ -111,8 +124,11 @@ pub fn keys(state: &State<'_>) -> String {
         ],
         Page::List { .. } => &[("↑↓", "move"), ("enter", "go there"), ("l", "back"), ("q", "quit")],
         Page::Trace(_) => &[("↑↓", "scroll"), ("t", "back"), ("q", "quit")],
-        Page::Lesson(_) => &[("↑↓", "scroll"), ("m", "back"), ("q", "quit")],
-        Page::Solution(_) => &[("↑↓", "scroll"), ("s", "back"), ("q", "quit")],
+        Page::Lesson { .. } => &[("↑↓", "scroll"), ("a", "answers"), ("m", "back"), ("q", "quit")],
+        Page::Solution(_) => {
+            &[("↑↓", "scroll"), ("c", "compare with yours"), ("s", "back"), ("q", "quit")]
+        }
+        Page::Comparison(_) => &[("↑↓", "scroll"), ("s", "debrief"), ("c", "back"), ("q", "quit")],
     };
     let keys = keys.iter().map(|(key, action)| format!("{} {action}", paint(STRONG, key)));
     keys.collect::<Vec<_>>().join("  ")

@@ -16,6 +16,18 @@ fn list_follows_from_the_answers() {
 }
 
 #[test]
+fn list_names_the_routes_and_watch_takes_no_other() {
+    let course = Course::new();
+    course.run(&["watch", "--route=long"]).refuses("this course has none");
+    for (name, routes) in EXERCISES.iter().zip(["'long', 'ends'", "'long'", "'ends', 'long'"]) {
+        let manifest = format!("exercises/{name}/Cargo.toml");
+        course.edit(&manifest, "part =", &format!("routes = [{routes}]\npart ="));
+    }
+    contains(&course.run(&["list"]).exits(0).stdout, "Routes\n  long  1-3\n  ends  1,3\n");
+    course.run(&["watch", "--route=short"]).refuses("no route `short`; this course has long, ends");
+}
+
+#[test]
 fn each_hint_goes_one_level_further_in_the_exercise_being_worked_on() {
     let course = Course::new();
     course.save("02_second", forgetful());
@@ -48,7 +60,11 @@ fn the_solution_waits_for_a_pass_unless_the_learner_insists() {
     assert!(!course.run(&["solution", "1"]).exits(1).stdout.contains("n * 2"));
     contains(&course.run(&["solution", "1", "--force"]).exits(0).stdout, "n * 2");
     course.save("01_first", doubling("n + n"));
-    let both = course.run(&["solution", "1"]).exits(0).stdout;
+    write(course.root.join("solutions/01_first/DEBRIEF.md"), "A shift would do too.\r\n");
+    let to_read = course.run(&["solution", "1"]).exits(0).stdout;
+    assert!(to_read.starts_with("A shift would do too.\n") && !to_read.contains("n + n"));
+    contains(&to_read, REFERENCE);
+    let both = course.run(&["solution", "1", "--diff"]).exits(0).stdout;
     ["n + n", "n * 2"].iter().for_each(|code| contains(&both, code));
 }
 

@@ -5,15 +5,18 @@ use pretty_assertions::assert_eq;
 use crate::support::*;
 
 const MANIFEST: &str = "exercises/01_first/Cargo.toml";
+const HINTS: &str = "exercises/01_first/.hints.toml";
 const VISIBLE: &str = "exercises/01_first/tests/visible.rs";
 const HIDDEN: &str = "solutions/01_first/tests/hidden.rs";
 
 /// The first exercise has `Yield` as its first stage, and `double` as its second.
 fn staged() -> Course {
     let course = Course::new();
-    let stages = "stages = [{ title = 'Yield', hints = ['On yield.'] }, \
-        { title = 'Double', hints = ['On double.', 'More on double.'] }]\n# ";
-    course.edit(MANIFEST, "hints = ", stages);
+    course.edit(MANIFEST, "hints = ", "stages = ['Yield', 'Double']\n# ");
+    write(
+        course.root.join(HINTS),
+        "Yield = ['On yield.']\nDouble = ['On double.', 'More on double.']",
+    );
     for (file, check, stage) in [
         (VISIBLE, "doubles_two", 2),
         (VISIBLE, "finishes", 1),
@@ -54,6 +57,29 @@ fn hints_belong_to_the_stage_that_fails() {
     assert_eq!(hint(), "Hint 1 of 2 for 01_first: Double\n  On double.\n");
     course.save("01_first", "broken");
     contains(&hint(), "More on double.");
+}
+
+#[test]
+fn hints_that_no_learner_could_get_are_refused() {
+    let course = staged();
+    course.edit(HINTS, "Double =", "Doubel =");
+    course.run(&["hint", "01"]).refuses("no stage called \"Doubel\"");
+    course.edit(MANIFEST, "\n# ", "\nhints = ");
+    course.run(&["hint", "01"]).refuses("move `hints` to exercises/01_first/.hints.toml");
+}
+
+#[test]
+fn a_handout_has_the_hints_and_the_demo_and_no_debrief() {
+    let course = staged();
+    let demo = "exercises/01_first/examples/demo.rs";
+    write(course.root.join(demo), "fn main() {}");
+    write(course.root.join("solutions/01_first/DEBRIEF.md"), SECRET);
+    course.run(&["handout", "../handout"]).exits(0);
+    let handout = course.beside("handout");
+    for path in [HINTS, demo] {
+        assert_eq!(read(handout.join(path)), read(course.root.join(path)));
+    }
+    assert!(files_in(&handout).iter().all(|(_, path)| !read(path).contains(SECRET)));
 }
 
 #[test]

@@ -39,6 +39,24 @@ fn contents(root: &Path) -> BTreeMap<String, String> {
 }
 
 #[test]
+fn a_changed_demo_stays_where_there_is_work_and_is_backed_up_elsewhere() {
+    let (own, newer) = (Course::new(), Course::new());
+    let [begun, not_begun, absent] =
+        EXERCISES.map(|name| format!("exercises/{name}/examples/demo.rs"));
+    own.save("01_first", forgetful());
+    for demo in [&begun, &not_begun] {
+        write(own.root.join(demo), "// Mine.");
+    }
+    for demo in [&begun, &not_begun, &absent] {
+        write(newer.root.join(demo), "// Newer.");
+    }
+    contains(&update(&own, &newer.root).exits(0).stdout, "Your demo stays");
+    let now = contents(&own.root);
+    assert_eq!([&now[&begun], &now[&format!(".backups/1/{not_begun}")]], ["// Mine."; 2]);
+    assert_eq!([&now[&format!("{begun}.new")], &now[&not_begun], &now[&absent]], ["// Newer."; 3]);
+}
+
+#[test]
 fn a_newer_course_comes_in_and_no_work_is_lost() {
     let (own, newer) = (Course::new(), Course::new());
     for folder in ["exercises/03_raw", "solutions/03_raw"] {

@@ -269,8 +269,10 @@ fn keys_show_the_lesson_and_the_solution_and_open_the_editor_at_the_failing_line
     command.env("VISUAL", "").env("EDITOR", &editor);
     let mut terminal = Terminal::running(command);
     terminal.shows(&["not started", "q quit"]);
-    let lesson = read(course.root.join("exercises/01_first/README.md"));
-    terminal.press("m").shows(&[lesson.lines().next().unwrap(), "m back"]);
+    let lesson = "# Guess\n\n<details>\n<summary>Answer</summary>\n\nEight.\n\n</details>\n";
+    write(course.root.join("exercises/01_first/README.md"), lesson);
+    terminal.press("m").shows(&["# Guess", "press a to unfold", "m back"]);
+    terminal.press("a").shows(&["Eight."]);
     terminal.press("s").shows(&["shown once your answer passes"]);
 
     course.save("01_first", doubling(&format!("let _ = ({:?}, nonsense); n", "far ".repeat(30))));
@@ -281,7 +283,8 @@ fn keys_show_the_lesson_and_the_solution_and_open_the_editor_at_the_failing_line
 
     course.save("01_first", doubling("dbg!(n + n)"));
     terminal.shows(&["passed 10/10", "n + n = 4"]);
-    terminal.press("s").shows(&["+ the reference", "n * 2"]);
+    terminal.press("s").shows(&["The reference: src/lib.rs", "c compare"]);
+    terminal.press("c").shows(&["+ the reference", "n * 2"]);
     terminal.press("q");
     terminal.ends_restored(0);
 }

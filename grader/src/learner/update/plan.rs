@@ -22,6 +22,8 @@ pub struct Plan {
     pub added: Vec<String>,
     /// Exercises in which the learner has work, and whose starter has changed.
     pub changed_starters: Vec<String>,
+    /// Where the newer demos go, for exercises in which the learner's own one stays.
+    pub demos_set_aside: Vec<String>,
     /// An exercise that stays, and a new one that has its number.
     pub same_numbers: Vec<[String; 2]>,
     pub new_files: BTreeMap<String, NewFile>,
@@ -76,6 +78,7 @@ impl Plan {
             wanted.insert(LOCK_FILE.into(), merged.lock_file.into());
         }
         for exercise in &exercises {
+            plan.spare_demo(&own.root, exercise, &mut wanted)?;
             if plan.takes_starter(&own.root, exercise)? {
                 for (name, text) in &exercise.starter.0 {
                     let path = format!("{}/{name}", exercise.answer_folder());
@@ -133,14 +136,43 @@ impl Plan {
         }
     }
 
+    /// The demo of an exercise that is begun may hold work too, so the newer one goes beside it.
+    fn spare_demo(
+        &mut self,
+        root: &Path,
+        new: &Exercise,
+        wanted: &mut BTreeMap<String, NewFile>,
+    ) -> Result<()> {
+        let path = new.layout().demo();
+        let own = root.join(self.before_renaming(path.clone()));
+        let Some(newer) = wanted.get(&path) else { return Ok(()) };
+        if !files::is_file(&own)? || files::read_text(&own)? == files::decode(&newer.contents) {
+            return Ok(());
+        }
+        let answer = root.join(self.before_renaming(new.answer_folder()));
+        if files::is_folder(&answer)?
+            && !backup::holds_only(&answer, &self.old_starter(root, new)?)?
+        {
+            let aside = format!("{path}.new");
+            let newer = wanted.remove(&path);
+            wanted.extend(newer.map(|newer| (aside.clone(), newer)));
+            self.demos_set_aside.push(aside);
+        }
+        Ok(())
+    }
+
+    fn old_starter(&self, root: &Path, new: &Exercise) -> Result<Sources> {
+        let folder = root.join(self.before_renaming(new.layout().starter_folder()));
+        if files::is_folder(&folder)? { Sources::read(&folder) } else { Ok(Sources::default()) }
+    }
+
     /// An answer makes way for the new starter only if it holds no work.
     fn takes_starter(&mut self, root: &Path, new: &Exercise) -> Result<bool> {
         let answer = root.join(self.before_renaming(new.answer_folder()));
         if !files::exists(&answer)? || files::list(&answer, |_| false)?.is_empty() {
             return Ok(true);
         }
-        let old = root.join(self.before_renaming(new.layout().starter_folder()));
-        let old = if files::is_folder(&old)? { Sources::read(&old)? } else { Sources::default() };
+        let old = self.old_starter(root, new)?;
         if old == new.starter {
             return Ok(false);
         }

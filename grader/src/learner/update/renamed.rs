@@ -17,7 +17,7 @@ impl Renamed {
         [
             (from.folder(Side::Visible), to.folder(Side::Visible)),
             (from.folder(Side::Hidden), to.folder(Side::Hidden)),
-            (from.hints_file(), to.hints_file()),
+            (from.hint_counts(), to.hint_counts()),
         ]
     }
 }

@@ -39,7 +39,9 @@ pub enum Command {
     /// Give one more hint
     Hint(commands::learn::HintArgs),
     /// Draw the polls and wakes of one check
-    Trace(commands::trace::Args),
+    Trace(commands::trace::TraceArgs),
+    /// Run an exercise's demo on your answer
+    Run(commands::trace::RunArgs),
     /// Show the debrief and the reference, once you pass
     Solution(commands::learn::SolutionArgs),
     /// Bring the starter back, and keep your answer as a backup
@@ -90,6 +92,7 @@ impl Cli {
             Command::Watch(args) => args.run(context),
             Command::Hint(args) => args.run(context),
             Command::Trace(args) => args.run(context),
+            Command::Run(args) => args.run(context),
             Command::Solution(args) => args.run(context),
             Command::Reset(args) => args.run(context),
             Command::Update(args) => args.run(context),

@@ -9,13 +9,16 @@ use std::sync::Arc;
 
 /// A course may be graded by a grader from another release, so raise this with
 /// any change to what is sent. The kit of version 1 sends no greeting.
-pub const VERSION: u32 = 2;
+pub const VERSION: u32 = 3;
 /// The first line that a check prints is this, and then its version.
 pub const GREETING: &str = "wakelab kit ";
 
 /// The diagnosis of a stuck check that gave none of its own.
 pub const NEVER_FINISHED: &str = "The check never finished. Look for a wake that is never sent, a \
     lock that is never released, or a loop that never ends.";
+
+/// How many places a [`Stand`] has: a line, and those that called it.
+pub const MOST_PLACES: usize = 3;
 
 /// The replies to a request.
 pub const YES: u8 = b'y';
@@ -27,6 +30,7 @@ const BETWEEN_FIELDS: char = '\u{1f}';
 const LINE_BREAK: char = '\u{1c}';
 
 /// Which check to run. It is read before any of the answer's code runs.
+#[derive(Default)]
 pub struct Order {
     /// Starts every record. The answer cannot read or guess it.
     pub mark: String,
@@ -39,6 +43,8 @@ pub struct Order {
     pub answer_folder: String,
     /// False if the answer cannot be loading any atomic itself.
     pub answer_has_loads: bool,
+    /// Whether to keep every step, with its line, however long that takes.
+    pub is_for_a_trace: bool,
 }
 
 #[derive(Debug, PartialEq)]
@@ -97,14 +103,30 @@ pub struct Step {
     pub number: u64,
     pub lane: Arc<str>,
     pub event: Event,
+    /// A file within the answer's folder, and a line.
+    pub place: Option<(String, usize)>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Event {
-    Poll { waker: u32 },
+    /// `by` is the lane of a thread, such as a worker.
+    Poll {
+        waker: u32,
+        by: Option<Arc<str>>,
+    },
     Pending,
     Ready,
-    Wake { waker: u32, from: Arc<str> },
+    Wake {
+        waker: u32,
+        from: Arc<str>,
+    },
+    Clone {
+        waker: u32,
+    },
+    /// A clone is used up or dropped.
+    Release {
+        waker: u32,
+    },
     Drop,
     Note(String),
 }
@@ -180,8 +202,9 @@ impl Doing {
 
 impl Order {
     pub fn to_line(&self) -> String {
-        let Self { mark, proof, assisted, check, answer_folder, answer_has_loads } = self;
-        line(&[mark, proof, assisted, check, answer_folder, answer_has_loads])
+        let Self { mark, proof, assisted, check, answer_folder, .. } = self;
+        let Self { answer_has_loads, is_for_a_trace, .. } = self;
+        line(&[mark, proof, assisted, check, answer_folder, answer_has_loads, is_for_a_trace])
     }
 
     pub fn from_line(line: &str) -> Option<Self> {
@@ -189,7 +212,8 @@ impl Order {
         let (mark, proof) = (fields.next()?, fields.next()?);
         let (assisted, check) = (fields.next()?, fields.next()?);
         let (answer_folder, answer_has_loads) = (fields.next()?, fields.next()?);
-        Some(Self { mark, proof, assisted, check, answer_folder, answer_has_loads })
+        let is_for_a_trace = fields.next()?;
+        Some(Self { mark, proof, assisted, check, answer_folder, answer_has_loads, is_for_a_trace })
     }
 }
 
@@ -201,14 +225,24 @@ impl Record {
             Self::Ask(Request::UntilIdle) => line(&[&"idle"]),
             Self::Ask(Request::Listen) => line(&[&"listen"]),
             Self::Ask(Request::Connect { port }) => line(&[&"connect", port]),
-            Self::Step(Step { number, lane, event }) => match event {
-                Event::Poll { waker } => line(&[&"step", number, lane, &"poll", waker]),
-                Event::Pending => line(&[&"step", number, lane, &"pending"]),
-                Event::Ready => line(&[&"step", number, lane, &"ready"]),
-                Event::Wake { waker, from } => line(&[&"step", number, lane, &"wake", waker, from]),
-                Event::Drop => line(&[&"step", number, lane, &"drop"]),
-                Event::Note(text) => line(&[&"step", number, lane, &"note", text]),
-            },
+            Self::Step(Step { number, lane, event, place }) => {
+                let (file, row) = &place.clone().unwrap_or_default();
+                let step = |event: &[&dyn ToString]| {
+                    line(&[&[&"step" as &dyn ToString, number, lane, file, row], event].concat())
+                };
+                match event {
+                    Event::Poll { waker, by } => {
+                        step(&[&"poll", waker, &by.as_deref().unwrap_or("")])
+                    }
+                    Event::Pending => step(&[&"pending"]),
+                    Event::Ready => step(&[&"ready"]),
+                    Event::Wake { waker, from } => step(&[&"wake", waker, from]),
+                    Event::Clone { waker } => step(&[&"clone", waker]),
+                    Event::Release { waker } => step(&[&"release", waker]),
+                    Event::Drop => step(&[&"drop"]),
+                    Event::Note(text) => step(&[&"note", text]),
+                }
+            }
             Self::Move(Move { lane, party, act, file, line: row }) => {
                 line(&[&"move", lane, party, &(*act as usize), file, row])
             }
@@ -289,16 +323,22 @@ impl<'a> Fields<'a> {
 
     fn step(&mut self) -> Option<Step> {
         let (number, lane) = (self.next()?, self.next::<String>()?.into());
+        let place = Some((self.next()?, self.next()?)).filter(|&(_, row)| row > 0);
         let event = match self.word()? {
-            "poll" => Event::Poll { waker: self.next()? },
+            "poll" => {
+                let (waker, by): (_, String) = (self.next()?, self.next()?);
+                Event::Poll { waker, by: (!by.is_empty()).then(|| by.into()) }
+            }
             "pending" => Event::Pending,
             "ready" => Event::Ready,
             "wake" => Event::Wake { waker: self.next()?, from: self.next::<String>()?.into() },
+            "clone" => Event::Clone { waker: self.next()? },
+            "release" => Event::Release { waker: self.next()? },
             "drop" => Event::Drop,
             "note" => Event::Note(self.next()?),
             _ => return None,
         };
-        Some(Step { number, lane, event })
+        Some(Step { number, lane, event, place })
     }
 
     fn race_move(&mut self) -> Option<Move> {
@@ -336,15 +376,20 @@ mod tests {
         };
         for number in 0..200 {
             let events = [
-                Event::Poll { waker: 1 },
+                Event::Poll { waker: 1, by: None },
+                Event::Poll { waker: 1, by: Some(text().into()) },
+                Event::Clone { waker: 3 },
+                Event::Release { waker: 4 },
                 Event::Pending,
                 Event::Ready,
                 Event::Wake { waker: 2, from: text().into() },
                 Event::Drop,
                 Event::Note(text()),
             ];
-            let steps =
-                events.map(|event| Record::Step(Step { number, lane: text().into(), event }));
+            let steps = events.map(|event| {
+                let place = (number % 2 == 0).then(|| (text(), 5));
+                Record::Step(Step { number, lane: text().into(), event, place })
+            });
             let requests = [
                 Request::UntilAsleep,
                 Request::UntilIdle,

@@ -59,6 +59,11 @@ pub fn told_in(answer: &Sources, moves: Vec<protocol::Move>) -> Vec<Move> {
 }
 
 impl Line {
+    /// Such as `lib.rs:40`.
+    pub fn place(&self) -> String {
+        format!("{}:{}", self.file.rsplit('/').next().unwrap_or_default(), self.line)
+    }
+
     pub fn find(answer: &Sources, file: String, line: usize) -> Option<Self> {
         let text = answer.0.get(&file)?.lines().nth(line.checked_sub(1)?)?;
         Some(Self { file, line, text: text.trim().chars().take(MOST_TEXT).collect() })

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::course::Exercise;
+use crate::files::Sources;
 use crate::submission::Taken;
 use crate::verdict::{Judged, Outcome, Stop, Verdict};
 
@@ -39,12 +40,28 @@ pub struct ExerciseReport {
     weight: u32,
 }
 
-/// One check with the whole of its trace, or why the answer got to none.
+/// One run with the whole of its trace, or why the answer got to none.
 pub struct Traced {
     pub exercise: String,
     pub folder: String,
-    pub check: String,
+    pub subject: Subject,
+    /// The files that its lines are in.
+    pub sources: Sources,
     pub result: Result<Verdict, Stop>,
+}
+
+pub enum Subject {
+    Check(String),
+    Demo,
+}
+
+impl Traced {
+    pub fn name(&self) -> &str {
+        match &self.subject {
+            Subject::Check(name) => name,
+            Subject::Demo => "demo",
+        }
+    }
 }
 
 impl ExerciseReport {

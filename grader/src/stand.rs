@@ -5,9 +5,9 @@ use serde::{Deserialize, Serialize};
 use crate::files::Sources;
 use crate::protocol;
 use crate::race::Line;
+use crate::trace::{self, Step};
 
 const MOST_STANDS: usize = 4;
-const MOST_LINES: usize = 3;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Stand {
@@ -27,14 +27,27 @@ pub enum Doing {
     Running,
     Sleeping,
     Waiting,
+    /// A task, which has no thread while it waits.
+    Pending,
 }
 
-/// Those that are in `answer`, each once. The text of each line comes from there.
+/// Those that are in `answer`. The text of each line comes from there.
 pub fn found_in(answer: &Sources, stands: Vec<protocol::Stand>) -> Vec<Stand> {
-    let mut found: Vec<Stand> = Vec::new();
-    for protocol::Stand { doing, places } in stands {
+    each_once(stands.into_iter().map(|protocol::Stand { doing, places }| {
         let lines = places.into_iter().filter_map(|(file, line)| Line::find(answer, file, line));
-        let stand = Stand { doing: doing.into(), at: lines.take(MOST_LINES).collect() };
+        Stand { doing: doing.into(), at: lines.take(protocol::MOST_PLACES).collect() }
+    }))
+}
+
+/// The tasks that a whole trace leaves waiting.
+pub fn of_tasks(trace: &[Step]) -> Vec<Stand> {
+    let pending = |line: &Line| Stand { doing: Doing::Pending, at: vec![line.clone()] };
+    each_once(trace::lines_left_waiting(trace).into_iter().map(pending))
+}
+
+fn each_once(stands: impl Iterator<Item = Stand>) -> Vec<Stand> {
+    let mut found: Vec<Stand> = Vec::new();
+    for stand in stands {
         // A thread that runs is seen at another line each time, and the first panic is the cause.
         let is_alone = matches!(stand.doing, Doing::Running | Doing::Panicking);
         let is_known =

@@ -41,6 +41,7 @@ pub enum Stop {
         allowed: Vec<String>,
         errors: CompilerErrors,
     },
+    DemoDoesNotCompile(CompilerErrors),
     UsesUnsafe(CompilerErrors),
     /// It uses assembly, an `extern` block or a link attribute.
     ReachesOutsideRust(CompilerErrors),
@@ -74,7 +75,7 @@ pub enum Verdict {
 }
 
 /// How a test failed. The answer has no say in any text here, so anyone may see it.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Failure {
     Diagnosed(String),
     /// The diagnosis is not one that the check's source has. It is in the detail.
@@ -94,7 +95,7 @@ pub enum Failure {
     EarlyExit,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum PanicKind {
     PolledAfterReady,
     OutsideRuntime,
@@ -125,6 +126,9 @@ pub struct Observed {
     pub trace: Vec<Step>,
     pub race: Vec<Move>,
     pub stands: Vec<Stand>,
+    /// It came to a halt with no thread of the answer's to show, and soon enough to be run again.
+    #[serde(skip)]
+    pub only_tasks_wait: bool,
 }
 
 #[derive(Clone, Debug, Default, Hash, Serialize, Deserialize)]
@@ -190,6 +194,7 @@ impl Stop {
         match self {
             Self::DoesNotCompile(errors)
             | Self::NeedsAnotherCrate { errors, .. }
+            | Self::DemoDoesNotCompile(errors)
             | Self::UsesUnsafe(errors)
             | Self::ReachesOutsideRust(errors)
             | Self::CompilerGaveUp(errors) => Some(errors),

@@ -70,7 +70,14 @@ pub use {
     failure::{Failure, require_equal},
     probe_macros::once_input_ends,
     serve::serve,
-    session::{give_up, run_check},
+    session::{give_up, run_check, run_demo},
+};
+
+// For the part of the kit that follows tokio's tasks.
+#[doc(hidden)]
+pub use {
+    spy::as_the_check,
+    trace::{Followed, act_as, is_detailed, note_cause},
 };
 
 // For the library that the grader links the dependencies into.

@@ -7,10 +7,11 @@ use std::sync::{Mutex, OnceLock, mpsc};
 use std::time::Duration;
 use std::{process, thread};
 
+use crate::lock;
 use crate::os::{self, Reply};
 use crate::protocol::{Ending, Failure, Order, Panic, RECORD_START, Record, Request};
 use crate::stand::PanicSite;
-use crate::{lock, trace};
+use crate::trace::{self, Detail};
 
 /// More kinds of panic than any check provokes.
 const MOST_PANICS: usize = 32;
@@ -46,6 +47,10 @@ impl Link {
 
     pub(crate) fn answer_has_loads(&self) -> bool {
         self.order.answer_has_loads
+    }
+
+    pub(crate) fn detail(&self) -> Detail {
+        if self.order.is_for_a_trace { Detail::Full } else { Detail::Brief }
     }
 
     pub(crate) fn ask(&self, request: Request) -> Reply {
@@ -112,7 +117,7 @@ impl Link {
         // Both locks are held to the end, so that only one ending is reported
         // and no other thread prints into the middle of it.
         let _locks = (io::stdout().lock(), io::stderr().lock());
-        records.extend(trace::steps().into_iter().map(Record::Step));
+        records.extend(trace::steps(self.answer_folder()).into_iter().map(Record::Step));
         self.send(records);
         self.send([Record::Ended(ending)]);
         // The grader looks at what a failed check has used and where it stands, and then ends it.

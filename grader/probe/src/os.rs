@@ -3,62 +3,76 @@
 #![allow(unsafe_code)]
 
 use std::io;
+use std::marker::PhantomData;
+use std::mem::ManuallyDrop;
 use std::sync::Arc;
-use std::task::{RawWaker, RawWakerVTable, Waker};
+use std::task::{RawWaker, RawWakerVTable, Wake, Waker};
 
 pub(crate) use channel::{Reply, receive_reply};
-use probe_scheduler::quietly;
-pub(crate) use signals::{report_stands_on_signals, write_unlocked};
+pub(crate) use signals::{report_stands_on_signals, return_addresses, write_unlocked};
 
-use crate::race::in_one_step;
-
-/// Hears of every clone and drop of a waker, which `Wake` cannot.
-pub(crate) trait Observer: Send + Sync {
-    fn cloned(&self);
-    fn woken(&self);
-    fn released(&self);
+/// Hears of every clone and drop of a waker, which `Wake` alone cannot.
+pub(crate) trait Observer: Wake + Send + Sync + Sized + 'static {
+    /// A `static` made by [`Vtable::new`], since `will_wake` compares its address.
+    fn vtable() -> &'static Vtable<Self>;
+    /// Gives the reference that the new waker is to own.
+    fn clone_waker(self: &Arc<Self>) -> Arc<Self>;
+    fn drop_waker(self: Arc<Self>);
 }
 
-/// A waker that tells `observer` of all that is done with it.
-///
-/// Each waker owns one reference to the state, so the data pointer that the
-/// four entries get is always a live `Arc<State>`.
-pub(crate) fn observed_waker(observer: Arc<dyn Observer>) -> Waker {
-    // A waker has room for a thin pointer only, so this goes in an `Arc` of its own.
-    type State = Arc<dyn Observer>;
-    static VTABLE: RawWakerVTable = RawWakerVTable::new(clone, wake, wake_by_ref, release);
+/// Each waker that has this for its table owns or borrows one reference to an `O`, so the
+/// data pointer that the four entries get is always a live `Arc<O>`.
+pub(crate) struct Vtable<O>(RawWakerVTable, PhantomData<O>);
+
+/// The first waker of an observer. Unlike its clones, it comes and goes unobserved.
+pub(crate) struct Observed<O> {
+    observer: Arc<O>,
+    waker: ManuallyDrop<Waker>,
+}
+
+impl<O: Observer> Vtable<O> {
+    pub(crate) const fn new() -> Self {
+        let entries = RawWakerVTable::new(Self::clone, Self::wake, Self::wake_by_ref, Self::drop);
+        Self(entries, PhantomData)
+    }
 
     unsafe fn clone(data: *const ()) -> RawWaker {
-        let state = data.cast::<State>();
-        // SAFETY: the waker being cloned keeps the state alive, and the new
-        // reference belongs to the new waker.
-        in_one_step(data, || unsafe {
-            (*state).cloned();
-            Arc::increment_strong_count(state);
-        });
-        RawWaker::new(data, &VTABLE)
+        // SAFETY: the waker being cloned keeps its reference, so this one must not be dropped.
+        let observer = ManuallyDrop::new(unsafe { Arc::from_raw(data.cast::<O>()) });
+        RawWaker::new(Arc::into_raw(observer.clone_waker()).cast(), &O::vtable().0)
     }
 
     unsafe fn wake(data: *const ()) {
-        // SAFETY: this entry consumes the waker, whose reference is released last.
-        unsafe {
-            wake_by_ref(data);
-            release(data);
-        }
+        // SAFETY: this entry consumes the waker, and with it the reference that it owns.
+        unsafe { Arc::from_raw(data.cast::<O>()) }.wake();
     }
 
     unsafe fn wake_by_ref(data: *const ()) {
-        // SAFETY: the borrowed waker keeps the state alive.
-        in_one_step(data, || unsafe { &*data.cast::<State>() }.woken());
+        // SAFETY: the borrowed waker keeps its reference, so this one must not be dropped.
+        ManuallyDrop::new(unsafe { Arc::from_raw(data.cast::<O>()) }).wake_by_ref();
     }
 
-    unsafe fn release(data: *const ()) {
+    unsafe fn drop(data: *const ()) {
         // SAFETY: the waker ends here, and gives up the reference that it owns.
-        quietly(|| unsafe { Arc::from_raw(data.cast::<State>()) }.released());
+        unsafe { Arc::from_raw(data.cast::<O>()) }.drop_waker();
+    }
+}
+
+impl<O: Observer> Observed<O> {
+    pub(crate) fn new(observer: Arc<O>) -> Self {
+        // SAFETY: this waker borrows the reference beside it. It is only ever lent, so
+        // nothing consumes it, and an `Observer` is `Send + Sync`.
+        let waker = unsafe { Waker::new(Arc::as_ptr(&observer).cast(), &O::vtable().0) };
+        Self { observer, waker: ManuallyDrop::new(waker) }
     }
 
-    // SAFETY: the entries keep the count right, and an `Observer` is `Send + Sync`.
-    unsafe { Waker::new(Arc::into_raw(Arc::new(observer)).cast(), &VTABLE) }
+    pub(crate) fn observer(&self) -> &O {
+        &self.observer
+    }
+
+    pub(crate) fn waker(&self) -> &Waker {
+        &self.waker
+    }
 }
 
 /// Room for a thousand connections, both ends of each.
@@ -184,6 +198,14 @@ mod signals {
         let _ = rustix::io::write(std::io::stdout(), bytes);
     }
 
+    /// Tells one stack of calls from another, without the cost of reading it.
+    pub(crate) fn return_addresses() -> Option<Vec<usize>> {
+        let mut addresses = [ptr::null_mut(); 256];
+        // SAFETY: it is told how many there is room for.
+        let found = unsafe { libc::backtrace(addresses.as_mut_ptr(), addresses.len() as c_int) };
+        Some(addresses[..found as usize].iter().map(|address| address.addr()).collect())
+    }
+
     /// Gives the action that it replaces.
     fn handle(signal: c_int, handler: Handler, flags: c_int) -> sigaction {
         // SAFETY: all zeros is an empty action, and the handler has the type that the flag states.
@@ -216,4 +238,8 @@ mod signals {
     pub(crate) fn report_stands_on_signals() {}
 
     pub(crate) fn write_unlocked(_bytes: &[u8]) {}
+
+    pub(crate) fn return_addresses() -> Option<Vec<usize>> {
+        None
+    }
 }

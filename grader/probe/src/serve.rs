@@ -6,7 +6,7 @@ use std::{io, panic, thread};
 
 use crate::link::Link;
 use crate::protocol::{Ending, GREETING, Order, Record, VERSION};
-use crate::{os, session};
+use crate::{os, session, trace};
 
 /// Runs the one check that the grader asks for, and ends the process.
 pub fn serve(checks: &[(&str, fn())]) -> ! {
@@ -20,6 +20,7 @@ pub fn serve(checks: &[(&str, fn())]) -> ! {
     os::reserve_descriptors();
     let (reply_sender, replies) = mpsc::channel();
     let link = Link::open(order, replies);
+    trace::keep(link.detail());
     let print_panic = panic::take_hook();
     panic::set_hook(Box::new(move |panic| {
         probe_scheduler::quietly(|| link.saw_panic(message_of(panic.payload()), panic.location()));

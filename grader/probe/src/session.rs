@@ -1,6 +1,7 @@
 //! The check that is running, under the grader or under plain `cargo test`.
 
 use std::panic;
+use std::process::{ExitCode, Termination};
 use std::sync::{Mutex, mpsc};
 use std::thread;
 use std::time::Duration;
@@ -98,6 +99,13 @@ pub fn run_check(body: fn()) {
         Ending::Returned(Err(payload)) => panic::resume_unwind(payload),
         Ending::Failed(failure) => fail_the_test(*failure),
     }
+}
+
+/// The body of the check that the grader makes of a demo, in order to trace it.
+pub fn run_demo<T: Termination>(main: fn() -> T) {
+    if_stuck("The demo did not end. To be traced, it must end by itself.");
+    let code = acting_as("main", main).report();
+    crate::require!(code == ExitCode::SUCCESS, "The demo ended with an error.");
 }
 
 fn fail_the_test(Failure { diagnosis, detail, values, location, .. }: Failure) -> ! {

@@ -4,20 +4,26 @@ use std::pin::Pin;
 use std::sync::{Arc, Mutex, Weak};
 use std::task::{Context, Poll, Wake, Waker};
 
+use crate::os::{Observed, Observer, Vtable};
 use crate::trace::{Lane, WakerId};
 use crate::{lock, require};
 
 /// Wraps `future` so that its polls, wakes and drop are counted, and traced in
 /// the lane `name`. A poll after `Ready` fails the check.
 pub fn spy<F: Future>(name: &str, future: F) -> (Spied<F>, Spy) {
-    let spy = Spy::default();
-    let watcher = Watcher { lane: Lane::new(name), spy: spy.clone(), latest: None };
-    (Spied { future: Box::pin(future), watcher }, spy)
+    let spied = Spied::in_lane(Lane::single(name), future);
+    let spy = spied.watcher.spy.clone();
+    (spied, spy)
 }
 
 /// Gives `future` the lane `name` in a trace. This is for demos: see `cargo xtask run --trace`.
 pub fn traced<F: Future>(name: &str, future: F) -> Spied<F> {
-    spy(name, future).0
+    Spied::in_lane(Lane::single(name), future)
+}
+
+/// Traces the body of a check, for as long as it waits in the answer.
+pub fn as_the_check<F: Future>(body: F) -> Spied<F> {
+    Spied::in_lane(Lane::scaffold("check"), body)
 }
 
 /// The future that [`spy`] makes. It is always `Unpin`.
@@ -54,6 +60,13 @@ impl Spy {
     }
 }
 
+impl<F> Spied<F> {
+    fn in_lane(lane: Lane, future: F) -> Self {
+        let watcher = Watcher { lane, spy: Spy::default(), latest: None };
+        Self { future: Box::pin(future), watcher }
+    }
+}
+
 impl<F: Future> Future for Spied<F> {
     type Output = F::Output;
 
@@ -85,16 +98,14 @@ impl Watcher {
     fn poll(&mut self, waker: &Waker, poll: &mut dyn FnMut(&mut Context<'_>) -> Poll<()>) {
         lock(&self.spy.0).polls += 1;
         let finished = self.spy.finished();
-        let relay = self.relay_to(waker);
-        let id = relay.id;
-        let waker = Waker::from(relay);
-        let result = self.lane.poll(id, || {
+        let relay = Observed::new(self.relay_to(waker));
+        let result = self.lane.poll(relay.observer().id, &mut || {
             require!(
                 !finished,
                 "A future was polled again after it had returned `Ready`. Keep its output, and \
                  leave it alone from then on."
             );
-            poll(&mut Context::from_waker(&waker))
+            poll(&mut Context::from_waker(relay.waker()))
         });
         lock(&self.spy.0).finished = result.is_ready();
     }
@@ -128,6 +139,7 @@ struct Relay {
 impl Wake for Relay {
     fn wake(self: Arc<Self>) {
         self.lane.woken(self.id);
+        self.lane.clone_released(self.id);
         match Arc::try_unwrap(self) {
             Ok(last) => last.target.wake(),
             Err(shared) => shared.target.wake_by_ref(),
@@ -137,5 +149,21 @@ impl Wake for Relay {
     fn wake_by_ref(self: &Arc<Self>) {
         self.lane.woken(self.id);
         self.target.wake_by_ref();
+    }
+}
+
+impl Observer for Relay {
+    fn vtable() -> &'static Vtable<Self> {
+        static VTABLE: Vtable<Relay> = Vtable::new();
+        &VTABLE
+    }
+
+    fn clone_waker(self: &Arc<Self>) -> Arc<Self> {
+        self.lane.waker_cloned(self.id);
+        Arc::clone(self)
+    }
+
+    fn drop_waker(self: Arc<Self>) {
+        self.lane.clone_released(self.id);
     }
 }

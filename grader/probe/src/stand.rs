@@ -8,10 +8,7 @@ use probe_scheduler::Absence;
 
 use crate::frames::{self, Frames};
 use crate::link;
-use crate::protocol::{Doing, Record, Stand};
-
-/// A line, and those that called it.
-const MOST_PLACES: usize = 3;
+use crate::protocol::{Doing, MOST_PLACES, Record, Stand};
 
 /// Why a thread's signal handler is running.
 #[cfg_attr(not(all(target_os = "linux", target_env = "gnu")), allow(dead_code))]

@@ -128,7 +128,7 @@ impl<'a, T> Task<'a, T> {
 
 impl History {
     fn new(name: &str) -> Self {
-        let lane = Lane::new(name);
+        let lane = Lane::single(name);
         Self {
             waker: CountingWaker::in_lane(lane.clone()),
             lane,
@@ -145,7 +145,7 @@ impl History {
         self.wakes_before_poll = self.waker.wakes();
         let mut context = Context::from_waker(self.waker.waker());
         let result = session::waiting_for(POLL_NEVER_RETURNED, || {
-            self.lane.poll(self.waker.id(), || poll(&mut context))
+            self.lane.poll(self.waker.id(), &mut || poll(&mut context))
         });
         self.finished = result.is_ready();
     }

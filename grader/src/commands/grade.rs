@@ -61,11 +61,15 @@ impl Args {
     pub fn run(self, context: &Context) -> Result<Conclusion> {
         let course = context.course()?;
         let exercises = course.select(&self.exercises)?;
-        let early = EarlyFailures::new();
+        // Only for someone who is waiting. A file gets the same text however long it took.
+        let is_watched = self.format == Format::Terminal && io::stdout().is_terminal();
+        let is_brief = !self.verbose && !self.for_learner;
+        let is_own = self.submission.is_none() && !self.solutions;
+        let early = (is_watched && is_brief && is_own).then(EarlyFailures::new);
         let plan = match &self.submission {
             Some(path) => self.plan_submission(context, &course, &exercises, path)?,
             None if self.solutions => self.plan_references(context, &course, &exercises)?,
-            None => self.plan_working_copy(context, &course, &exercises, &early)?,
+            None => self.plan_working_copy(context, &course, &exercises, early.as_ref())?,
         };
 
         let show = |name: &str, so_far| {
@@ -76,11 +80,15 @@ impl Args {
             // The report that follows meets the same error.
             let _ = context.print(&terminal::first_failure(&report, &plan.paths));
         };
-        let (graded, shown) = early.during(show, || {
+        let grade = || {
             context.progress.during("Grading", exercises.len(), |step| {
                 plan.grader.report(&plan.answers, &plan.owner, step)
             })
-        });
+        };
+        let (graded, shown) = match early {
+            Some(early) => early.during(show, grade),
+            None => (grade(), Vec::new()),
+        };
         let report = if self.for_learner || self.format.goes_to_learners() {
             wording::report(&graded.map_err(Error::without_secrets)?).without_secrets()
         } else {
@@ -95,12 +103,10 @@ impl Args {
         context: &Context,
         course: &Course,
         exercises: &'a [Exercise],
-        early: &EarlyFailures,
+        early: Option<&EarlyFailures>,
     ) -> Result<Plan<'a>> {
         let mut options = context.options(course, Confinement::None);
-        // Only for someone who is waiting. A file gets the same text however long it took.
-        let is_watched = self.format == Format::Terminal && io::stdout().is_terminal();
-        if is_watched && !self.verbose && !self.for_learner {
+        if let Some(early) = early {
             let (listen, draw) = (early.listener(), options.on_progress);
             options.on_progress = Box::new(move |progress| {
                 listen(&progress);
@@ -158,12 +164,13 @@ impl Args {
         report: &Report,
         shown: &[String],
     ) -> Result<()> {
+        let in_words = || terminal::rest_of_report(report, &plan.paths, self.detail(), shown);
         context.print(&match self.format {
-            Format::Terminal => return self.print_for_people(context, plan, report, shown),
-            Format::Editor => {
-                editor::failures(report, &plan.paths)
-                    + &terminal::report(report, &plan.paths, self.detail())
+            Format::Terminal => {
+                context.print(&in_words())?;
+                return self.print_guidance(context, plan, report);
             }
+            Format::Editor => editor::failures(report, &plan.paths) + &in_words(),
             Format::Json => json(report),
             Format::Junit => junit::render(report),
             Format::Gradescope => gradescope::render(report),
@@ -176,7 +183,7 @@ impl Args {
                         fs_err::OpenOptions::new().create(true).append(true).open(path)?;
                     file.write_all(github::summary(report).as_bytes())?;
                 }
-                github::annotations(report) + &terminal::report(report, &plan.paths, self.detail())
+                github::annotations(report) + &in_words()
             }
         })
     }
@@ -185,19 +192,7 @@ impl Args {
         if self.verbose { Detail::Everything } else { Detail::FirstFailure }
     }
 
-    fn print_for_people(
-        &self,
-        context: &Context,
-        plan: &Plan<'_>,
-        report: &Report,
-        shown: &[String],
-    ) -> Result<()> {
-        for exercise in &report.exercises {
-            let detail =
-                if shown.contains(&exercise.name) { Detail::Remainder } else { self.detail() };
-            context.print(&terminal::findings(exercise, &plan.paths, detail))?;
-        }
-        context.print(&terminal::scores(report))?;
+    fn print_guidance(&self, context: &Context, plan: &Plan<'_>, report: &Report) -> Result<()> {
         if self.submission.is_some() && !self.for_learner {
             return context.print(&terminal::forgeable_marks(report));
         }

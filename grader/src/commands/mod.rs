@@ -11,7 +11,7 @@ pub mod trace;
 pub mod verify;
 pub mod watch;
 
-use std::io::{self, Write as _};
+use std::io::{self, IsTerminal as _, Write as _};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::{env, thread};
@@ -19,6 +19,7 @@ use std::{env, thread};
 use self::progress::ProgressBar;
 use crate::course::{Course, canonical};
 use crate::error::{Error, Result};
+use crate::format::links::Links;
 use crate::format::paths::Paths;
 use crate::learner;
 use crate::parallel::Cancel;
@@ -139,8 +140,17 @@ impl Context {
         Ok(Conclusion::Success)
     }
 
-    /// Writes to standard output, in colour only where that is wanted.
+    fn links(&self) -> Links {
+        if io::stdout().is_terminal() {
+            Links::from_folder(&self.working_folder)
+        } else {
+            Links::default()
+        }
+    }
+
+    /// Writes to standard output, with colours and links only where those are wanted.
     fn print(&self, text: &str) -> Result<()> {
+        let text = self.links().add_to(text);
         match self.progress.suspend(|| anstream::stdout().write_all(text.as_bytes())) {
             // The reader, such as `head`, has seen all that it wants.
             Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),

@@ -45,6 +45,7 @@ impl Args {
             route: self.route.as_deref(),
             grader: &Grader::new(&course, options)?,
             paths: &context.paths(&course),
+            links: context.links(),
             cancel_job: &cancel,
             quit: &context.cancel,
             sender,

@@ -156,7 +156,16 @@ impl Exercise {
 
     /// What the author has to say to a learner who has passed.
     pub fn debrief(&self) -> Result<Option<String>> {
-        let path = self.root.join(self.layout().debrief());
+        self.text_if_any(&self.layout().debrief())
+    }
+
+    /// The source of its demo.
+    pub fn demo(&self) -> Result<Option<String>> {
+        self.text_if_any(&self.layout().demo())
+    }
+
+    fn text_if_any(&self, path: &str) -> Result<Option<String>> {
+        let path = self.root.join(path);
         files::is_file(&path)?.then(|| files::read_text(&path)).transpose()
     }
 

@@ -58,6 +58,8 @@ impl<'a> Layout<'a> {
     pub const BACKUPS: &'static str = ".backups";
     /// What the grader remembers for one learner. Git ignores it.
     pub const STATE: &'static str = ".wakelab";
+    /// The program that `run` runs, in an exercise's visible folder.
+    pub const DEMO: &'static str = "examples/demo.rs";
     /// The folders of the packages that come with every copy of the course.
     pub const TOOLS: [&'static str; 2] = ["grader", "xtask"];
 
@@ -140,7 +142,7 @@ impl<'a> Layout<'a> {
     }
 
     pub fn demo(self) -> String {
-        format!("{}/demo.rs", self.examples_folder())
+        self.inside(Side::Visible, Self::DEMO)
     }
 
     /// Files and folders that only a full course has.

@@ -13,13 +13,16 @@ const ON_ORDERINGS: &str = "A load may overtake its thread's earlier store, so t
     them in both threads, or use one lock.";
 
 pub fn draw(moves: &[Move]) -> String {
-    let Some(lanes) = moves.iter().map(|step| step.lane + 1).max() else { return String::new() };
+    if moves.is_empty() {
+        return String::new();
+    }
+    let names = names(moves);
     let mut out = format!("\n  {}\n\n", paint(ACCENT, "It goes wrong in this order:"));
-    let heading = |lane| format!("{:LANE_WIDTH$}", cut(&name_of(lane, moves), LANE_WIDTH - 1));
+    let heading = |name: &String| format!("{:LANE_WIDTH$}", cut(name, LANE_WIDTH - 1));
     out +=
-        &format!("  {}\n", paint(STRONG, (0..lanes).map(heading).collect::<String>().trim_end()));
+        &format!("  {}\n", paint(STRONG, names.iter().map(heading).collect::<String>().trim_end()));
 
-    let mut held_up = vec![false; lanes];
+    let mut held_up = vec![false; names.len()];
     for step in moves {
         held_up[step.lane] = step.act == Act::Pauses;
         let bar = |lane: usize| if held_up[lane] { '┆' } else { '│' };
@@ -34,22 +37,36 @@ pub fn draw(moves: &[Move]) -> String {
     out
 }
 
-fn name_of(lane: usize, moves: &[Move]) -> String {
-    let party = moves.iter().filter(|step| step.lane == lane).find_map(|step| step.party.as_ref());
-    party.map_or_else(|| format!("thread {}", lane + 1), |name| one_line(name))
+/// The name of each lane.
+pub fn names(moves: &[Move]) -> Vec<String> {
+    let name_of = |lane: usize| {
+        let party =
+            moves.iter().filter(|step| step.lane == lane).find_map(|step| step.party.as_ref());
+        party.map_or_else(|| format!("thread {}", lane + 1), |name| one_line(name))
+    };
+    (0..moves.iter().map(|step| step.lane + 1).max().unwrap_or(0)).map(name_of).collect()
+}
+
+pub fn remark(act: Act) -> Option<&'static str> {
+    Some(match act {
+        Act::Runs => return None,
+        Act::Unlocks => "(unlocks)",
+        Act::Waits => "(waits)",
+        Act::StoresUnseen => "(not yet seen by others)",
+        Act::LoadsOld => "(reads the old value)",
+        Act::Acts => "does its part",
+        Act::Pauses => "held up here",
+    })
 }
 
 fn row(Move { act, at, .. }: &Move) -> String {
-    let remark = match act {
-        Act::Runs => String::new(),
-        Act::Unlocks => paint(QUIET, "  (unlocks)"),
-        Act::Waits => paint(QUIET, "  (waits)"),
-        Act::StoresUnseen => paint(BAD, "  (not yet seen by others)"),
-        Act::LoadsOld => paint(BAD, "  (reads the old value)"),
-        Act::Acts => paint(QUIET, "● does its part"),
-        Act::Pauses => paint(BAD, "┆ held up here"),
+    let is_the_cause = matches!(act, Act::StoresUnseen | Act::LoadsOld | Act::Pauses);
+    let style = if is_the_cause { BAD } else { QUIET };
+    let Some(Line { file, line, text }) = at else {
+        let mark = if *act == Act::Pauses { '┆' } else { '●' };
+        return paint(style, format!("{mark} {}", remark(*act).unwrap_or_default()));
     };
-    let Some(Line { file, line, text }) = at else { return remark };
     let place = paint(ACCENT, one_line(&format!("{file}:{line}")));
+    let remark = remark(*act).map(|remark| paint(style, format!("  {remark}"))).unwrap_or_default();
     format!("● {place}  {}{remark}", cut(&one_line(text), LONGEST_SOURCE))
 }

@@ -9,6 +9,7 @@ pub mod gradescope;
 mod json;
 pub mod junit;
 mod lanes;
+pub mod links;
 mod notes;
 pub mod paths;
 pub mod schema;
@@ -16,7 +17,7 @@ mod stands;
 pub mod style;
 pub mod terminal;
 pub mod text;
-mod timeline;
+pub mod timeline;
 pub mod wording;
 
 pub use self::json::json;

@@ -199,7 +199,9 @@ impl Finding {
 impl Evidence {
     /// Whether there is anything to show, besides a trace.
     pub fn has_text(&self) -> bool {
-        *self != Self { secret: self.secret, trace: self.trace.clone(), ..Self::default() }
+        let Self { detail, values, location, compiler_output, output, .. } = self;
+        let has_any = [detail, compiler_output, output].iter().any(|text| !text.is_empty());
+        has_any || values.is_some() || location.is_some()
     }
 }
 

@@ -32,5 +32,6 @@ fn heading(doing: Doing) -> &'static str {
         Doing::Running => "A thread is still running here:",
         Doing::Sleeping => "A thread is asleep here:",
         Doing::Waiting => "A thread is blocked here:",
+        Doing::Pending => "A task is pending here, and nothing woke it:",
     }
 }

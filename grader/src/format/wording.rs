@@ -7,7 +7,7 @@ use crate::limits::{
     BUILD_CPU, BUILD_FILE, BUILD_MEMORY, CHECK_DISK, CHECK_FILES, CHECK_MEMORY, CHECK_THREADS,
     Limit, MIB, OUTPUT,
 };
-use crate::report::{ExerciseReport, Report};
+use crate::report::{ExerciseReport, Report, Subject, Traced};
 use crate::verdict::{CompilerErrors, Failure, Judged, Note, Observed, PanicKind, Stop, Verdict};
 
 pub fn report(report: &Report) -> schema::Report {
@@ -63,6 +63,10 @@ pub fn stop(stop: &Stop) -> Finding {
             let note = format!("\nThis exercise allows only these crates: `std`{others}.");
             does_not_compile(errors, &note)
         }
+        Stop::DemoDoesNotCompile(errors) => {
+            let message = "The demo does not compile against this answer.";
+            plain(Status::BuildError, message).quoting(errors)
+        }
         Stop::UsesUnsafe(errors) => {
             let message = "`unsafe` is not allowed in this exercise, and it can be solved without.";
             plain(Status::BuildError, message).quoting(errors)
@@ -103,6 +107,17 @@ pub fn verdict(verdict: &Verdict) -> Finding {
             diagnosed(diagnosis).showing(&Observed { detail, ..observed.clone() })
         }
         Verdict::BuildOverLimit(limit) => build_over(*limit),
+    }
+}
+
+pub fn traced(traced: &Traced) -> Finding {
+    traced.result.as_ref().map_or_else(stop, verdict)
+}
+
+pub fn success(subject: &Subject) -> &'static str {
+    match subject {
+        Subject::Check(_) => "The check passed.",
+        Subject::Demo => "The demo ran to its end.",
     }
 }
 
@@ -215,7 +230,7 @@ fn plain(status: Status, message: &str) -> Finding {
 
 impl Finding {
     fn showing(self, observed: &Observed) -> Self {
-        let Observed { secret, detail, values, location, output, trace, race, stands } =
+        let Observed { secret, detail, values, location, output, trace, race, stands, .. } =
             observed.clone();
         let compiler_output = String::new();
         let evidence =

@@ -36,6 +36,10 @@ pub enum Subject<'a> {
         text: &'a str,
         reference: &'a Sources,
     },
+    Demo {
+        source: &'a str,
+        answer: &'a Sources,
+    },
     /// The file of a compiler, by its size and time.
     Toolchain(&'a str),
 }

@@ -10,6 +10,7 @@
 mod cache;
 mod compile;
 mod control;
+mod demo;
 mod judge;
 mod machine;
 mod phases;
@@ -20,9 +21,11 @@ mod trial;
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::process::ExitStatus;
 
 use self::cache::{Cache, InHand, Key, Subject};
 use self::compile::{Compiler, Toolchain};
+pub use self::demo::Demo;
 use self::machine::Machine;
 use self::phases::{Graded, Phases};
 pub use self::request::{Owner, Progress, Request};
@@ -152,6 +155,26 @@ impl Grader {
     /// Runs one test, and keeps its whole trace even if it passes.
     pub fn trace(&self, request: Request<'_>, check: &Check) -> Result<Result<Verdict, Stop>> {
         self.with_a_retry(|| self.phases.trace(request, check))
+    }
+
+    pub fn trace_demo(&self, demo: Demo<'_>) -> Result<Result<Verdict, Stop>> {
+        self.with_a_retry(|| demo.trace(&self.phases))
+    }
+
+    pub fn run_demo(&self, demo: Demo<'_>) -> Result<Result<ExitStatus, Stop>> {
+        demo.run(&self.phases)
+    }
+
+    /// Runs the demo on one of the course's own answers, unless it has gone well before.
+    pub fn test_demo(&self, demo: Demo<'_>) -> Result<Result<Verdict, Stop>> {
+        let subject = Subject::Demo { source: demo.source, answer: demo.request.answer };
+        let key = self.key(demo.request.exercise, &subject);
+        if self.cache.get(&key) == Some(true) {
+            return Ok(Ok(Verdict::passed()));
+        }
+        let result = self.trace_demo(demo)?;
+        self.cache.put(&key, &result.as_ref().is_ok_and(Verdict::is_pass))?;
+        Ok(result)
     }
 
     /// What clippy says of the learner's answer: nothing, if it is not installed.

@@ -6,15 +6,13 @@ use std::sync::Mutex;
 use super::compile::{Build, BuiltChecks, Compiler};
 use super::machine::Machine;
 use super::request::{Owner, Progress, Request};
+use super::run::Purpose;
 use super::{judge, run};
 use crate::course::{Check, Test};
 use crate::error::Result;
 use crate::files::Sources;
-use crate::parallel;
 use crate::verdict::{Judged, Observed, Outcome, Stop, Verdict};
-
-/// Enough of a failed check's trace to see what led up to it.
-const STEPS_KEPT: usize = 12;
+use crate::{parallel, trace};
 
 pub struct Phases {
     pub machine: Machine,
@@ -62,18 +60,24 @@ impl Phases {
             |checks| Outcome { stopped: None, warnings: built.warnings.clone(), checks };
         let found = Mutex::new(Found { verdicts: vec![None; checks.len()], has_told: false });
         let doubts = parallel::map(&checks, self.machine.checks_at_once(), |&(place, check)| {
-            let (verdict, is_doubtful) = self.judge(request, built, check, place)?;
-            let mut found = found.lock().unwrap();
-            found.verdicts[place] = Some(Judged::new(check, brief(verdict, request.answer)));
-            let (exercise, done) = (request.exercise, found.verdicts.iter().flatten().count());
-            if done < checks.len()
-                && *request.owner == Owner::Learner
-                && let Some(so_far) = found.as_far_as_the_first_failure()
-            {
-                (self.on_progress)(Progress::FirstFailure {
-                    exercise,
-                    so_far: &outcome_of(so_far),
-                });
+            let (verdict, is_doubtful) =
+                self.judge(request, built, check, place, Purpose::Verdict)?;
+            let judged = Judged::new(check, brief(verdict, request.answer));
+            let (done, so_far) = found.lock().unwrap().add(place, judged);
+            let exercise = request.exercise;
+            if let Some(mut so_far) = so_far.filter(|_| *request.owner != Owner::Course) {
+                let first = so_far.len() - 1;
+                so_far[first] = self.with_waiting_tasks(
+                    request,
+                    built,
+                    checks[first].1,
+                    so_far[first].clone(),
+                )?;
+                found.lock().unwrap().verdicts[first] = Some(so_far[first].clone());
+                if done < checks.len() && *request.owner == Owner::Learner {
+                    let so_far = &outcome_of(so_far);
+                    (self.on_progress)(Progress::FirstFailure { exercise, so_far });
+                }
             }
             (self.on_progress)(Progress::Checked { exercise, done, total: checks.len() });
             Ok(is_doubtful)
@@ -85,9 +89,29 @@ impl Phases {
     /// Runs one check, and keeps its whole trace even if it passes.
     pub fn trace(&self, request: Request<'_>, check: &Check) -> Result<Result<Verdict, Stop>> {
         match &self.build(request)?.result {
-            Ok(built) => Ok(Ok(self.judge(request, built, check, 0)?.0)),
+            Ok(built) => Ok(Ok(self.judge(request, built, check, 0, Purpose::Trace)?.0)),
             Err(reason) => Ok(Err(reason.clone())),
         }
+    }
+
+    /// A task that waits has no thread to be asked, so its line takes a second, traced run.
+    fn with_waiting_tasks(
+        &self,
+        request: Request<'_>,
+        built: &BuiltChecks,
+        check: &Check,
+        mut judged: Judged,
+    ) -> Result<Judged> {
+        if let Verdict::Failed(failure, observed) = &mut judged.verdict
+            && observed.only_tasks_wait
+            && built.program.has_lines
+            && let (Verdict::Failed(again, traced), _) =
+                self.judge(request, built, check, 0, Purpose::Trace)?
+            && again == *failure
+        {
+            (observed.stands, observed.trace) = (traced.stands, trace::last_steps(traced.trace));
+        }
+        Ok(judged)
     }
 
     /// Also says whether the machine showed a sign of trouble.
@@ -97,18 +121,27 @@ impl Phases {
         built: &BuiltChecks,
         check: &Check,
         place: usize,
+        purpose: Purpose,
     ) -> Result<(Verdict, bool)> {
         if let Some(verdict) = built.decided.get(&check.name) {
             return Ok((verdict.clone(), false));
         }
         let Test { time_limit } = *check.test().expect("the compiler decides every case");
-        let findings = run::test(&self.machine, &built.program, &check.name, time_limit, place)?;
+        let (program, name) = (&built.program, check.name.as_str());
+        let test = run::Test { program, name, arguments: &[], time_limit, purpose };
+        let findings = run::test(&self.machine, test, place)?;
         let is_doubtful = findings.shortage.is_some();
         Ok((judge::verdict(findings, request, time_limit)?, is_doubtful))
     }
 }
 
 impl Found {
+    /// Gives how many are done, and the verdicts as far as the first failure if those are news.
+    fn add(&mut self, place: usize, judged: Judged) -> (usize, Option<Vec<Judged>>) {
+        self.verdicts[place] = Some(judged);
+        (self.verdicts.iter().flatten().count(), self.as_far_as_the_first_failure())
+    }
+
     /// Gives them once, as soon as they are all known.
     fn as_far_as_the_first_failure(&mut self) -> Option<Vec<Judged>> {
         let known = self.verdicts.iter().map_while(Option::as_ref);
@@ -134,7 +167,7 @@ fn brief(mut verdict: Verdict, answer: &Sources) -> Verdict {
         }
         Verdict::Passed(observed) => *observed = Observed::default(),
         Verdict::Failed(_, observed) => {
-            observed.trace.drain(..observed.trace.len().saturating_sub(STEPS_KEPT));
+            observed.trace = trace::last_steps(mem::take(&mut observed.trace));
         }
         _ => {}
     }

@@ -14,8 +14,8 @@ use crate::error::Result;
 use crate::files::Sources;
 use crate::format::schema::Finding;
 use crate::format::{terminal, wording};
-use crate::pipeline::{Grader, Request};
-use crate::verdict::{Judged, Outcome};
+use crate::pipeline::{Demo, Grader, Request};
+use crate::verdict::{Judged, Outcome, Stop, Verdict};
 
 #[derive(Clone, Copy)]
 pub enum Runs {
@@ -69,6 +69,10 @@ impl Verifier<'_> {
         }
         if let Some(output) = grader.test_lesson(exercise, &bank.reference)? {
             findings.problems.push(format!("a code block of the lesson fails:\n{output}"));
+        }
+        if let Some(source) = &exercise.demo()? {
+            let request = Request::of_course(exercise, &bank.reference);
+            findings.demo(&grader.test_demo(Demo { request, source, arguments: &[] })?);
         }
         Ok(findings.problems)
     }
@@ -178,6 +182,14 @@ impl Findings {
     fn no_warning(&mut self, name: &str, outcome: &Outcome) {
         if !outcome.warnings.is_empty() {
             self.problems.push(format!("{name} compiles with warnings:\n{}", outcome.warnings));
+        }
+    }
+
+    fn demo(&mut self, result: &Result<Verdict, Stop>) {
+        if !result.as_ref().is_ok_and(Verdict::is_pass) {
+            let finding = result.as_ref().map_or_else(wording::stop, wording::verdict);
+            let finding = terminal::plain_finding(&finding);
+            self.problems.push(format!("the demo fails on the reference:\n{finding}"));
         }
     }
 

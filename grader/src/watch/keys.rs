@@ -6,6 +6,7 @@ pub enum Key {
     Next,
     List,
     Trace,
+    Demo,
     Lesson,
     /// Unfolds the answers in the lesson, or folds them.
     Answers,
@@ -27,6 +28,7 @@ impl Key {
             'n' => Self::Next,
             'l' => Self::List,
             't' => Self::Trace,
+            'd' => Self::Demo,
             'm' => Self::Lesson,
             'a' => Self::Answers,
             's' => Self::Solution,

@@ -23,6 +23,7 @@ pub use self::state::Headway;
 use self::state::{Finished, Job, State, Task};
 use crate::course::{Course, Route};
 use crate::error::{Error, Result};
+use crate::format::links::Links;
 use crate::format::paths::Paths;
 use crate::format::{terminal, wording};
 use crate::learner::{self, Tracer};
@@ -36,6 +37,7 @@ pub struct Watch<'a> {
     pub route: Option<&'a str>,
     pub grader: &'a Grader,
     pub paths: &'a Paths,
+    pub links: Links,
     pub cancel_job: &'a Cancel,
     pub quit: &'a Cancel,
     pub sender: Sender<Event>,
@@ -50,7 +52,7 @@ impl Watch<'_> {
         if let Some(name) = self.route {
             state.follow(Route::named(name, &exercises)?);
         }
-        let screen = Screen::open(self.sender.clone())?;
+        let screen = Screen::open(self.sender.clone(), self.links.clone())?;
         thread::scope(|scope| {
             let start = |job| {
                 scope.spawn(move || self.sender.send(Event::Finished(Box::new(self.work(job)))));
@@ -119,8 +121,12 @@ impl Watch<'_> {
         Ok(match (task, &taken.answer) {
             (Task::Grade | Task::Regrade, _) => Finished::Report(Box::new(grade()?)),
             (Task::Trace, _) => {
-                let traced = Tracer { grader, exercise, taken, owner }.run(None)?;
+                let traced = Tracer { grader, exercise, taken, owner }.check(None)?;
                 Finished::Trace(terminal::traced(&traced, self.paths))
+            }
+            (Task::Demo, _) => {
+                let traced = Tracer { grader, exercise, taken, owner }.demo(&[])?;
+                Finished::Demo(terminal::traced(&traced, self.paths))
             }
             (Task::WarmUp, _) => grader.warm_up(exercise).map(|()| Finished::WarmedUp)?,
             (Task::Advise, Answer::Files(files)) => {

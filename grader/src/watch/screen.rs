@@ -11,18 +11,19 @@ use super::event::Event;
 use super::state::{Page, State};
 use super::{fit, input, view};
 use crate::error::{Error, Result};
+use crate::format::links::Links;
 use crate::format::paths::Paths;
 use crate::format::style::{self, QUIET, paint};
 use crate::format::text::{WIDTH, counted};
 
 pub enum Screen {
-    Terminal { colour: bool },
+    Terminal { colour: bool, links: Links },
     Plain { news_told: Option<u64> },
 }
 
 impl Screen {
     /// Also starts the threads that send the keys.
-    pub fn open(sender: Sender<Event>) -> Result<Self> {
+    pub fn open(sender: Sender<Event>, links: Links) -> Result<Self> {
         if io::stdin().is_terminal() && io::stdout().is_terminal() {
             let sender = sender.clone();
             thread::spawn(move || input::quit_when_the_terminal_closes(&sender));
@@ -34,7 +35,7 @@ impl Screen {
         }
         let colour = anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never;
         // Made first, so that its drop undoes a set-up that fails halfway.
-        let screen = Self::Terminal { colour };
+        let screen = Self::Terminal { colour, links };
         take_terminal().map_err(terminal_error)?;
         thread::spawn(move || input::read_terminal(&sender));
         Ok(screen)
@@ -50,7 +51,9 @@ impl Screen {
 
     pub fn show(&mut self, state: &mut State<'_>, paths: &Paths) -> Result<()> {
         match self {
-            Self::Terminal { colour } => draw(state, paths, *colour).map_err(terminal_error)?,
+            Self::Terminal { colour, links } => {
+                draw(state, paths, *colour, links).map_err(terminal_error)?
+            }
             Self::Plain { news_told } if *news_told != Some(state.news) && !state.is_grading() => {
                 *news_told = Some(state.news);
                 let page = view::header(state, paths) + &view::body(state, paths);
@@ -63,7 +66,7 @@ impl Screen {
     }
 }
 
-fn draw(state: &mut State<'_>, paths: &Paths, colour: bool) -> io::Result<()> {
+fn draw(state: &mut State<'_>, paths: &Paths, colour: bool, links: &Links) -> io::Result<()> {
     let size = terminal::size().ok().filter(|&(columns, rows)| columns > 0 && rows > 0);
     let (columns, rows) =
         size.map_or((WIDTH, 24_usize), |(columns, rows)| (columns.into(), rows.into()));
@@ -94,7 +97,7 @@ fn draw(state: &mut State<'_>, paths: &Paths, colour: bool) -> io::Result<()> {
     let mut frame = Vec::new();
     for (row, line) in (0..).zip(lines.iter().take(rows)) {
         queue!(frame, cursor::MoveTo(0, row), Clear(ClearType::CurrentLine))?;
-        frame.extend(if colour { line.clone() } else { style::strip(line) }.bytes());
+        frame.extend(if colour { links.add_to(line) } else { style::strip(line) }.bytes());
     }
     io::stdout().write_all(&frame)?;
     io::stdout().flush()

@@ -26,6 +26,7 @@ pub enum Task {
     /// Grade without the cache.
     Regrade,
     Trace,
+    Demo,
     Advise,
     /// Build what the first save will need, while the learner reads the lesson.
     WarmUp,
@@ -42,6 +43,7 @@ pub enum Headway {
 pub enum Finished {
     Report(Box<ExerciseReport>),
     Trace(String),
+    Demo(String),
     Advice(String),
     WarmedUp,
 }
@@ -52,8 +54,9 @@ pub enum Page {
     List {
         selected: usize,
     },
-    /// Empty until it has been drawn.
+    /// These two are empty until they have been drawn.
     Trace(String),
+    Demo(String),
     Lesson {
         markdown: String,
         answers: Answers,
@@ -176,11 +179,16 @@ impl<'a> State<'a> {
             | (Key::Lesson, Page::Lesson { .. })
             | (Key::Solution, Page::Solution(_))
             | (Key::Compare, Page::Comparison(_))
+            | (Key::Demo, Page::Demo(_))
             | (Key::Trace, Page::Trace(_)) => self.turn_to(Page::Verdict),
             (Key::List, _) => self.turn_to(Page::List { selected: self.current }),
             (Key::Trace, _) => {
                 self.turn_to(Page::Trace(String::new()));
                 self.do_now(Task::Trace);
+            }
+            (Key::Demo, _) => {
+                self.turn_to(Page::Demo(String::new()));
+                self.do_now(Task::Demo);
             }
             (Key::Lesson, _) => {
                 let lesson = files::read_text(&self.exercises[self.current].lesson());
@@ -238,6 +246,9 @@ impl<'a> State<'a> {
             _ if !is_current => return,
             Ok(Finished::Trace(trace)) if matches!(self.page, Page::Trace(_)) => {
                 self.page = Page::Trace(trace);
+            }
+            Ok(Finished::Demo(text)) if matches!(self.page, Page::Demo(_)) => {
+                self.page = Page::Demo(text);
             }
             Ok(Finished::Advice(advice)) if !advice.is_empty() => self.advice = advice,
             Ok(_) | Err(Error::Interrupted) => return,
@@ -319,7 +330,7 @@ impl<'a> State<'a> {
         if let Some(running) = self.running
             && !std::mem::replace(&mut self.running_is_unwanted, true)
             && matches!(running.task, Task::Grade | Task::Regrade)
-            && (running.index != job.index || task == Task::Trace)
+            && (running.index != job.index || matches!(task, Task::Trace | Task::Demo))
         {
             self.queue.push_front(Job { task: Task::Grade, ..running });
         }

@@ -32,8 +32,11 @@ pub fn body(state: &State<'_>, paths: &Paths) -> String {
         Page::Verdict => verdict(state, paths) + &state.advice + &state.hints,
         Page::List { selected } => list(state, *selected),
         Page::Trace(trace) if trace.is_empty() => "Tracing…\n".into(),
+        Page::Demo(text) if text.is_empty() => "Running the demo…\n".into(),
         Page::Lesson { markdown, answers } => terminal::lesson(markdown, *answers),
-        Page::Trace(text) | Page::Solution(text) | Page::Comparison(text) => text.clone(),
+        Page::Trace(text) | Page::Demo(text) | Page::Solution(text) | Page::Comparison(text) => {
+            text.clone()
+        }
     }
 }
 
@@ -112,18 +115,20 @@ fn passed_on_the_way(state: &State<'_>) -> (usize, usize) {
 pub fn keys(state: &State<'_>) -> String {
     let keys: &[_] = match state.page {
         Page::Verdict => &[
-            ("h", "hint"),
+            // There is room for only one of these in 80 columns.
+            if state.has_passed(state.current) { ("s", "solution") } else { ("h", "hint") },
             ("e", "edit"),
             ("m", "lesson"),
-            ("s", "solution"),
             ("n", "next"),
             ("l", "list"),
             ("t", "trace"),
-            ("r", "run"),
+            ("d", "demo"),
+            ("r", "rerun"),
             ("q", "quit"),
         ],
         Page::List { .. } => &[("↑↓", "move"), ("enter", "go there"), ("l", "back"), ("q", "quit")],
         Page::Trace(_) => &[("↑↓", "scroll"), ("t", "back"), ("q", "quit")],
+        Page::Demo(_) => &[("↑↓", "scroll"), ("d", "back"), ("q", "quit")],
         Page::Lesson { .. } => &[("↑↓", "scroll"), ("a", "answers"), ("m", "back"), ("q", "quit")],
         Page::Solution(_) => {
             &[("↑↓", "scroll"), ("c", "compare with yours"), ("s", "back"), ("q", "quit")]

@@ -50,6 +50,8 @@ mod sandbox;
 mod sweep;
 #[cfg(target_os = "linux")]
 mod toolchains;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod traces;
 #[cfg(target_os = "linux")]
 mod update;
 #[cfg(target_os = "linux")]

@@ -164,6 +164,18 @@ fn a_race_is_drawn_the_same_each_time_and_trace_replays_it() {
 }
 
 #[test]
+fn a_race_plays_out_on_the_page() {
+    let course = course();
+    course.save(EXERCISES[0], looks_outside_the_lock());
+    course.run(&["trace", "01", "--html", "../race.html"]).exits(0);
+    let at_the_pause = "[...document.querySelectorAll('#frames li')].map(row => \
+        (row.click(), document.querySelector('#standings').textContent)).join('|')";
+    if let Some(standings) = browser::ask(&course.beside("race.html"), 390, at_the_pause) {
+        contains(&standings, &format!("|waitheld up|waitheld up{SECRET}running|"));
+    }
+}
+
+#[test]
 fn a_window_is_found_within_a_statement_and_within_a_macro() {
     let course = course();
     let wait = "self.count.fetch_add(1, SeqCst); while self.count.load(SeqCst) < 2 {}";

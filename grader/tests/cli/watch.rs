@@ -99,6 +99,36 @@ impl Drop for Terminal {
 }
 
 #[test]
+fn a_key_runs_the_demo() {
+    let course = Course::new();
+    let demo = r#"fn main() { println!("twice 4 is {}", small::double(4)) }"#;
+    write(course.root.join("exercises/01_first/examples/demo.rs"), demo);
+    course.save("01_first", doubling("n + 1"));
+    let mut terminal = Terminal::start(&course);
+    terminal.shows(&["Two doubled is four.", "d demo", "q quit"]);
+    terminal.press("d").shows(&["twice 4 is 5", "d back"]);
+    terminal.press("d").shows(&["Two doubled is four."]);
+}
+
+#[test]
+fn on_a_terminal_a_path_is_a_link() {
+    let course = Course::new();
+    course.save("01_first", "broken");
+    let ends = openpty(None, None).unwrap();
+    let mut grade = course.command(&["grade", "1"]);
+    grade.env("TERM", "xterm").env_remove("TERM_PROGRAM").stdout(ends.slave).status().unwrap();
+    drop(grade);
+    let mut shown = Vec::new();
+    // A pseudo-terminal ends with an error, once its other end is closed.
+    let _ = File::from(ends.master).read_to_end(&mut shown);
+    let shown = String::from_utf8(shown).unwrap();
+    contains(&shown, "\x1b]8;;file:///");
+    contains(&shown, "wakelab%20t%C3%ABst%20");
+    contains(&shown, "/01_first/src/lib.rs\x1b\\exercises/01_first/src/lib.rs:1:1\x1b]8;;\x1b\\");
+    assert!(!course.run(&["grade", "1"]).stdout.contains('\x1b'));
+}
+
+#[test]
 fn saves_are_graded_and_each_key_works() {
     let course = Course::new();
     let mut terminal = Terminal::start(&course);

@@ -27,6 +27,8 @@ enum Wrong {
 }
 
 pub(super) fn explore(scene: &Scene, most_pauses: usize, grader: &Link) {
+    // A race has a story of its own, and thousands of runs come before it.
+    trace::keep(trace::Detail::Brief);
     // Reading a backtrace takes a while, and most answers have no atomics of their own.
     if grader.answer_has_loads() {
         probe_scheduler::hold_stores_back(is_a_load_of_the_answers);
@@ -77,6 +79,7 @@ fn end_run(wrong: Wrong) -> ! {
 fn try_plan(scene: &Scene, plan: Plan, grader: &Link) -> Run {
     let (first, wrong) = run(scene, plan);
     let Some(wrong) = wrong else { return first };
+    trace::keep(grader.detail());
     let again = |_| match run(scene, first.replay()) {
         (replay, Some(wrong)) => Some((replay, wrong)),
         (_, None) => None,

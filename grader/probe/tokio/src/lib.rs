@@ -8,9 +8,13 @@
 mod clock;
 mod pool;
 pub mod scene;
+mod tasks;
 
 pub use clock::{ms, on_time, timed};
 pub use pool::{PoolPlug, require_sleeps_until, with_one_blocking_thread};
+
+#[doc(hidden)]
+pub use tasks::follow_tasks;
 
 use std::future::poll_fn;
 use std::pin::{Pin, pin};
@@ -50,7 +54,13 @@ pub async fn until_idle() {
 
 // Not generic, so that tokio's runtime is compiled here and not on every save.
 fn run_paused(check: Pin<&mut dyn Future<Output = ()>>) {
+    let mut check = followed(check);
     let bounded = pin!(async {
+        let _stopwatch = clock::Stopwatch::start();
+        let check = poll_fn(|context| {
+            clock::note_the_time();
+            check.as_mut().poll(context)
+        });
         // The clock first: one last poll of the check would make good a lost wake.
         tokio::select! {
             biased;
@@ -62,13 +72,22 @@ fn run_paused(check: Pin<&mut dyn Future<Output = ()>>) {
 }
 
 fn run_in_real_time(check: Pin<&mut dyn Future<Output = ()>>) {
-    run(Builder::new_current_thread().enable_all(), check);
+    run(Builder::new_current_thread().enable_all(), followed(check).as_mut());
+}
+
+/// In a run for a trace, the check has a lane for as long as it waits in the answer.
+fn followed<'a>(
+    check: Pin<&'a mut (dyn Future<Output = ()> + '_)>,
+) -> Pin<Box<dyn Future<Output = ()> + 'a>> {
+    if probe::is_detailed() { Box::pin(probe::as_the_check(check)) } else { Box::pin(check) }
 }
 
 fn run(builder: &mut Builder, mut check: Pin<&mut dyn Future<Output = ()>>) {
     let went_idle = Arc::new(Notify::new());
     let notifier = Arc::clone(&went_idle);
     builder.on_thread_park(move || notifier.notify_waiters());
+    builder.on_thread_unpark(clock::note_the_time_of_wakes);
+    follow_tasks();
     let runtime = builder.build().expect("a runtime can start");
     let check = poll_fn(|context| acting_as("check", || check.as_mut().poll(context)));
     acting_as("tokio", || runtime.block_on(WENT_IDLE.scope(went_idle, check)));

@@ -36,7 +36,9 @@ pub async fn require_sleeps_until<T>(gate: &Gate, future: impl Future<Output = T
 /// Like [`real_time`](crate::real_time), with a single thread in the blocking
 /// pool, so that a [`PoolPlug`] can hold the whole pool up.
 pub fn with_one_blocking_thread(check: impl Future<Output = ()>) {
-    crate::run(Builder::new_current_thread().enable_all().max_blocking_threads(1), pin!(check));
+    let check = pin!(check);
+    let mut builder = Builder::new_current_thread();
+    crate::run(builder.enable_all().max_blocking_threads(1), crate::followed(check).as_mut());
 }
 
 /// A job that occupies a thread of the blocking pool until this is dropped.

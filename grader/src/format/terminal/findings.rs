@@ -1,13 +1,15 @@
 //! Verdicts with their evidence.
 
+use std::mem;
+
 use super::stages;
-use crate::course::Kind;
+use crate::course::{Kind, Layout, Side};
 use crate::format::paths::Paths;
 use crate::format::schema::{CheckReport, ExerciseReport, Finding, Status};
 use crate::format::style::{self, ACCENT, BAD, MIXED, QUIET, STRONG, paint, style_of};
 use crate::format::text::{counted, indented, one_line, printable, wrapped};
 use crate::format::{comparison, lanes, stands, timeline, wording};
-use crate::report::Traced;
+use crate::report::{Subject, Traced};
 use crate::verdict::Location;
 
 /// How much of a trace a failure shows without being asked.
@@ -66,17 +68,27 @@ pub fn advice(clippy: &str, exercise: &ExerciseReport, paths: &Paths) -> String 
     format!("\n{}\n{remarks}", paint(ACCENT, "Advice, which costs no marks:"))
 }
 
-/// One check with the whole of its trace.
-pub fn traced(Traced { exercise, folder, check, result }: &Traced, paths: &Paths) -> String {
+/// One check or demo with the whole of its trace.
+pub fn traced(traced: &Traced, paths: &Paths) -> String {
+    let Traced { exercise, folder, subject, .. } = traced;
+    let mut finding = wording::traced(traced);
+    let name = format!("{exercise}::{}", paint(STRONG, traced.name()));
+    let headline = match (subject, finding.status) {
+        (Subject::Demo, Status::Passed) => name,
+        (_, status) => format!("{} {name}", heading(status)),
+    };
     let place = Place { paths, exercise, folder };
-    let finding = &result.as_ref().map_or_else(wording::stop, wording::verdict);
-    let mut out = format!("{} {exercise}::{}\n", heading(finding.status), paint(STRONG, check));
-    out += &place.finding(finding, usize::MAX);
-    let evidence = finding.evidence.as_ref();
-    if finding.status != Status::BuildError && evidence.is_none_or(|e| e.trace.is_empty()) {
-        out += "  Nothing was traced: no future was polled through the probe kit.\n";
+    if let Subject::Demo = subject {
+        // A demo's lines are named from the exercise's folder, and not from the answer's.
+        let root = Layout::of(exercise).folder(Side::Visible);
+        let path_of = |file: &str| paths.of_file(&format!("{root}/{file}"), exercise, folder);
+        let stands = stands::draw(&mem::take(&mut finding.stands), &path_of);
+        return format!("{headline}\n{}{stands}", place.finding(&finding, usize::MAX));
     }
-    out
+    let is_blank =
+        traced.result.is_ok() && finding.evidence.as_ref().is_none_or(|e| e.trace.is_empty());
+    let blank = if is_blank { "  This check got to no step that a trace shows.\n" } else { "" };
+    format!("{headline}\n{}{blank}", place.finding(&finding, usize::MAX))
 }
 
 /// A finding with all of its evidence and no colour, for a file or another format.
@@ -149,7 +161,10 @@ impl Place<'_> {
         out += &stands::draw(&finding.stands, &path_of);
         let note = finding.note.as_ref().map(|note| wrapped(&format!("What it means: {note}"), 2));
         let Some(evidence) = &finding.evidence else { return out + &note.unwrap_or_default() };
-        if finding.shows_the_answers_lines() && evidence.has_text() {
+        // A race tells the same story in the learner's own terms.
+        let is_told = !finding.race.is_empty() && trace_rows == LAST_ROWS;
+        let draws_the_trace = !is_told && !evidence.trace.is_empty();
+        if finding.shows_the_answers_lines() && (evidence.has_text() || draws_the_trace) {
             out += "\n";
         }
         out += &indented(&evidence.detail, 2);
@@ -163,8 +178,7 @@ impl Place<'_> {
             out += &format!("  {} {file}:{line}:{column}\n", paint(ACCENT, "-->"));
         }
         out += &self.output(&evidence.output);
-        // The race tells the same story in the learner's own terms.
-        if !finding.race.is_empty() && trace_rows == LAST_ROWS {
+        if !draws_the_trace {
             return out;
         }
         out + &timeline::draw(&evidence.trace, trace_rows, finding.status)

@@ -16,7 +16,15 @@ use super::paths::Paths;
 use crate::format::schema::Report;
 
 pub fn report(report: &Report, paths: &Paths, detail: Detail) -> String {
-    let mut out: String = report.exercises.iter().map(|e| findings(e, paths, detail)).collect();
-    out += &scores(report);
-    out
+    rest_of_report(report, paths, detail, &[])
+}
+
+/// The exercises in `shown` have had their first failure printed.
+pub fn rest_of_report(report: &Report, paths: &Paths, detail: Detail, shown: &[String]) -> String {
+    let mut out = String::new();
+    for exercise in &report.exercises {
+        let detail = if shown.contains(&exercise.name) { Detail::Remainder } else { detail };
+        out += &findings(exercise, paths, detail);
+    }
+    out + &scores(report)
 }

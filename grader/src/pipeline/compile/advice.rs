@@ -1,12 +1,11 @@
 //! The toolchain's other tools, on an answer or a lesson. Neither affects a verdict.
 
 use std::process::Command;
-use std::{env, io};
 
 use super::answer;
 use super::cargo::BUNDLE;
 use super::diagnostics::text_of;
-use super::hooks::Hooks;
+use super::harness::Program;
 use super::site::{Compiled, Site};
 use crate::error::Result;
 use crate::files;
@@ -39,11 +38,10 @@ pub fn test_lesson(site: &Site<'_>, lesson: &str) -> Result<Option<String>> {
     let mut rustdoc = Command::new(site.toolchain.program("rustdoc"));
     rustdoc.current_dir(&root).args(["--test", "--edition=2024", "lesson.rs"]);
     rustdoc.args(site.crates_for_checks());
-    if Hooks::of(site.request.exercise, site.toolchain).are_on {
+    if site.libraries.hooks.are_on {
         // No code block names the bundle, and the hooks are there.
         rustdoc.arg(format!("-Clink-arg=-l{BUNDLE}"));
-        let folders = [&site.libraries.folder, &site.toolchain.libraries];
-        rustdoc.env("LD_LIBRARY_PATH", env::join_paths(folders).map_err(io::Error::other)?);
+        Program::at(site).lend_libraries_to(&mut rustdoc)?;
     }
     let _turn = site.machine.turn_to_compile();
     let finished = Tool::start(rustdoc, Policy::TRUSTED)?.finish(&site.machine.cancel)?;

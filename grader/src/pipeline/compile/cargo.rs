@@ -21,9 +21,13 @@ pub const BUNDLE: &str = "wakelab_bundle";
 /// The kit compiles this file too, from outside its own folder.
 pub const PROTOCOL: &str = include_str!("../../protocol.rs");
 
+/// With this, tokio reports on its tasks if a trace asks it to.
+const FOLLOWING_TASKS: &str = "--cfg=tokio_unstable";
+
 pub struct Cargo<'a> {
     pub machine: &'a Machine,
     pub toolchain: &'a Toolchain,
+    pub hooks: Hooks,
     /// Cargo runs here, to find the course's own configuration.
     pub course: &'a Path,
     /// Holds the generated package, and cargo's target folder.
@@ -57,8 +61,7 @@ impl Cargo<'_> {
         let package = self.folder.join("package");
         let imports = exercise.dependencies.keys().map(|name| crate_name(name));
         let source: String = imports.map(|name| format!("pub extern crate {name};\n")).collect();
-        let hooks = Hooks::of(exercise, self.toolchain);
-        files::write(&package.join("src/lib.rs"), source + hooks.source_of_the_bundle())?;
+        files::write(&package.join("src/lib.rs"), source + self.hooks.source_of_the_bundle())?;
         files::write(&package.join("Cargo.toml"), self.manifest(exercise).to_string())?;
         files::write(&package.join("Cargo.lock"), lock_file)?;
 
@@ -66,7 +69,7 @@ impl Cargo<'_> {
         let mut options = vec!["--lib", "--message-format=json-render-diagnostics", &jobs];
         if self.toolchain.linkage == Linkage::Dynamic {
             options.extend(["--", "-Cprefer-dynamic"]);
-            options.extend(hooks.for_the_bundle());
+            options.extend(self.hooks.for_the_bundle());
         }
         seal::keep_if_intact(&self.target(), PROTOCOL)?;
         let built =
@@ -97,7 +100,7 @@ impl Cargo<'_> {
         let mut cargo = self.toolchain.cargo(subcommand);
         cargo.current_dir(self.course).args(["--color=never", "--manifest-path"]);
         cargo.arg(self.folder.join("package/Cargo.toml")).args(options);
-        let flags = Hooks::of(exercise, self.toolchain).for_dependencies();
+        let flags = [vec![FOLLOWING_TASKS], self.hooks.for_dependencies()].concat();
         cargo.env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"));
         cargo.env("CARGO_TARGET_DIR", self.target()).env("CARGO_BUILD_BUILD_DIR", self.target());
         let Finished { exit, output } =

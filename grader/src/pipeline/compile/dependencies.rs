@@ -13,6 +13,7 @@ use fs_err as fs;
 use serde::{Deserialize, Serialize};
 
 use super::cargo::{BUNDLE, Cargo, PROTOCOL, Products, crate_name};
+use super::hooks::Hooks;
 use super::seal;
 use super::toolchain::Toolchain;
 use crate::course::Exercise;
@@ -35,6 +36,7 @@ pub struct Dependencies {
 /// One set, built.
 pub struct Libraries {
     pub folder: PathBuf,
+    pub hooks: Hooks,
     label: String,
     index: Index,
 }
@@ -79,6 +81,7 @@ impl Dependencies {
             toolchain.linkage,
         ));
         let (versions, label) = (self.folder.join(set), self.digest(exercise));
+        let hooks = Hooks::of(exercise, toolchain);
         // Two courses may share the build folder, and differ in a lock file.
         let folder = versions.join(&label);
         if !seal::is_intact(&folder, &label)? {
@@ -89,7 +92,7 @@ impl Dependencies {
                 on_build();
                 forget_older(&versions)?;
                 let cargo =
-                    Cargo { machine, toolchain, course: &self.course, folder: &self.folder };
+                    Cargo { machine, toolchain, hooks, course: &self.course, folder: &self.folder };
                 collect(
                     exercise,
                     &cargo.build(exercise, &self.lock_file)?,
@@ -99,7 +102,7 @@ impl Dependencies {
                 seal::apply(&folder, &label)?;
             }
         }
-        Ok(Libraries { index: files::read_json(&folder.join(INDEX))?, folder, label })
+        Ok(Libraries { index: files::read_json(&folder.join(INDEX))?, folder, hooks, label })
     }
 }
 

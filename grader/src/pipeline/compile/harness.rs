@@ -1,6 +1,8 @@
 //! Linking an exercise's tests and the answer into one program.
 
 use std::path::PathBuf;
+use std::process::Command;
+use std::{env, io};
 
 use super::cargo::BUNDLE;
 use super::dependencies::joined;
@@ -32,6 +34,8 @@ pub struct Program {
     pub answer_folder: String,
     /// Whether the answer has the word with which an atomic is read.
     pub answer_has_loads: bool,
+    /// Whether it can tell which line of the answer it is at.
+    pub has_lines: bool,
     /// Hidden tests are in it, so nothing that the answer does there is public.
     pub secret: bool,
 }
@@ -63,12 +67,12 @@ pub fn start(site: &Site<'_>) -> Result<Tool> {
 /// Where it does not, the controls are left out, and then each side from the last.
 pub fn finish(site: &Site<'_>, started: Tool) -> Result<Harness> {
     let mut sides = site.request.exercise.sides();
-    let mut compiled = finish_link(site, started)?;
+    let mut compiled = finish_program(site, started)?;
     let controls_compile = matches!(compiled, Compiled::Built(_));
     // A build that ran into a limit would only run into it again.
     let try_again = |failed: Compiled, sides: &[Side]| match failed {
         Compiled::Failed(_) if !sides.is_empty() => {
-            finish_link(site, start_link(site, sides, Controls::LeftOut)?)
+            finish_program(site, start_link(site, sides, Controls::LeftOut)?)
         }
         unchanged => Ok(unchanged),
     };
@@ -90,15 +94,28 @@ pub fn finish(site: &Site<'_>, started: Tool) -> Result<Harness> {
         compiled = try_again(compiled, sides)?;
     }
 
-    let program = Program {
-        path: program_path(site),
-        libraries: [site.libraries.folder.clone(), site.toolchain.libraries.clone()],
-        workroom: site.slot.run(),
-        answer_folder: site.request.exercise.answer_folder(),
-        answer_has_loads: site.request.answer.0.values().any(|text| has_word(text, "load")),
-        secret: sides.contains(&Side::Hidden),
-    };
+    let program = Program { secret: sides.contains(&Side::Hidden), ..Program::at(site) };
     Ok(Harness { program, controls_compile, left_out })
+}
+
+impl Program {
+    /// The one that has been linked at `site`, with nothing secret in it.
+    pub fn at(site: &Site<'_>) -> Self {
+        Self {
+            path: program_path(site),
+            libraries: [site.libraries.folder.clone(), site.toolchain.libraries.clone()],
+            workroom: site.slot.run(),
+            answer_folder: site.request.exercise.answer_folder(),
+            answer_has_loads: site.request.answer.0.values().any(|text| has_word(text, "load")),
+            has_lines: site.libraries.hooks.are_on,
+            secret: false,
+        }
+    }
+
+    pub fn lend_libraries_to(&self, command: &mut Command) -> Result<()> {
+        command.env("LD_LIBRARY_PATH", env::join_paths(&self.libraries).map_err(io::Error::other)?);
+        Ok(())
+    }
 }
 
 fn has_word(text: &str, word: &str) -> bool {
@@ -111,7 +128,12 @@ fn program_path(site: &Site<'_>) -> PathBuf {
 
 fn start_link(site: &Site<'_>, sides: &[Side], controls: Controls) -> Result<Tool> {
     files::write(&site.slot.checks_sources().join("main.rs"), main_source(site, sides, controls)?)?;
-    let mut rustc = site.checks_command("main.rs", "checks");
+    start_program(site, "main.rs", "checks")
+}
+
+/// `source` is among the checks' sources.
+pub fn start_program(site: &Site<'_>, source: &str, crate_name: &str) -> Result<Tool> {
+    let mut rustc = site.checks_command(source, crate_name);
     rustc.args(["--cap-lints=allow", "-o"]).arg(program_path(site));
     if site.toolchain.linkage == Linkage::Dynamic {
         rustc.arg("-Cprefer-dynamic");
@@ -122,7 +144,7 @@ fn start_link(site: &Site<'_>, sides: &[Side], controls: Controls) -> Result<Too
     site.start_for_product(rustc, Role::CompileChecks)
 }
 
-fn finish_link(site: &Site<'_>, started: Tool) -> Result<Compiled> {
+pub fn finish_program(site: &Site<'_>, started: Tool) -> Result<Compiled> {
     let _turn = site.machine.turn_to_compile();
     site.await_product(started, &program_path(site))
 }

@@ -2,11 +2,13 @@
 //!
 //! Cargo builds the `dependencies`, once. From then on rustc is called directly, at
 //! a `site`: for the `answer`, for the `harness` of tests, and for the compile `cases`.
+//! A `demo` is built in the same way.
 
 mod advice;
 mod answer;
 mod cargo;
 mod cases;
+mod demo;
 mod dependencies;
 mod diagnostics;
 mod harness;
@@ -20,6 +22,7 @@ mod toolchain;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+pub use self::demo::{AS_A_CHECK, Manner};
 use self::dependencies::{Dependencies, Libraries};
 pub use self::harness::Program;
 use self::site::Site;
@@ -40,8 +43,8 @@ pub struct Compiler {
     work: PathBuf,
 }
 
-pub struct Build {
-    pub result: Result<BuiltChecks, Stop>,
+pub struct Build<T = BuiltChecks> {
+    pub result: Result<T, Stop>,
     /// A compiler failed in a way that the machine can cause too.
     pub is_doubtful: bool,
     /// The program lives for as long as this does.
@@ -73,7 +76,7 @@ impl Compiler {
         let build = |request| {
             let site = self.open_site(machine, request, &announce)?;
             on_progress(Progress::Building(exercise));
-            build_at(site)
+            build_at(site, build_checks)
         };
         let first = build(request)?;
         if !first.is_doubtful {
@@ -92,6 +95,19 @@ impl Compiler {
         }
         drop(starter);
         build(request)
+    }
+
+    pub fn build_demo(
+        &self,
+        machine: &Machine,
+        request: Request<'_>,
+        source: &str,
+        manner: Manner,
+        on_progress: &dyn Fn(Progress<'_>),
+    ) -> Result<Build<Program>> {
+        let announce = || on_progress(Progress::BuildingDependencies(request.exercise));
+        let site = self.open_site(machine, request, &announce)?;
+        build_at(site, |site| demo::build(site, source, manner))
     }
 
     pub fn libraries(
@@ -139,8 +155,11 @@ impl Compiler {
     }
 }
 
-fn build_at(site: Site<'_>) -> Result<Build> {
-    let result = build_checks(&site)?;
+fn build_at<T>(
+    site: Site<'_>,
+    build: impl FnOnce(&Site<'_>) -> Result<Result<T, Stop>>,
+) -> Result<Build<T>> {
+    let result = build(&site)?;
     let is_doubtful = site.is_in_doubt()?;
     Ok(Build { result, is_doubtful, _slot: site.slot })
 }

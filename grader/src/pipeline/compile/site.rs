@@ -8,7 +8,6 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::dependencies::{Libraries, joined};
 use super::diagnostics::{Diagnostic, Diagnostics, ends_with_link_notice};
-use super::hooks::Hooks;
 use super::slot::Slot;
 use super::toolchain::Toolchain;
 use crate::error::Result;
@@ -122,7 +121,7 @@ impl<'a> Site<'a> {
     /// Starts a compiler that makes code to be run, and is to say when that is written.
     pub fn start_for_product(&self, mut command: Command, role: Role) -> Result<Tool> {
         command.arg("--json=artifacts");
-        command.args(Hooks::of(self.request.exercise, self.toolchain).for_the_answer_and_checks());
+        command.args(self.libraries.hooks.for_the_answer_and_checks());
         self.start(command, role)
     }
 

@@ -15,7 +15,7 @@ use crate::limits::{Limit, Resource};
 use crate::protocol::{Doing, Ending, Panic};
 use crate::sandbox::Exit;
 use crate::verdict::{Failure, PanicKind, Verdict};
-use crate::{race, stand};
+use crate::{race, stand, trace};
 
 /// A part of the message of each well-known panic.
 const PANICS: &[(&str, PanicKind)] = &[
@@ -37,19 +37,22 @@ const PANICS: &[(&str, PanicKind)] = &[
 
 pub fn verdict(findings: Findings, request: Request<'_>, time_limit: Duration) -> Result<Verdict> {
     let exercise = request.exercise;
-    // A process that has crashed can hang while it says where.
-    let has_crashed = findings.stands.iter().any(|stand| stand.doing == Doing::Crashing);
-    let findings = match findings.cut {
-        Some(Cut::Deadlock) if has_crashed => Findings { cut: None, ending: None, ..findings },
-        _ => findings,
-    };
     let cut = findings.cut.or_else(|| limit_met_unseen(&findings).map(Cut::Over));
-    let Findings { exit, ending, panics, race, mut stands, mut observed, .. } = findings;
+    let Findings { exit, ending, panics, race, steps, mut stands, mut observed, .. } = findings;
     observed.race = race::told_in(request.answer, race);
+    observed.trace = trace::told_in(request.answer, steps);
     let has_panicked_twice =
         panics.iter().any(|panic| panic.message.starts_with("panic in a destructor"));
     stands.retain(|stand| !(has_panicked_twice && stand.doing == Doing::Crashing));
     observed.stands = stand::found_in(request.answer, stands);
+    if matches!(&ending, Some(Ending::Failed(failure)) if failure.is_stuck) {
+        let shows_no_line = observed.stands.is_empty() && observed.race.is_empty();
+        observed.only_tasks_wait = shows_no_line && !matches!(cut, Some(Cut::Over(_)));
+        // A spin leaves others waiting through no fault of theirs.
+        if observed.race.is_empty() && cut != Some(Cut::Over(Limit::Cpu)) {
+            observed.stands.extend(stand::of_tasks(&observed.trace));
+        }
+    }
     let diagnosis = match &ending {
         Some(Ending::Failed(failure)) => Some(failure.diagnosis.clone()),
         _ => None,

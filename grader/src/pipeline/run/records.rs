@@ -2,20 +2,21 @@
 
 use std::io::{self, BufRead as _};
 
+use super::{Purpose, Test};
 use crate::course::Layout;
 use crate::digest::hex;
 use crate::error::Result;
 use crate::files::shorten;
 use crate::limits::Resource;
 use crate::protocol::{
-    Ending, Failure, GREETING, Move, Order, Panic, RECORD_START, Record, Request, Stand,
+    Ending, Failure, GREETING, Move, Order, Panic, RECORD_START, Record, Request, Stand, Step,
 };
 use crate::sandbox::CAN_OBSERVE;
 use crate::verdict::{Location, Observed, Values};
 
 const MOST_TEXT: usize = 4 * 1024;
 /// Of steps, moves and panics. The kit sends fewer.
-const MOST_RECORDS: usize = 1000;
+const MOST_RECORDS: usize = 12_000;
 
 /// The grader's end of the conversation that `protocol` defines.
 pub struct Records {
@@ -35,6 +36,7 @@ pub struct Heard {
     pub ending: Option<Ending>,
     pub panics: Vec<Panic>,
     pub race: Vec<Move>,
+    pub steps: Vec<Step>,
     pub stands: Vec<Stand>,
     /// What the kit itself was refused.
     pub refused: Option<Resource>,
@@ -42,25 +44,22 @@ pub struct Heard {
 }
 
 impl Records {
-    pub fn new(check: &str, answer_folder: &str, answer_has_loads: bool) -> Result<Self> {
+    pub fn new(Test { program, name, purpose, .. }: Test<'_>) -> Result<Self> {
         let mut secrets = [0; 32];
         getrandom::fill(&mut secrets).map_err(|error| io::Error::other(error.to_string()))?;
-        let (mark, proof) = (hex(&secrets[..16]), hex(&secrets[16..]));
-        let (check, answer_folder) = (check.to_owned(), answer_folder.to_owned());
-        Ok(Self {
-            order: Order {
-                mark,
-                proof,
-                assisted: CAN_OBSERVE,
-                check,
-                answer_folder,
-                answer_has_loads,
-            },
-            unread: Vec::new(),
-            scanned: 0,
-            printed: Vec::new(),
-            heard: Heard::default(),
-        })
+        Ok(Self::after(Order {
+            mark: hex(&secrets[..16]),
+            proof: hex(&secrets[16..]),
+            assisted: CAN_OBSERVE,
+            check: name.to_owned(),
+            answer_folder: program.answer_folder.clone(),
+            answer_has_loads: program.answer_has_loads,
+            is_for_a_trace: purpose == Purpose::Trace,
+        }))
+    }
+
+    fn after(order: Order) -> Self {
+        Self { order, unread: Vec::new(), scanned: 0, printed: Vec::new(), heard: Heard::default() }
     }
 
     pub fn bytes_printed(&self) -> usize {
@@ -131,9 +130,8 @@ impl Records {
             _ if heard.ending.is_some() => {}
             Record::Started => heard.started = true,
             Record::Ask(request) => return Some(request),
-            _ if heard.panics.len() + heard.race.len() + heard.observed.trace.len()
-                > MOST_RECORDS => {}
-            Record::Step(step) => heard.observed.trace.push(step.into()),
+            _ if heard.panics.len() + heard.race.len() + heard.steps.len() > MOST_RECORDS => {}
+            Record::Step(step) => heard.steps.push(step),
             Record::Move(step) => heard.race.push(step),
             Record::Panic(panic) => heard.panics.push(panic),
             Record::Refused(error) => heard.refused = Resource::lacking_in(&error),
@@ -202,7 +200,11 @@ mod tests {
     fn records_are_found_however_the_output_around_them_is_cut_up() {
         let rng = &mut fastrand::Rng::with_seed(1);
         for _ in 0..200 {
-            let mut records = Records::new("check", "src", false).unwrap();
+            let mut records = Records::after(Order {
+                mark: "mark".into(),
+                proof: "proof".into(),
+                ..Order::default()
+            });
             let Order { mark, proof, .. } = &records.order;
             let line =
                 |mark: &str, record: Record| format!("{RECORD_START}{mark}{}", record.to_line());

@@ -2,8 +2,8 @@
 
 use std::process::Command;
 use std::time::{Duration, Instant};
-use std::{env, io};
 
+use super::Test;
 use super::monitor::{Monitor, Sighting, TICK, Until};
 use super::records::{Heard, Records};
 use super::sockets::Sockets;
@@ -11,11 +11,10 @@ use crate::error::Result;
 use crate::fault::Fault;
 use crate::limits::{CHECK_DISK, Limit, OUTPUT, Resource};
 use crate::parallel::Permit;
-use crate::pipeline::compile::Program;
 use crate::pipeline::machine::Machine;
 use crate::pipeline::scratch::Scratch;
 use crate::pipeline::trial::{Usage, fatal_allocation_in};
-use crate::protocol::{self, Ending, Move, NO, Panic, Request, Stand, YES};
+use crate::protocol::{self, Doing, Ending, Move, NO, Panic, Request, Stand, Step, YES};
 use crate::sandbox::{
     self, CAN_OBSERVE, Exit, Policy, Process, Received, Role, Sample, Stall, Stopwatch, Vigil,
 };
@@ -36,6 +35,7 @@ pub struct Findings {
     pub panics: Vec<Panic>,
     /// The order of events that led to its end, if a race did.
     pub race: Vec<Move>,
+    pub steps: Vec<Step>,
     pub stands: Vec<Stand>,
     /// What the system seems to have refused a check that did not pass.
     pub shortage: Option<Resource>,
@@ -49,21 +49,17 @@ pub enum Cut {
     Over(Limit),
 }
 
-pub fn run(
-    machine: &Machine,
-    program: &Program,
-    check: &str,
-    time_limit: Duration,
-    core: Option<Permit<'_>>,
-) -> Result<Findings> {
+pub fn run(machine: &Machine, test: Test<'_>, core: Option<Permit<'_>>) -> Result<Findings> {
+    let Test { program, time_limit, .. } = test;
     machine.cancel.check()?;
     let scratch = Scratch::new_in(&program.workroom)?;
     sandbox::lend(scratch.path(), machine.confinement)?;
 
     let mut command = Command::new(&program.path);
-    command.current_dir(scratch.path()).env_clear().env("MALLOC_ARENA_MAX", "2");
+    command.args(test.arguments).current_dir(scratch.path());
+    command.env_clear().env("MALLOC_ARENA_MAX", "2");
     command.envs(["TMPDIR", "TMP"].map(|name| (name, scratch.path())));
-    command.env("LD_LIBRARY_PATH", env::join_paths(&program.libraries).map_err(io::Error::other)?);
+    program.lend_libraries_to(&mut command)?;
     let policy = Policy {
         role: Role::RunCheck { time_limit },
         confinement: machine.confinement,
@@ -76,7 +72,7 @@ pub fn run(
     let mut supervisor = Supervisor {
         machine,
         process,
-        records: Records::new(check, &program.answer_folder, program.answer_has_loads)?,
+        records: Records::new(test)?,
         monitor: Monitor::new(time_limit),
         sockets: Sockets::default(),
         stopwatch: Stopwatch::start(),
@@ -89,7 +85,7 @@ pub fn run(
     if cut.is_some_and(Cut::means_stuck) {
         supervisor.hear_last_words()?;
     }
-    if supervisor.records.is_stuck_without_a_race() {
+    if program.has_lines && supervisor.records.is_stuck_without_a_race() {
         supervisor.ask_where_threads_stand()?;
     }
     let mut findings = supervisor.conclude(cut)?;
@@ -252,10 +248,10 @@ impl Supervisor<'_> {
             self.sample()?;
             self.usage.open_files = self.process.room_for_files()?;
         }
-        let (exit, mut usage) = (self.process.end()?, self.usage);
+        let (exit, usage) = (self.process.end()?, self.usage);
         let heard = self.records.finish();
         let mentioned = heard.shortage_mentioned();
-        let Heard { kit, started, ending, panics, race, stands, refused, observed } = heard;
+        let Heard { kit, started, ending, panics, race, steps, stands, refused, observed } = heard;
         // The first kit has no greeting, and panics at an order that it cannot read.
         match kit.or((exit == Exit::Code(101)).then_some(1)) {
             Some(version) if version != protocol::VERSION => {
@@ -263,22 +259,20 @@ impl Supervisor<'_> {
             }
             _ => {}
         }
+        let shortage = None;
+        let mut findings =
+            Findings { cut, exit, ending, panics, race, steps, stands, shortage, usage, observed };
+        let Findings { cut: told_cut, exit, ending, stands, usage, observed, .. } = &mut findings;
         if cut.is_none() && matches!(ending, Some(Ending::Passed { .. })) {
-            return Ok(Findings {
-                cut,
-                exit,
-                ending,
-                panics,
-                race,
-                stands,
-                shortage: None,
-                usage,
-                observed,
-            });
+            return Ok(findings);
         }
 
         if let (None, None, Exit::Killed(signal)) = (cut, &ending, &exit) {
             return Err(Fault::killed("a check", signal.clone()).into());
+        }
+        // A process that has crashed can hang while it says where.
+        if cut == Some(Cut::Deadlock) && stands.iter().any(|stand| stand.doing == Doing::Crashing) {
+            (*told_cut, *ending, *exit) = (None, None, Exit::Crashed(String::new()));
         }
         let starved =
             CAN_OBSERVE && cut == Some(Cut::Over(Limit::Wall)) && !self.monitor.mostly_slept();
@@ -286,7 +280,9 @@ impl Supervisor<'_> {
             return Err(Fault::Stalled.into());
         }
         if !started {
-            return Err(Fault::tool("a check could not get started", observed.output).into());
+            return Err(
+                Fault::tool("a check could not get started", observed.output.clone()).into()
+            );
         }
         usage.kit_was_refused = refused.is_some();
         usage.open_files = usage.open_files.max(self.sockets.open_files_needed());
@@ -296,11 +292,11 @@ impl Supervisor<'_> {
         let lacks_files = open_files.is_some_and(|most| most < self.sockets.open_files_needed());
         // The grader's own count of a limit leaves no doubt, whatever the answer printed.
         let is_certain = matches!(cut, Some(Cut::Over(limit)) if !limit.is_on_time());
-        let shortage = lacks_files
+        findings.shortage = lacks_files
             .then_some(Resource::OpenFiles)
             .or(refused)
             .or(mentioned)
             .filter(|_| !is_certain);
-        Ok(Findings { cut, exit, ending, panics, race, stands, shortage, usage, observed })
+        Ok(findings)
     }
 }

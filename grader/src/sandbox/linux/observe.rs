@@ -148,12 +148,14 @@ pub struct Thread {
 
 pub fn threads(pid: u32) -> io::Result<Vec<Thread>> {
     let entries = seen(fs::read_dir(format!("/proc/{pid}/task")))?.into_iter().flatten().flatten();
-    let thread = |entry: fs::DirEntry| {
-        let stat = fs::read(entry.path().join("stat")).ok()?;
-        let is_running = stat.rsplit(|&byte| byte == b')').next()?.starts_with(b" R");
-        Some(Thread { id: entry.file_name().to_str()?.parse().ok()?, is_running })
-    };
-    Ok(entries.filter_map(thread).collect())
+    let mut threads = Vec::new();
+    for entry in entries {
+        let Ok(id) = entry.file_name().to_string_lossy().parse() else { continue };
+        let Some(stat) = seen(fs::read(entry.path().join("stat")))? else { continue };
+        let is_running = fields_of(&stat).is_some_and(|fields| fields.first() == Some(&"R"));
+        threads.push(Thread { id, is_running });
+    }
+    Ok(threads)
 }
 
 pub fn deleted_file_bytes(pid: u32) -> io::Result<u64> {

@@ -38,5 +38,5 @@ mod workspace;
 
 pub use cli::{Cli, Command};
 pub use commands::Globals;
-pub use course::{Course, Exercise, Layout, LocalPackage, Part, Place, Side};
+pub use course::{Course, Exercise, Layout, LocalPackage, Part, Place, Route, Side};
 pub use error::Error;

@@ -5,7 +5,7 @@
 use std::thread;
 use std::time::Duration;
 
-use combinators::{join, select, timeout};
+use combinators::{Either, join, select, timeout};
 use probe::{Gate, block_on, traced};
 
 fn main() {
@@ -14,12 +14,16 @@ fn main() {
     println!("  gives {both:?}");
 
     println!("select");
-    let first = block_on(select(fetch("slow", 200), fetch("quick", 100)));
-    println!("  gives {first:?}");
+    match block_on(select(fetch("slow", 200), fetch("quick", 100))) {
+        Either::Left(name) => println!("  gives Left({name:?})"),
+        Either::Right(name) => println!("  gives Right({name:?})"),
+    }
 
     println!("timeout of 50 ms");
-    let in_time = block_on(timeout(wait(50), fetch("slow", 200)));
-    println!("  gives {in_time:?}");
+    match block_on(timeout(wait(50), fetch("slow", 200))) {
+        Ok(name) => println!("  gives Ok({name:?})"),
+        Err(_) => println!("  gives Err(Elapsed)"),
+    }
 }
 
 fn fetch(name: &'static str, millis: u64) -> impl Future<Output = &'static str> {

@@ -5,7 +5,7 @@
 use std::thread;
 use std::time::Duration;
 
-use oneshot::channel;
+use oneshot::{Receiver, channel};
 use probe::{block_on, note};
 
 const MOMENT: Duration = Duration::from_millis(100);
@@ -17,7 +17,7 @@ fn main() {
         note("send 42");
         let _ = sender.send(42);
     });
-    println!("The sender sends:   the receiver gives {:?}", block_on(receiver));
+    println!("The sender sends:   the receiver gives {}", receive(receiver));
 
     let (sender, receiver) = channel::<u32>();
     thread::spawn(move || {
@@ -25,9 +25,16 @@ fn main() {
         note("drop the sender");
         drop(sender);
     });
-    println!("The sender goes:    the receiver gives {:?}", block_on(receiver));
+    println!("The sender goes:    the receiver gives {}", receive(receiver));
 
     let (sender, receiver) = channel::<u32>();
     drop(receiver);
     println!("The receiver goes:  `send` gives {:?}", sender.send(42));
+}
+
+fn receive(receiver: Receiver<u32>) -> String {
+    match block_on(receiver) {
+        Ok(number) => format!("Ok({number})"),
+        Err(_) => "Err(Closed)".into(),
+    }
 }

@@ -20,7 +20,8 @@ fn main() {
     let ping = spawner.spawn(traced("ping", count("ping")));
     let pong = spawner.spawn(traced("pong", count("    pong")));
     let _detached = spawner.spawn(traced("boss", async {
-        println!("the handles give {:?}", (ping.await, pong.await, waiter.await));
+        let outputs = (ping.await.ok(), pong.await.ok(), waiter.await.ok());
+        println!("the handles give {outputs:?}");
     }));
 
     thread::spawn(move || {

@@ -37,5 +37,10 @@ fn position_finds_the_first_match() {
     let mut task = Task::new("position", position(&words, &"pin"));
     let found: Option<Option<usize>> = (0..10).find_map(|_| step(&mut task));
     require!(found.is_some(), "The search never ended. Does it remember how far it has got?");
-    require_eq!(found.flatten(), Some(2), "`position` must give the index of the first match.");
+    require_eq!(
+        found.flatten(),
+        Some(2),
+        "`position` must give the index of the first match. Does it count from 0, and move on \
+         only after it has compared?"
+    );
 }

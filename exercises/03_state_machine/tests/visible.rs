@@ -30,7 +30,11 @@ fn waits_for_each_child_in_turn() {
     let (site, remote) = site(Some(7));
     let mut task: Task<'_, Fetched> = Task::new("fetch", fetch(site));
     for gate in [&remote.looked_up, &remote.downloaded] {
-        require!(task.poll().is_pending(), "`Fetch` was ready while a child was still pending.");
+        require!(
+            task.poll().is_pending(),
+            "`Fetch` was ready while a child was still pending. When a child is `Pending`, do you \
+             put the state back and return `Pending`?"
+        );
         gate.open();
         require!(
             task.was_woken(),

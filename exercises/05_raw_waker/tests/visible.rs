@@ -34,7 +34,8 @@ fn a_clone_adds_one_reference() {
         2,
         "Each `Waker` owns one reference, and `clone` made a second waker without a second \
          reference. Is an `Arc` dropped on the way out?",
-        "`clone` added more than one reference, so the target will never be freed.",
+        "`clone` added more than one reference, so the target will never be freed. Does it both \
+         add to the count and clone an `Arc`?",
     );
     require!(target.notified() == 0, "Cloning a waker must not notify the target.");
     drop([first, second].map(ManuallyDrop::into_inner));

@@ -18,13 +18,19 @@ fn busy_sleep_finishes_after_its_deadline() {
     let mut task = Task::new("busy_sleep", busy_sleep(SHORT));
     let () = task.finish();
     note(format!("{} polls", task.polls()));
-    require!(start.elapsed() >= SHORT, "`BusySleep` was ready before its deadline.");
+    require!(
+        start.elapsed() >= SHORT,
+        "`BusySleep` was ready before its deadline. Is the deadline the time of the call plus the \
+         duration, and is the comparison the right way round?"
+    );
 }
 
 /// Other tasks need the thread, so `poll` returns at once, however long the wait.
 #[check(stage = 2, points = 1)]
 fn poll_returns_without_waiting() {
-    let early = "A sleep of an hour was ready on its first poll.";
+    let early = "A sleep of an hour was ready on its first poll. Is the comparison with the clock \
+                 the right way round? Does `poll` return `Pending` once it has started the \
+                 thread?";
     require!(Task::new("busy_sleep", busy_sleep(HOUR)).poll().is_pending(), early);
     let mut task = Task::new("sleep", sleep(HOUR));
     require!(task.poll().is_pending(), early);
@@ -48,14 +54,18 @@ fn sleep_finishes_after_its_deadline() {
             start.elapsed() >= SHORT,
             "`Sleep` woke its task before the deadline. Does `poll` call the waker itself, or is \
              the time rounded down? Leave the wake to a thread that sleeps for all of the time \
-             that is left."
+             that is left. Does the thread sleep first, for all the time that is left? Does \
+             `poll` itself call the waker?"
         );
         // A poll that overtakes the waking thread is a matter for another check.
         let _ = until_asleep();
         let () = task.finish();
     }
     note(format!("{} polls", task.polls()));
-    require!(start.elapsed() >= SHORT, "`Sleep` was ready before its deadline.");
+    require!(
+        start.elapsed() >= SHORT,
+        "`Sleep` was ready before its deadline. Does every poll look at the clock?"
+    );
 }
 
 /// A task that waits for two things is polled when either one wakes it, and may give up on both.

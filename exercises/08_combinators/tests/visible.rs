@@ -15,9 +15,18 @@ fn join_waits_for_both() {
         let ((a, left), (b, right)) = (child("a", 1), child("b", 2));
         let remotes = [left, right];
         let mut task: Task<'_, (u32, u32)> = Task::new("join", join(a, b));
-        let wrong = "`join` must wait for both children, and then give `(a's output, b's output)`.";
-        require_eq!(release(&mut task, &remotes[first]), Pending, wrong);
-        require_eq!(release(&mut task, &remotes[second]), Ready((1, 2)), wrong);
+        require_eq!(
+            release(&mut task, &remotes[first]),
+            Pending,
+            "`join` was ready with one child unfinished. It must wait for both children."
+        );
+        require_eq!(
+            release(&mut task, &remotes[second]),
+            Ready((1, 2)),
+            "Both children have finished, in different polls, and `join` did not give `(a's \
+             output, b's output)`. Is the earlier output kept between polls? A variable inside \
+             the closure of `poll_fn` starts afresh on each one."
+        );
     }
 }
 
@@ -39,9 +48,17 @@ fn select_gives_the_first_to_finish() {
 fn timeout_gives_the_output_or_gives_up() {
     let ((deadline, _), (work, remote)) = (child("deadline", ()), child("work", 7_u32));
     let poll = release(&mut Task::new("timeout", timeout(deadline, work)), &remote);
-    require!(matches!(poll, Ready(Ok(7))), "The future finished in time, so give its output.");
+    require!(
+        matches!(poll, Ready(Ok(7))),
+        "The future finished in time, so give its output. Are `Left` and `Right` the right way \
+         round?"
+    );
 
     let ((deadline, remote), (work, _)) = (child("deadline", ()), child("work", 7_u32));
     let poll = release(&mut Task::new("timeout", timeout(deadline, work)), &remote);
-    require!(matches!(poll, Ready(Err(Elapsed))), "The deadline came first, so give `Elapsed`.");
+    require!(
+        matches!(poll, Ready(Err(Elapsed))),
+        "The deadline came first, so give `Elapsed`. Is the deadline polled too, whenever the \
+         future is pending?"
+    );
 }

@@ -13,12 +13,17 @@ fn a_value_sent_early_is_kept() {
          holds? Leave the value in the shared state, and return.",
     );
     let (sender, receiver) = channel::<u32>();
-    require!(sender.send(5).is_ok(), "The receiver is alive, so `send` must succeed.");
+    require!(
+        sender.send(5).is_ok(),
+        "The receiver is alive, so `send` must succeed. Does the state start as open? Is the test \
+         for a receiver that has gone the right way round?"
+    );
     if_stuck("The value had been sent, and the receiver's `poll` or its drop did not return.");
     require!(
         matches!(Task::new("receiver", receiver).run_until_stalled(), Ready(Ok(5))),
         "A value was sent, and the receiver did not give it. Does `send` store it? Does `poll` \
-         look for a value before it looks whether the sender has gone?"
+         look for a value before it looks whether the sender has gone? Do both halves hold the \
+         same `Arc`?"
     );
 }
 
@@ -26,10 +31,22 @@ fn a_value_sent_early_is_kept() {
 fn sending_wakes_the_receiver() {
     let (sender, receiver) = channel::<u32>();
     let mut task = Task::new("receiver", receiver);
-    require!(task.run_until_stalled().is_pending(), "Nothing was sent, so the receiver must wait.");
+    require!(
+        task.run_until_stalled().is_pending(),
+        "Nothing was sent, so the receiver must wait. Does `poll` take an empty slot to mean that \
+         the sender has gone?"
+    );
     note("send 5");
-    require!(sender.send(5).is_ok(), "The receiver is alive, so `send` must succeed.");
-    require!(task.was_woken(), "A value was sent, and the waiting receiver was not woken.");
+    require!(
+        sender.send(5).is_ok(),
+        "The receiver is alive, so `send` must succeed. Does the state start as open? Is the test \
+         for a receiver that has gone the right way round?"
+    );
+    require!(
+        task.was_woken(),
+        "A value was sent, and the waiting receiver was not woken. Does `poll` store its waker, \
+         and does a send call it?"
+    );
     require!(matches!(task.run_until_stalled(), Ready(Ok(5))), "The receiver must give the value.");
 }
 
@@ -38,7 +55,11 @@ fn sending_wakes_the_receiver() {
 fn dropping_the_sender_wakes_the_receiver() {
     let (sender, receiver) = channel::<u32>();
     let mut task = Task::new("receiver", receiver);
-    require!(task.run_until_stalled().is_pending(), "Nothing was sent, so the receiver must wait.");
+    require!(
+        task.run_until_stalled().is_pending(),
+        "Nothing was sent, so the receiver must wait. Does `poll` take an empty slot to mean that \
+         the sender has gone?"
+    );
     note("drop the sender");
     drop(sender);
     require!(

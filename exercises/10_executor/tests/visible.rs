@@ -27,7 +27,9 @@ fn only_the_woken_task_is_polled() {
     executor.run_until_idle();
     require!(
         woken.polls() > 0 && idle.polls() > 0,
-        "Every new task needs a first poll, even if its handle has been dropped."
+        "Every new task needs a first poll, even if its handle has been dropped. Does `spawn` \
+         queue it, even if its flag starts as set? Does `run_until_idle` go on until the queue is \
+         empty?"
     );
     gate.open();
     require!(
@@ -101,7 +103,8 @@ fn a_waiting_task_goes_with_its_executor() {
     );
     require!(
         matches!(Task::new("handle", handle).run_until_stalled(), Ready(Err(Cancelled))),
-        "A task was dropped with its executor, and its handle did not give `Cancelled`."
+        "A task was dropped with its executor, and its handle did not give `Cancelled`. Does the \
+         handle learn of it when the future is dropped, even one that was never polled?"
     );
 }
 
@@ -134,6 +137,7 @@ fn run_a_task_that_waits() {
     executor.run();
     require!(
         seen.finished(),
-        "`run` returned while a task was waiting. An empty queue is not the end."
+        "`run` returned while a task was waiting. An empty queue is not the end. An empty queue \
+         is not the end, since a task may be waiting. Does `run` count those?"
     );
 }

@@ -62,7 +62,8 @@ fn a_timer_cascades_and_fires() {
     let due: Vec<Timer> = wheel.tick();
     require!(
         due.len() == 1 && due[0].id == 1,
-        "The tick that reaches 0x2A7 should return the timer."
+        "The tick that reaches 0x2A7 should return the timer. Does `tick` add one to `now` before \
+         it looks at the slots?"
     );
 }
 
@@ -91,7 +92,11 @@ fn remove_takes_out_one_timer() {
 fn the_clock_wakes_a_sleep() {
     let clock = Clock::default();
     let mut task = Task::new("sleep", clock.sleep(TICK * 20));
-    require!(task.poll().is_pending(), "The sleep was ready before its deadline.");
+    require!(
+        task.poll().is_pending(),
+        "The sleep was ready before its deadline. Is the deadline `now` plus the ticks, and is \
+         the comparison the right way round?"
+    );
     note("advance to 19");
     clock.advance(19);
     require!(!task.was_woken(), "The sleep was woken before its deadline.");
@@ -102,5 +107,9 @@ fn the_clock_wakes_a_sleep() {
         "A sleep of 20 ticks was not woken at tick 20. Is its timer in the wheel, with this poll's \
          waker? Is its deadline exact? Add a tick only for a part of one."
     );
-    require!(task.poll().is_ready(), "The sleep should be ready on the very tick of its deadline.");
+    require!(
+        task.poll().is_ready(),
+        "The sleep should be ready on the very tick of its deadline. Is it ready when `now` \
+         equals the deadline?"
+    );
 }

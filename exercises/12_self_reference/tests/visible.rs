@@ -21,7 +21,8 @@ fn a_move_leaves_the_pointer_behind() {
     require_eq!(
         cursor,
         buffer,
-        "`Loose::start` should point the cursor at the value's own buffer."
+        "`Loose::start` should point the cursor at the value's own buffer. Does it take the \
+         address of the field, and not of a copy? An array is `Copy`."
     );
 
     let mut moved = Box::new(loose);

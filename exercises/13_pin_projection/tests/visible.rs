@@ -18,7 +18,8 @@ fn counted_counts_every_poll() {
         require_eq!(
             polls,
             yields + 1,
-            "The count should include every poll, the one that gives `Ready` too."
+            "The count should include every poll, the one that gives `Ready` too. Do you add one \
+             before you poll, and to the field itself?"
         );
         require_eq!(task.polls(), polls, "Poll the inner future once for each of your own polls.");
     }

@@ -46,7 +46,8 @@ async fn tasks_run_concurrently() {
     let took = start.elapsed();
     require!(
         took >= ms(20),
-        "`count` returned before each task had awaited its rounds, one after another."
+        "`count` returned before each task had awaited its rounds, one after another. Does each \
+         task loop `rounds` times? Is every handle awaited?"
     );
     require!(
         on_time(took, ms(20)),

@@ -122,6 +122,10 @@ fn the_heartbeat_goes_on_during_a_password_check() {
             true
         };
         let verdict: bool = spy("login", check_password(Box::new(verify))).0.await;
-        require!(verdict, "`check_password` should return what `verify` returns.");
+        require!(
+            verdict,
+            "`check_password` should return what `verify` returns. Awaiting the handle gives a \
+             `Result`: do you return the `bool` inside it?"
+        );
     });
 }

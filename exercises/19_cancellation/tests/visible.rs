@@ -32,7 +32,8 @@ async fn a_finished_booking_sells_or_releases() {
         );
         let seat: Option<u32> = (&mut booking).await;
         let once = "The seat should stay held until the customer has decided, and then be either \
-                    sold or released, exactly once.";
+                    sold or released, exactly once. Does the guard know when the seat is sold? Is \
+                    there still a call to `release` beside it?";
         log.require(&["hold 12", "quote 12", "offer 50", last], once);
         drop(booking);
         require!(
@@ -68,7 +69,10 @@ async fn dropping_the_wrapper_aborts_the_task() {
     let (job, seen) = endless();
     let task = AbortOnDrop::spawn(job);
     settle().await;
-    require!(seen.polls() > 0 && !seen.dropped(), "The task should run without being awaited.");
+    require!(
+        seen.polls() > 0 && !seen.dropped(),
+        "The task should run without being awaited. Does `spawn` call `tokio::spawn` at once?"
+    );
     drop(task);
     settle().await;
     require!(

@@ -23,7 +23,11 @@ async fn a_cancelled_read_loses_nothing() {
     let (wire, mut reader) = connect();
     wire.send(b"\x00\x05");
     let early = timeout(ms(10), spy("read 1", next(&mut reader)).0).await;
-    require!(early.is_err(), "`next_frame` returned before the whole frame had arrived.");
+    require!(
+        early.is_err(),
+        "`next_frame` returned before the whole frame had arrived. One read may bring only a \
+         part. Does it read on until it has the two bytes of length, and that many more?"
+    );
     wire.send(b"hello");
     wire.end(Ok(()));
     require_eq!(
@@ -69,7 +73,8 @@ async fn a_slow_record_still_finishes() {
     if_stuck(
         "The other task let go of the lock, and `record` never finished. Did the lock go to a \
          future that you no longer poll, while the task waits behind it? Drop that future, keep \
-         polling it, or spawn it.",
+         polling it, or spawn it. A `drop` of what `pin!` gives drops only a reference: end its \
+         block.",
     );
     let journal = Journal::default();
     let held = journal.clone().lock_owned().await;

@@ -19,8 +19,8 @@ async fn repeats_are_left_out() {
     require_eq!(
         timed::<i64>(&mut stream).await,
         vec![(0, 0), (0, 6), (30, 0)],
-        "`changes` must yield the first reading, and each that differs from the one \
-         just before it."
+        "`changes` must yield the first reading, and each that differs from the one just before \
+         it. Does it remember each reading that it yields, and start with none?"
     );
     require_eq!(stream.skipped(), 3_usize, "`skipped` must count the readings left out.");
 }
@@ -71,7 +71,13 @@ async fn every_batch_is_uploaded() {
     .await;
     log.require(
         &["[1, 2]", "[3]", "[4, 5, 6]"],
-        "Each batch must be uploaded, once and to the end.",
+        "Each batch must be uploaded, once and to the end. Is the future of each upload awaited, \
+         and the stream polled to its end?",
     );
-    require_eq!(uploaded, Ok(6), "`upload_all` must return the number of readings.");
+    require_eq!(
+        uploaded,
+        Ok(6),
+        "`upload_all` must return the number of readings. Does it add up the lengths of the \
+         batches?"
+    );
 }

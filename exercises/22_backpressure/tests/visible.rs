@@ -23,13 +23,17 @@ async fn the_feed_waits_for_its_consumer() {
         );
         require!(
             output.len() == capacity && output.max_capacity() == capacity,
-            "The feed must fill a channel of exactly `capacity`, in the background."
+            "The feed must fill a channel of exactly `capacity`, in the background. Does a \
+             spawned task do the sending, and `.await` each `send`?"
         );
-        require_eq!(
-            drain(output).await,
-            (0..length).collect(),
+        let items = drain(output).await;
+        require!(
+            items.iter().copied().eq(0..length),
             "Every item must arrive, in order. Does the feed wait for room when the channel is \
-             full?"
+             full?",
+            "{} of {length} arrived, starting with {:?}",
+            items.len(),
+            &items[..items.len().min(10)]
         );
     }
 }
@@ -69,13 +73,24 @@ async fn the_catalog_counts_what_it_has_saved() {
         require_eq!(catalog.clone().add(name.into()).await, Ok(()), "`add` refused a name.");
     }
     if_stuck("`count` never finished. Does the actor get the request, and reply?");
+    let count = catalog.count().await;
+    require!(
+        count.is_ok(),
+        "`count` was refused, though a handle is alive and no save has failed. Is its `send` \
+         awaited? Does the actor reply, and go on after each request?",
+        "it gave {count:?}"
+    );
     require_eq!(
-        catalog.count().await,
+        count,
         Ok(2_usize),
         "`count` must include the names that were sent before it. Does it go through the same \
          mailbox? Does the actor count each save?"
     );
-    saved.require(&["cat", "dog"], "Each name must be saved, in the order sent.");
+    saved.require(
+        &["cat", "dog"],
+        "Each name must be saved, in the order sent. Does the actor call `save`, and `.await` the \
+         future that it gives?",
+    );
 }
 
 /// The last handle goes while three names are waiting.
@@ -102,7 +117,8 @@ async fn the_actor_drains_its_mailbox_and_ends() {
     require_eq!(
         actor.await.ok(),
         Some(3),
-        "The actor must finish its mailbox, and return the number of names saved."
+        "The actor must finish its mailbox, and return the number of names saved. Does its loop \
+         run until `recv` gives `None`?"
     );
     saved.require(&["a", "b", "c"], "Names in the mailbox were lost when the last handle went.");
 }

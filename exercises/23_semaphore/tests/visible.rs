@@ -10,7 +10,9 @@ use support::{collect, queue, take};
 
 #[check(stage = 1, points = 1)]
 fn permits_run_out_and_come_back() {
-    let too_many = "There were more permits than the semaphore was made with.";
+    let too_many = "There were more permits than the semaphore was made with. Is one taken from \
+                    the count for each `Permit`? Is a `Permit` made where none is free, as \
+                    `then_some` does? Its drop gives one back.";
     require!(Semaphore::new(0).try_acquire().is_none(), too_many);
     let database = Semaphore::new(2);
     for _ in 0..3 {
@@ -25,8 +27,11 @@ fn a_release_wakes_the_waiter() {
     let held = take(&database);
     let mut waiter = queue("waiter", &database);
     drop(held);
-    let _permit =
-        collect(&mut waiter, "A permit was released, and the waiter was not woken to get it.");
+    let _permit = collect(
+        &mut waiter,
+        "A permit was released, and the waiter was not woken to get it. Does a pending poll queue \
+         its waker, and does the drop of a `Permit` wake the first in the queue?",
+    );
     require!(
         database.try_acquire().is_none(),
         "The waiter has the only permit, and `try_acquire` got another. Is a permit that goes to a \
@@ -82,7 +87,8 @@ fn a_cancelled_waiter_leaves_the_queue() {
     );
     require!(
         next.run_until_stalled().is_pending(),
-        "A dropped waiter gave back a permit that it never had."
+        "A dropped waiter gave back a permit that it never had. Does its `Drop` tell a waiter \
+         that is still queued from one whose turn has come?"
     );
     drop(held);
     let _permit = collect(

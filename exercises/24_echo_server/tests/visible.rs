@@ -20,13 +20,19 @@ async fn it_echoes_until_the_client_has_finished() {
     if_stuck("The client has finished sending, and `echo` never returned. A read of 0 is the end.");
     let (echoed, _) =
         tokio::join!(spy("echo", echo(stream, HOUR)).0, client.read_to_end(&mut reply));
-    require_eq!(
-        reply,
-        b"hello\0\xff".to_vec(),
-        "The echo must be the bytes that were read, and no others. Only part of the buffer is new \
-         after a read: is just that part written?"
+    require!(
+        reply == b"hello\0\xff",
+        "The echo must be the bytes that were read, and no others. Is the write awaited? Only \
+         part of the buffer is new after a read: is just that part written?",
+        "7 bytes were sent and {} came back, starting with {:?}",
+        reply.len(),
+        &reply[..reply.len().min(12)]
     );
-    require_eq!(echoed.ok(), Some(7_u64), "`echo` must return the number of bytes echoed.");
+    require_eq!(
+        echoed.ok(),
+        Some(7_u64),
+        "`echo` must return the number of bytes echoed. Does it add up what each read gives?"
+    );
 }
 
 /// The clock is paused, so the hour passes at once.

@@ -12,14 +12,19 @@ async fn the_signal_reaches_every_clone() {
     let clone = shutdown.clone();
     let mut tasks = [Task::new("a", shutdown.requested()), Task::new("b", clone.requested())];
     for task in &mut tasks {
-        require!(task.run_until_stalled().is_pending(), "`requested` was ready before the signal.");
+        require!(
+            task.run_until_stalled().is_pending(),
+            "`requested` was ready before the signal. Does it `.await` its wait? Does the signal \
+             start unset, and does the `Trigger` keep the sender alive?"
+        );
     }
     trigger.fire();
     pause(1).await;
     for task in &mut tasks {
         require!(
             task.was_woken() && task.run_until_stalled().is_ready(),
-            "The trigger was fired, and not every waiting task heard of it."
+            "The trigger was fired, and not every waiting task heard of it. Do both ends belong \
+             to one channel, and does `fire` reach every waiter?"
         );
     }
 }
@@ -31,7 +36,8 @@ async fn connections_run_side_by_side() {
     pause(40).await;
     server.finished.require(
         &["quick", "slow", "next"],
-        "Connections must run at the same time, and the requests of each one in turn.",
+        "Connections must run at the same time, and the requests of each one in turn. Does each \
+         have a spawned task, which loops and awaits every request?",
     );
 }
 
@@ -42,19 +48,25 @@ async fn a_request_in_flight_finishes() {
     let _clients = [server.client(&[("pay", 300)]), server.client(&[("look", 200)])];
     pause(100).await;
     trigger.fire();
-    let ending = server.stopped().await;
+    let (aborted, took) = server.stopped().await;
     server.finished.require(
         &["look", "pay"],
         "Two requests had begun at the signal, and did not both finish. Is one dropped in flight? \
          Race the signal against the wait for a request, not against the request, and wait for \
          the tasks.",
     );
-    require_eq!(
-        ending,
-        (0, 200),
+    require!(
+        took == 200,
         "`serve` must return 0 as soon as the last request has ended, here 200 ms after the \
-         signal. Does it wait out `grace`? Does a task that was busy at the signal see it \
-         afterwards?"
+         signal. Does it wait out `grace`? Does each connection's task watch the signal, and see \
+         it after a request too?",
+        "it returned {aborted} after {took} ms"
+    );
+    require_eq!(
+        aborted,
+        0,
+        "Every request finished, and `serve` did not return 0. Does it count tasks that ended by \
+         themselves?"
     );
 }
 
@@ -65,10 +77,18 @@ async fn the_deadline_aborts_what_is_left() {
     let _clients = [3_600_000, 150, 3_600_000].map(|time| server.client(&[("work", time)]));
     pause(100).await;
     trigger.fire();
+    let (aborted, took) = server.stopped().await;
+    require!(
+        took == GRACE,
+        "`grace` after the signal, here 1,000 ms, `serve` must abort the requests that are left. \
+         Is there one deadline for all, counted from the signal?",
+        "it returned after {took} ms"
+    );
     require_eq!(
-        server.stopped().await,
-        (2, GRACE),
-        "`grace` after the signal, here 1,000 ms, `serve` must abort the requests that are left, \
-         and return their number, here 2. Is there one deadline for all, counted from the signal?"
+        aborted,
+        2,
+        "`serve` stopped at the deadline, and did not return the number of requests that it \
+         aborted. Does it count after the finished tasks are joined, and before `shutdown` \
+         empties the set?"
     );
 }

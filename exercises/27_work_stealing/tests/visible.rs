@@ -9,7 +9,8 @@ use std::thread;
 use probe::threads::started_during;
 use probe::{Gate, check, if_stuck, race, require, spy, yield_times};
 use support::{
-    LEFT_WAITING, SHUTDOWN_HANGS, keep, occupy, settle, spawn_marker, start, watched_pool,
+    LEFT_WAITING, SHUTDOWN_HANGS, keep, occupy, require_open, settle, spawn_marker, start,
+    watched_pool,
 };
 use work_stealing::{Pool, Spawner};
 
@@ -22,29 +23,35 @@ fn tasks_run_and_are_woken() {
 }
 
 fn run_a_request(spawner: &Spawner) {
-    let (reply, done) = (Gate::new("reply"), Gate::new("done"));
-    let (wait, finished, caller) = (reply.wait(), done.clone(), thread::current().id());
+    let [began, yielded, reply, done] = ["began", "yielded", "reply", "done"].map(Gate::new);
+    let (wait, caller) = (reply.wait(), thread::current().id());
+    let steps = [&began, &yielded, &done].map(Gate::clone);
     let request = async move {
         require!(thread::current().id() != caller, "A task ran on the thread that spawned it.");
+        let [began, yielded, done] = steps;
+        began.open();
         yield_times(3).await;
+        yielded.open();
         wait.await;
-        finished.open();
+        done.open();
     };
-    let (request, seen) = spy("request", request);
-    if_stuck("A spawn or a wake never returned. Does it need a lock that a worker holds?");
+    let locked_out = "A spawn or a wake never returned. Does it need a lock that a worker holds?";
+    if_stuck(locked_out);
     settle();
-    spawner.spawn(request);
+    spawner.spawn(spy("request", request).0);
     settle();
-    require!(
-        seen.polls() > 0,
+    require_open(
+        &began,
         "A task was spawned while the workers slept, and no worker ever polled it. Does a spawn \
-         push the task, and then wake a worker?"
+         push the task, and then wake a worker?",
     );
-    require!(
-        seen.polls() > 3,
-        "A task woke itself during its poll, and that wake was lost. Is it noted, and the task \
-         queued again when the poll ends?"
+    require_open(
+        &yielded,
+        "A task woke itself during its poll, and was not polled again. Is the wake noted, and the \
+         task queued again when the poll ends? Does either step need a lock that the worker holds \
+         while it polls?",
     );
+    if_stuck(locked_out);
     reply.open();
     if_stuck(
         "An idle task was woken from outside the pool, and no worker polled it again. Does a wake \

@@ -68,6 +68,12 @@ fn the_runtime_wakes_for_the_earliest_timer() {
             require!(start.elapsed() < HOUR / 2, slept_through);
         }
     });
+    if_stuck(
+        "The main future's sleeps ended, and that of a spawned task never did. A task is polled \
+         only when it is woken: is `wake_due` called after each wait?",
+    );
+    let slept = spawn_then_open(&handle, handle.sleep(Duration::from_millis(5)));
+    run(&mut runtime, slept.wait());
 }
 
 /// Each wake comes once the runtime sleeps: first with no timer, and then with a far one.
@@ -97,11 +103,18 @@ fn the_server_echoes_for_many_clients() {
     );
     for text in ["a longer greeting", "bye"] {
         for client in clients.iter_mut().rev() {
-            require!(echoes(client, text), "A client did not get back what it had sent.");
+            require!(
+                echoes(client, text),
+                "A client did not get back what it had sent. Does the task write just the bytes \
+                 that were read, and then read again?"
+            );
         }
         clients.push(net::connect(address));
     }
-    if_stuck("The client has finished sending, and the server never closed the connection.");
+    if_stuck(
+        "The client has finished sending, and the server never closed the connection. Does a read \
+         of 0 end the task?",
+    );
     clients[0].shutdown(Shutdown::Write).unwrap();
     require!(
         matches!(clients[0].read(&mut [0]), Ok(0)),

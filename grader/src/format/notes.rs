@@ -27,6 +27,10 @@ fn meaning_of(topic: Topic) -> &'static str {
             "A `Context` is lent for one poll, on one thread. Give the other thread \
              `context.waker().clone()` in its place."
         }
+        Topic::DynNotSend => {
+            "A `dyn Future` hides its type, so it is `Send` only if it says so. Write `dyn \
+             Future<Output = …> + Send` wherever you name it."
+        }
         Topic::GuardAcrossAwait => {
             "A future stores what is alive at an `.await`, and this guard may not change \
              threads. End its scope with a block before the `.await`."
@@ -48,8 +52,13 @@ fn meaning_of(topic: Topic) -> &'static str {
              it behind a `Mutex`, or give each its own."
         }
         Topic::NotUnpin => {
-            "This value may point into itself, so `Pin` gives out no plain `&mut` to it. Pin the \
-             inner future by itself, with `pin!` or `Box::pin`, or reach it through a projection."
+            "This value may point into itself, so `Pin` gives out no plain `&mut` to it. To poll \
+             a future, pin it with `pin!` or `Box::pin`. To change a field of a pinned struct, \
+             box the future in it, or project: `get_unchecked_mut`, where `unsafe` is allowed."
+        }
+        Topic::OptionNotPinned => {
+            "`as_pin_mut` and `set` are methods of `Pin<&mut Option<F>>`, and this `Option` is \
+             not pinned. Mark a field of `pin_project!` with `#[pin]`, or pin a local with `pin!`."
         }
         Topic::PollNeedsPin => {
             "`poll` is a method of `Pin<&mut F>`, not of `F`. Pin the future with `pin!` or \

@@ -34,7 +34,7 @@ fn finish_after_the_wake(task: &mut Task<'_, ()>) {
 /// machine they may not, and it returns `None` to be run with a longer sleep.
 fn before_the_deadline(scenario: impl Fn(Duration) -> Option<()>) {
     if !(0..8).any(|doublings| scenario(SHORT * (1 << doublings)).is_some()) {
-        fail!("`Sleep` was ready before its deadline.");
+        fail!("`Sleep` was ready before its deadline. Does every poll look at the clock?");
     }
 }
 
@@ -181,7 +181,9 @@ fn sleeps_keep_their_own_deadlines() {
 #[check(stage = 3, points = 2)]
 fn sleep_sends_no_early_wake() {
     let early = "`Sleep` woke its task before the deadline. Does a later poll call the waker, or \
-                 does the thread round its time down, or wake for another sleep's deadline?";
+                 does the thread round its time down, or wake for another sleep's deadline? Does \
+                 the thread sleep first, for all the time that is left? Does `poll` itself call \
+                 the waker?";
     let mut long = Task::new("long", sleep(HOUR));
     for _ in 0..3 {
         require!(long.poll_with_new_waker().is_pending(), "`Sleep` was ready an hour early.");
@@ -231,10 +233,17 @@ fn await_a_brief_sleep(polls: usize, poll: fn(&mut Task<'static, ()>) -> Poll<()
     let mut is_ready = (0..polls).any(|_| poll(&mut task).is_ready());
     while !is_ready {
         task.wait_for_wake();
-        require!(start.elapsed() >= BRIEF, "`Sleep` woke its task before the deadline.");
+        require!(
+            start.elapsed() >= BRIEF,
+            "`Sleep` woke its task before the deadline. Does the thread sleep first, for all the \
+             time that is left? Does `poll` itself call the waker?"
+        );
         is_ready = task.poll().is_ready();
     }
-    require!(start.elapsed() >= BRIEF, "`Sleep` was ready before its deadline.");
+    require!(
+        start.elapsed() >= BRIEF,
+        "`Sleep` was ready before its deadline. Does every poll look at the clock?"
+    );
     require!(start.elapsed() < MINUTE, "A short sleep ended only long after its deadline.");
 }
 

@@ -81,7 +81,10 @@ fn starts_with_a_on_the_calling_thread() {
 
 #[check(stage = 1, points = 1)]
 fn a_finished_future_is_left_alone() {
-    if_stuck("One future finished before the other, and `run_two` never returned.");
+    if_stuck(
+        "One future finished before the other, and `run_two` never returned. Is its output kept \
+         from one round to the next?",
+    );
     in_both_orders(&|| (Box::pin(yield_times(1)), Box::pin(yield_times(4))));
 }
 

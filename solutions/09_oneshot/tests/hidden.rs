@@ -21,7 +21,11 @@ const NEVER_DROPPED: &str = "Both halves have gone, and the value was never drop
 fn end(sender: Sender<u32>, value: Option<u32>) {
     note(value.map_or("drop the sender".to_owned(), |value| format!("send {value}")));
     if let Some(value) = value {
-        require!(sender.send(value).is_ok(), "The receiver is alive, so `send` must succeed.");
+        require!(
+            sender.send(value).is_ok(),
+            "The receiver is alive, so `send` must succeed. Does the state start as open? Is the \
+             test for a receiver that has gone the right way round?"
+        );
     }
 }
 
@@ -78,7 +82,8 @@ fn a_dropped_receiver_refuses_the_value_and_leaves_no_waker() {
         );
         require!(
             sender.send(5) == Err(5),
-            "The receiver has gone, so `send` must give the value back."
+            "The receiver has gone, so `send` must give the value back. Does a `Drop` for the \
+             receiver record that, and does `send` look?"
         );
     }
 }

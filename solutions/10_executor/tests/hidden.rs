@@ -104,7 +104,11 @@ fn a_handle_wakes_its_latest_waker() {
     gate.open();
     executor.run_until_idle();
     handle.wait_for_wake();
-    require!(handle.finish().is_ok(), "The task finished, so its handle must give the output.");
+    require!(
+        handle.finish().is_ok(),
+        "The task finished, so its handle must give the output. Does the task await its future, \
+         and leave the output where the handle looks?"
+    );
 }
 
 #[check(stage = 3, points = 1)]
@@ -242,7 +246,11 @@ fn a_wake_may_come_at_any_time() {
                 let run = || if name == "run" { executor.run() } else { executor.run_until_idle() };
                 race::two((name, run), ("wake", || events.wake()));
                 if name == "run" {
-                    require_finished(handles, "`run` returned while a task was unfinished.");
+                    require_finished(
+                        handles,
+                        "`run` returned while a task was unfinished. An empty queue is not the \
+                         end, since a task may be waiting. Does `run` count those?",
+                    );
                 } else {
                     executor.run_until_idle();
                     require_finished(handles, NOT_RUN);
@@ -259,7 +267,11 @@ fn a_wake_may_come_at_any_time() {
             ("run", || executor.run()),
             ("wake both tasks", || [&last, &other].map(Events::wake)),
         );
-        require_finished(handles, "`run` returned while a task was unfinished.");
+        require_finished(
+            handles,
+            "`run` returned while a task was unfinished. An empty queue is not the end, since a \
+             task may be waiting. Does `run` count those?",
+        );
     });
 }
 
@@ -293,7 +305,11 @@ fn two_wakes_may_come_at_once() {
                 ("wake", || first.wake()),
                 ("wake by ref", || other.wake_by_ref()),
             );
-            require_finished(handles, "`run` returned while a task was unfinished.");
+            require_finished(
+                handles,
+                "`run` returned while a task was unfinished. An empty queue is not the end, since \
+                 a task may be waiting. Does `run` count those?",
+            );
         });
     }
 }
@@ -332,7 +348,11 @@ fn a_spawn_may_come_at_any_time() {
                 handle
             };
             let ((), handle) = race::two(("run", || executor.run()), ("spawn", spawn));
-            require_finished(waiter, "`run` returned while a task was unfinished.");
+            require_finished(
+                waiter,
+                "`run` returned while a task was unfinished. An empty queue is not the end, since \
+                 a task may be waiting. Does `run` count those?",
+            );
             executor.run();
             require_finished(vec![handle], NOT_RUN);
         });

@@ -255,6 +255,14 @@ fn removed_timers_never_fire() {
 
 #[check(stage = 4, points = 1)]
 fn durations_round_up_to_whole_ticks() {
+    let clock = Clock::default();
+    clock.advance(5);
+    require!(
+        Task::new("sleep", clock.sleep(Duration::from_millis(3))).poll().is_pending(),
+        "A sleep of 3 ticks was made at tick 5, and was ready at once. Is its deadline `now` plus \
+         the ticks?"
+    );
+
     let plain = [(0, 0), (1, 1), (1_000_000, 1), (1_000_001, 2), (1_000_400_000, 1_001)];
     // As floats, these come out a hair too large: one times 1000, the other over 0.001.
     let inexact = [(2_007_000_000, 2_007), (4_001_000_000, 4_001)];

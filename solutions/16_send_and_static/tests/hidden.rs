@@ -124,7 +124,8 @@ async fn save_is_still_lazy_and_leaks_nothing() {
     let () = save(&database, &order).await;
     log.require(
         &[r#"save 7 ["tea"]"#, "saved"],
-        "`save` should store the order once, and wait until that is done.",
+        "`save` should store the order once, and wait until that is done. Does the block `.await` \
+         the request, and not only make it?",
     );
     sleep(ms(1)).await;
     require!(

@@ -104,7 +104,8 @@ fn password_checks_overlap() {
         require_eq!(
             verdicts,
             (false, true),
-            "`check_password` should return what `verify` returns."
+            "`check_password` should return what `verify` returns. Awaiting the handle gives a \
+             `Result`: do you return the `bool` inside it?"
         );
     });
 }
@@ -126,7 +127,10 @@ fn the_waiting_task_sleeps() {
 
 #[check(stage = 3, points = 2, guard, in_turns)]
 fn a_panic_still_reaches_the_caller() {
-    if_stuck("`verify` panicked, and the caller was left waiting.");
+    if_stuck(
+        "`verify` panicked, and the caller was left waiting. Does the caller hear of an end that \
+         brings no answer?",
+    );
     real_time(async {
         let login = check_password(Box::new(|| resume_unwind(Box::new("a corrupt hash"))));
         require!(

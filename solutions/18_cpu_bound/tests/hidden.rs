@@ -120,7 +120,10 @@ fn corrupt() -> u32 {
 
 fn require_the_payload(outcome: Result<(), Box<dyn Any + Send>>) {
     let Err(payload) = outcome else {
-        fail!("The work panicked, and the caller got an ordinary result.")
+        fail!(
+            "The work panicked, and the caller got an ordinary result. Do you give the caught \
+             payload to `resume_unwind`?"
+        )
     };
     require!(
         payload.is::<CorruptPhoto>(),

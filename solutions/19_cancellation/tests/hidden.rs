@@ -100,7 +100,8 @@ async fn the_wrapper_aborts_whenever_it_is_dropped() {
     settle().await;
     require!(
         seen.dropped(),
-        "The wrapper was dropped before the task had started, and the task lives on."
+        "The wrapper was dropped before the task had started, and the task lives on. Does its \
+         `Drop` call `abort`? Dropping a `JoinHandle` only detaches the task."
     );
 
     let (job, seen) = endless();

@@ -58,12 +58,15 @@ async fn the_input_may_end_or_fail_anywhere() {
             );
             let (expected, diagnosis) = match (ending, cut) {
                 (Err(kind), _) => (Err(kind), "An error of the source should be passed on."),
-                (Ok(()), 0) => {
-                    (Ok(None), "An input that ends between two frames should give `None`.")
-                }
+                (Ok(()), 0) => (
+                    Ok(None),
+                    "An input that ends between two frames should give `None`. Is a read of 0 \
+                     with nothing in the buffer taken as a clean end?",
+                ),
                 (Ok(()), _) => (
                     Err(UnexpectedEof),
-                    "The input ended within a frame, which should give `UnexpectedEof`.",
+                    "The input ended within a frame, which should give `UnexpectedEof`. After a \
+                     read of 0, do you look whether bytes are left over?",
                 ),
             };
             require_eq!(next(&mut reader).await, expected, diagnosis);

@@ -57,8 +57,15 @@ async fn it_takes_only_what_the_batch_needs() {
 #[check(stage = 3, points = 2)]
 async fn linger_counts_from_the_first_reading_of_each_batch() {
     let trickle = sensor(&[(500, 1), (540, 2), (580, 3), (620, 4)], 2_000);
+    let seen = timed::<Vec<i64>>(&mut batches(trickle, 10, ms(100))).await;
+    require!(
+        seen.iter().any(|(_, batch)| batch.contains(&4)),
+        "A reading came after a batch had lingered and left, and it was never yielded. Is the \
+         timer that fired cleared with its batch? Does the stream give `None` before its input \
+         has ended?"
+    );
     require_eq!(
-        timed::<Vec<i64>>(&mut batches(trickle, 10, ms(100))).await,
+        seen,
         vec![(600, vec![1, 2, 3]), (720, vec![4])],
         "The timer must start with the first reading of a batch: not before it, and \
          not again with each later one."
@@ -108,12 +115,14 @@ async fn uploads_fill_the_limit_and_keep_to_it() {
             let running = started.get();
             require!(
                 running <= limit,
-                "More than `limit` uploads ran at once.",
+                "More than `limit` uploads ran at once. Does a new one start only when a slot is \
+                 free?",
                 "{running} of {limit}"
             );
             require!(
                 running == limit,
-                "Fewer than `limit` uploads ran, though batches were waiting.",
+                "Fewer than `limit` uploads ran, though batches were waiting. Is each awaited \
+                 before the next is made? Compare the adapters in the lesson.",
                 "{running} of {limit}"
             );
             require!(
@@ -123,7 +132,12 @@ async fn uploads_fill_the_limit_and_keep_to_it() {
             );
             gate.open();
         });
-        require_eq!(uploaded, Ok(100_usize), "`upload_all` must return the number of readings.");
+        require_eq!(
+            uploaded,
+            Ok(100_usize),
+            "`upload_all` must return the number of readings. Does it add up the lengths of the \
+             batches?"
+        );
     }
 }
 
@@ -160,10 +174,18 @@ async fn a_slow_upload_holds_only_its_own_slot() {
 
 #[check(stage = 4, points = 1)]
 async fn the_first_error_ends_the_uploads() {
+    let (result, took) = upload_timed(&[(0, 500), (0, 11), (0, 21)], 900).await;
     require_eq!(
-        upload_timed(&[(0, 500), (0, 11), (0, 21)], 900).await,
-        (Err(11), 11),
-        "An upload failed, and `upload_all` must return that error at once."
+        result,
+        Err(11),
+        "An upload failed, and `upload_all` must return that error. Is the result of each upload \
+         looked at?"
+    );
+    require!(
+        took == 11,
+        "An upload failed, and `upload_all` must return that error at once. Does it collect every \
+         result before it looks at one?",
+        "the upload failed after 11 ms, and `upload_all` returned after {took} ms"
     );
 }
 
@@ -193,6 +215,11 @@ fn wakes_may_come_from_other_threads() {
         let input = stream::repeat(vec![1]).take(3).boxed_local();
         let mut task = Task::new("upload_all", upload_all(input, 2, &upload));
         let (uploaded, ()) = race::two(("await", || finish(&mut task)), ("answer", || gate.open()));
-        require_eq!(uploaded, Ok(3_usize), "`upload_all` must return the number of readings.");
+        require_eq!(
+            uploaded,
+            Ok(3_usize),
+            "`upload_all` must return the number of readings. Does it add up the lengths of the \
+             batches?"
+        );
     });
 }

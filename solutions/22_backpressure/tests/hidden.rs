@@ -91,7 +91,8 @@ async fn a_stalled_consumer_stops_the_intake() {
     );
     require!(
         output.len() == 4 && output.max_capacity() == 4,
-        "The stage must fill a channel of exactly `capacity`, in the background."
+        "The stage must fill a channel of exactly `capacity`, in the background. Does a spawned \
+         task do the sending, and `.await` each `send`?"
     );
     drop(sender);
     require_eq!(
@@ -113,7 +114,11 @@ async fn running_jobs_go_on_while_the_output_is_full() {
         }
     });
     pause(1_000).await;
-    require!(jobs.made() > 0, "No job began, though items were waiting.");
+    require!(
+        jobs.made() > 0,
+        "No job began, though items were waiting. Does a spawned task receive the items, and \
+         `.await` what `work` gives?"
+    );
     require!(
         jobs.alive() == 0,
         "Jobs that had begun stood still while the output was full. Are they in a buffered \
@@ -287,7 +292,8 @@ async fn a_caller_that_gives_up_does_no_harm() {
 
 #[check(stage = 4, points = 1)]
 async fn callers_learn_that_the_actor_has_died() {
-    let stopped = "The actor has died, so every call must give `Refused::Stopped`.";
+    let stopped = "The actor has died, so every call must give `Refused::Stopped`. Does `try_add` \
+                   tell a closed mailbox from a full one?";
     let database = Gate::new("database");
     let (catalog, _actor, _) = catalog(4, &database);
     let _ = catalog.add("poison".into()).await;

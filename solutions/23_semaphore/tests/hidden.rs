@@ -21,7 +21,8 @@ fn the_latest_waker_is_woken() {
     waiter.replace_waker();
     require!(
         waiter.run_until_stalled().is_pending(),
-        "A second poll got a permit that was in use."
+        "A second poll got a permit that was in use. A poll does not mean that its turn has come: \
+         does each one look?"
     );
     drop(held);
     let _permit = collect(
@@ -69,7 +70,8 @@ fn nobody_jumps_the_queue() {
     require!(newcomer.run_until_stalled().is_pending(), jumped);
     require!(
         second.run_until_stalled().is_pending(),
-        "The second waiter took the permit of the first."
+        "The second waiter took the permit of the first. Does a release go to the front of the \
+         queue?"
     );
     let _permit = collect(&mut first, "The first waiter did not get the released permit.");
 }
@@ -328,8 +330,10 @@ fn meet(line: &'static str, acts: &'static [(usize, Act)]) {
     });
 }
 
-const TOO_MANY: &str = "There were more permits than the semaphore was made with. Can two \
-    threads take the same one, or both give it back?";
+const TOO_MANY: &str = "There were more permits than the semaphore was made with. Can two threads \
+                        take the same one, or both give it back? Is one taken from the count for \
+                        each `Permit`? Is a `Permit` made where none is free, as `then_some` \
+                        does? Its drop gives one back.";
 
 /// Polls whoever is woken, and gives the permits back one at a time.
 fn serve_the_rest(line: &str, users: &mut [User<'_>], permits: usize) {

@@ -97,14 +97,18 @@ async fn the_echo_is_flushed() {
 
 #[check(points = 1)]
 async fn errors_are_returned() {
-    if_stuck("A read, a write or a flush failed, and `echo` went on. It must return that error.");
+    if_stuck(
+        "A read, a write or a flush failed, and `echo` went on. It must return that error. \
+         `timeout` gives a `Result` inside a `Result`: are both passed on?",
+    );
     for quirk in [Quirk::ReadFails, Quirk::WriteFails, Quirk::FlushFails] {
         let (mut client, task) = start_echo(quirk);
         let _ = client.write_all(b"ping").await;
         require_eq!(
             ending(task).await,
             Err(ErrorKind::ConnectionReset),
-            "A read, a write or a flush failed, and `echo` must return that error."
+            "A read, a write or a flush failed, and `echo` must return that error. `timeout` \
+             gives a `Result` inside a `Result`: are both passed on?"
         );
     }
 }
@@ -283,7 +287,11 @@ async fn the_limit_holds_until_a_client_leaves() {
         "A connection was accepted with no slot for it. Get the permit before you accept."
     );
     drop(b);
-    require!(answers(&mut c).await, "A client left, and its slot did not go to the next.");
+    require!(
+        answers(&mut c).await,
+        "A client left, and its slot did not go to the next. Is the permit dropped when the task \
+         ends?"
+    );
     require!(!answers(&mut d).await, "One client left, and two were let in.");
 }
 
@@ -369,7 +377,12 @@ fn require_served(server: &Server, clients: &mut [DuplexStream]) {
         for client in clients {
             let ping = async { client.write_all(b"!").await.and(client.read_u8().await) };
             let reply = finish(&mut Task::new("client", ping));
-            require!(reply.is_ok(), "The server closed a connection that was still in use.");
+            require!(
+                reply.is_ok(),
+                "The server closed a connection that was still in use. Does its task `.await` the \
+                 future of `echo`? Is the task dropped or aborted early, as with a `JoinSet` that \
+                 is not kept?"
+            );
         }
     });
     require!(

@@ -49,7 +49,8 @@ fn the_signal_may_come_in_the_middle_of_a_poll() {
             let mut early = Task::new("early", shutdown.requested());
             require!(
                 !polled || early.poll().is_pending(),
-                "`requested` was ready before the signal."
+                "`requested` was ready before the signal. Does it `.await` its wait? Does the \
+                 signal start unset, and does the `Trigger` keep the sender alive?"
             );
             scene::two(
                 ("await", || if polled { finish(&mut early) } else { wait(&shutdown) }),
@@ -83,7 +84,8 @@ fn the_signal_may_come_in_the_middle_of_a_poll() {
         let polls = scene::two(("one waiter", begin), ("other waiters", come_and_go));
         require!(
             polls.0.is_pending() && polls.1.is_pending(),
-            "`requested` was ready before the signal."
+            "`requested` was ready before the signal. Does it `.await` its wait? Does the signal \
+             start unset, and does the `Trigger` keep the sender alive?"
         );
         first.wait_for_wake();
         first.finish();
@@ -220,7 +222,8 @@ async fn without_a_listener() -> (Server, Trigger, mpsc::Sender<Request>) {
     pause(GRACE * 3).await;
     require!(
         !server.task.is_finished(),
-        "The listener ended, and `serve` returned before the signal."
+        "The listener ended, and `serve` returned before the signal. Does a `None` from the \
+         listener end the loop?"
     );
     server.finished.require(&["long", "next"], "Open connections must be served until the signal.");
     (server, trigger, client)

@@ -205,7 +205,12 @@ fn a_dropped_source_leaves_nothing_behind() {
     let handle = reactor.handle();
     let source = handle.register(Logged { log: log.clone(), refuses: false }).unwrap();
     let other = handle.register(Logged { log: Log::new(), refuses: false }).unwrap();
-    require_eq!(handle.sources(), 2_usize, "`sources` must count the registered sources.");
+    require_eq!(
+        handle.sources(),
+        2_usize,
+        "`sources` must count the registered sources. Does `register` add an entry, and does the \
+         `Drop` of `Async` remove it?"
+    );
     let waker = CountingWaker::new("waiter");
     for direction in [Direction::Read, Direction::Write] {
         let context = &mut Context::from_waker(waker.waker());
@@ -224,7 +229,11 @@ fn a_dropped_source_leaves_nothing_behind() {
 
     let refused = handle.register(Logged { log, refuses: true }).err().map(|error| error.kind());
     require_eq!(refused, Some(ErrorKind::OutOfMemory), "`register` must return mio's error.");
-    require!(handle.sources() == 0, "A failed registration left its entry behind.");
+    require!(
+        handle.sources() == 0,
+        "A failed registration left its entry behind. Is the entry removed again before the error \
+         is returned?"
+    );
 
     let (_client, wire) = wire();
     let socket = Scripted::on(&wire, 1);
@@ -391,7 +400,10 @@ impl Waiter {
                 return;
             }
         }
-        fail!("The operation could only give `WouldBlock`, so `poll_io` must be `Pending`.");
+        fail!(
+            "The operation could only give `WouldBlock`, so `poll_io` must be `Pending`. Is that \
+             kind of error told apart from the others?"
+        );
     }
 
     /// Polls only when woken, until all that is ready has been used.

@@ -66,7 +66,11 @@ fn a_wake_during_a_poll_waits_its_turn() {
     spawn_marker(&spawner).block();
     leave.open();
     settle();
-    require!(seen.finished(), "A wake came from another thread during a poll, and was lost.");
+    require!(
+        seen.finished(),
+        "A wake came from another thread during a poll, and no poll followed. Is it noted, and \
+         the task queued again when the poll ends?"
+    );
 }
 
 #[check(points = 1, in_turns)]
@@ -146,7 +150,9 @@ fn tasks_go_to_the_queue_of_their_worker() {
             let spawned = pushes(|| own.spawn(async {}));
             require!(
                 matches!(spawned[..], [Place::Local(_)]) && pushes(|| waker.wake()) == spawned,
-                "A task that is spawned or woken on a worker must go to that worker's own queue."
+                "A task that is spawned or woken on a worker must go to that worker's own queue. \
+                 Does each worker record in a `thread_local!` which one it is, and does a push \
+                 look there?"
             );
             require!(
                 pushes(|| other.spawn(async {})) == [Place::Shared],
@@ -174,7 +180,10 @@ fn relay(spawner: Spawner, stop: Gate, turn: usize) {
 
 #[check(points = 1, in_turns)]
 fn no_queue_is_starved() {
-    if_stuck("A queued task never ran, though the worker was free to take it.");
+    if_stuck(
+        "A queued task never ran, though the worker was free to take it. Does a worker look at \
+         its own queue and at the shared one?",
+    );
     let (spawner, stop) = (start(1), Gate::new("stop"));
     let (inner, until, opener) = (spawner.clone(), stop.clone(), stop.clone());
     let go = occupy(&spawner, || relay(inner, until, 0));

@@ -29,7 +29,7 @@ fn many_tasks_may_be_spawned_at_once() {
     if_stuck(
         "Many tasks were spawned at once, and the runtime slept before all had run. A stream that \
          gives an item owes you no wake. Do you poll the new tasks, and the set, until they have \
-         no more?",
+         no more? Is the set polled after a `push`, which wakes nobody?",
     );
     let (mut runtime, handle) = new_runtime();
     let tasks = DropCounter::new();

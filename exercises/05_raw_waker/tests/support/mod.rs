@@ -77,7 +77,7 @@ impl Watched {
     pub fn require_references(&self, wakers: usize, too_few: &'static str, too_many: &'static str) {
         let held = self.references();
         let diagnosis = if held < wakers as isize { too_few } else { too_many };
-        require!(held == wakers as isize, diagnosis, "{wakers} wakers own {held} references");
+        require!(held == wakers as isize, diagnosis, "wakers: {wakers}, references: {held}");
     }
 
     /// How many references there are beside the spares.

@@ -21,7 +21,8 @@ pub fn require_cursor(reader: &Reader, position: usize, diagnosis: &'static str)
 pub fn require_started(reader: &Reader) {
     require!(
         !reader.cursor().is_null(),
-        "The reader should have been started, and its cursor is still null."
+        "The reader should have been started, and its cursor is still null. Does `boxed` call \
+         `start`, and does `start` set the cursor?"
     );
     require_cursor(
         reader,

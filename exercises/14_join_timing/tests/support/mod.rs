@@ -28,7 +28,7 @@ pub async fn require_download(name: &'static str, millis: u64) {
     );
     require!(
         on_time(took, ms(millis)),
-        "`download` did not take its delay.",
+        "`download` did not take its delay. Does it await one sleep, of exactly `delay`?",
         "{millis} ms took {took:?}"
     );
     require_eq!(text, format!("{name} in {millis} ms"), WRONG_TEXT);
@@ -59,7 +59,8 @@ pub async fn require_together(jobs: Jobs) {
     require_some_wait(took, longest);
     require!(
         took >= longest,
-        "`together` returned before its longest download had ended.",
+        "`together` returned before its longest download had ended. Does it wait for all three? \
+         `select!` waits only for the first.",
         "{jobs:?} took {took:?}"
     );
     require!(

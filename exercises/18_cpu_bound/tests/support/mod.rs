@@ -26,10 +26,9 @@ pub fn map_blocking(pool: &ThreadPool, items: &[u32], work: Work) -> Vec<u32> {
 pub fn require_on_the_pool() {
     require!(
         thread::current().name() == Some("given"),
-        "The work did not run on the pool that was passed in. `rayon::spawn` and parallel \
-         iterators use that pool only when they are called from one of its own threads.",
-        "it ran on the thread {:?}",
-        thread::current().name()
+        "The work did not run on the pool that was passed in. Is it called inside the closure \
+         that you give to that pool? `rayon::spawn` and parallel iterators use that pool only \
+         when they are called from one of its own threads."
     );
 }
 

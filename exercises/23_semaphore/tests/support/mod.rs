@@ -25,7 +25,8 @@ pub fn queue<'a>(name: &str, semaphore: &'a Semaphore) -> Waiter<'a> {
     let mut waiter = Task::new(name, semaphore.acquire());
     require!(
         waiter.run_until_stalled().is_pending(),
-        "`acquire` gave out a permit while every permit was in use."
+        "`acquire` gave out a permit while every permit was in use. Does it look at the count, \
+         and take one from it?"
     );
     waiter
 }

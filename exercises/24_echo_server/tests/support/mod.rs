@@ -174,7 +174,9 @@ impl TcpServer {
 /// Every client sends `text` and its own number, and only then do they read.
 #[track_caller]
 pub fn require_echoes(clients: &mut [TcpStream], text: &str) {
-    const CLOSED: &str = "The server closed a connection that was still in use.";
+    const CLOSED: &str = "The server closed a connection that was still in use. Does its task \
+                          `.await` the future of `echo`? Is the task dropped or aborted early, as \
+                          with a `JoinSet` that is not kept?";
     let messages: Vec<_> = (0..clients.len()).map(|number| format!("{text} {number}")).collect();
     for (client, message) in clients.iter_mut().zip(&messages) {
         require!(client.write_all(message.as_bytes()).is_ok(), CLOSED);

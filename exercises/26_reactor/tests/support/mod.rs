@@ -50,7 +50,8 @@ pub fn settle<T>(reactor: &mut Reactor, task: &mut Task<'_, T>) {
         reactor.turn(Some(Duration::ZERO)).expect("`turn` succeeds");
         require!(
             task.run_until_stalled().is_pending(),
-            "The operation could only give `WouldBlock`, so `poll_io` must be `Pending`."
+            "The operation could only give `WouldBlock`, so `poll_io` must be `Pending`. Is that \
+             kind of error told apart from the others?"
         );
     }
 }

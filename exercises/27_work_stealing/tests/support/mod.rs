@@ -6,7 +6,7 @@ use std::mem::ManuallyDrop;
 use std::sync::{Arc, Mutex};
 
 use probe::threads::until_asleep;
-use probe::{Gate, note, require};
+use probe::{Gate, if_stuck, note, require};
 use work_stealing::{Pool, Queue, Spawner, Task};
 
 pub const LEFT_WAITING: &str = "A task waits in a queue while a worker sleeps. Can a notification come too early, between \
@@ -86,6 +86,16 @@ pub fn settle() {
         "A worker keeps running with nothing to do. Does it sleep when it finds no task? Is a \
          task queued again only if it was woken?"
     );
+}
+
+/// The workers have settled, so `gate` must be open. Waiting for it before failing lets the
+/// report show where they stand, since one may be deadlocked and not asleep.
+#[track_caller]
+pub fn require_open(gate: &Gate, diagnosis: &'static str) {
+    let was_open = gate.is_open();
+    if_stuck(diagnosis);
+    gate.block();
+    require!(was_open, diagnosis);
 }
 
 /// Spawns a task that only opens the gate that this returns.

@@ -32,9 +32,13 @@ fn topic_of(error: &Diagnostic) -> Option<Topic> {
         || shows("required because it appears within the type `std::task::Context<");
     let lends_a_context =
         is_a_borrow && shows("Context<") && shows("thread::spawn") && shows(".waker()");
+    let is_of_a_dyn_future = ["`dyn Future<", "`(dyn Future<"].into_iter().any(says);
     Some(match error.code().unwrap_or_default() {
         _ if (is_about_threads && is_of_a_context) || lends_a_context => Topic::ContextInThread,
         _ if is_about_threads && shows("MutexGuard<") && says("future") => Topic::GuardAcrossAwait,
+        _ if says("cannot be sent between threads safely") && is_of_a_dyn_future => {
+            Topic::DynNotSend
+        }
         _ if says("cannot be sent between threads safely") => Topic::NotSend,
         _ if says("cannot be shared between threads safely") => Topic::NotSync,
         _ if says("is not general enough") || says("higher-ranked lifetime") => {
@@ -49,6 +53,12 @@ fn topic_of(error: &Diagnostic) -> Option<Topic> {
             if says("no method named `poll") && (shows("consider pinning") || says("Future<")) =>
         {
             Topic::PollNeedsPin
+        }
+        "E0599" if says("no method named `as_pin_mut`") && says("Option<") && !says("Pin<") => {
+            Topic::OptionNotPinned
+        }
+        "E0599" if says("no method named `set` found for mutable reference `&mut Option<") => {
+            Topic::OptionNotPinned
         }
         "E0382" | "E0507" if shows("poll` takes ownership of the receiver") => Topic::PollOnPin,
         "E0277" if says("cannot be unpinned") => Topic::NotUnpin,

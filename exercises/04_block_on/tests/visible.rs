@@ -22,8 +22,8 @@ fn returns_the_output() {
 fn a_wake_during_the_poll_is_remembered() {
     if_stuck(
         "The future called the waker during its poll, and `block_on` never returned. Does the \
-         waker set a flag that you test before you sleep? Is that flag cleared after the poll, or \
-         is a lock held during it?",
+         waker in the `Context` set the very flag that you test before you sleep? Is that flag \
+         cleared after the poll, or is a lock held during it?",
     );
     let () = block_on(spy("future", yield_times(3)).0);
 }

@@ -54,8 +54,7 @@ fn sleep_finishes_after_its_deadline() {
             start.elapsed() >= SHORT,
             "`Sleep` woke its task before the deadline. Does `poll` call the waker itself, or is \
              the time rounded down? Leave the wake to a thread that sleeps for all of the time \
-             that is left. Does the thread sleep first, for all the time that is left? Does \
-             `poll` itself call the waker?"
+             that is left."
         );
         // A poll that overtakes the waking thread is a matter for another check.
         let _ = until_asleep();

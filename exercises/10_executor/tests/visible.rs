@@ -28,8 +28,8 @@ fn only_the_woken_task_is_polled() {
     require!(
         woken.polls() > 0 && idle.polls() > 0,
         "Every new task needs a first poll, even if its handle has been dropped. Does `spawn` \
-         queue it, even if its flag starts as set? Does `run_until_idle` go on until the queue is \
-         empty?"
+         queue it? A wake does not, if the flag starts as set. Does `run_until_idle` go on until \
+         the queue is empty?"
     );
     gate.open();
     require!(
@@ -137,7 +137,7 @@ fn run_a_task_that_waits() {
     executor.run();
     require!(
         seen.finished(),
-        "`run` returned while a task was waiting. An empty queue is not the end. An empty queue \
-         is not the end, since a task may be waiting. Does `run` count those?"
+        "`run` returned while a task was waiting. An empty queue is not the end: does `run` count \
+         the unfinished tasks?"
     );
 }

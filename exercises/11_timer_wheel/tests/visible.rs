@@ -56,14 +56,15 @@ fn a_timer_cascades_and_fires() {
             contents(&wheel),
             vec![expected],
             "When a coarse slot comes up, place each of its timers again by its own deadline. \
-             These are (id, level, slot)."
+             Does `tick` add one to `now` before it looks for such slots? These are (id, level, \
+             slot)."
         );
     }
     let due: Vec<Timer> = wheel.tick();
     require!(
         due.len() == 1 && due[0].id == 1,
-        "The tick that reaches 0x2A7 should return the timer. Does `tick` add one to `now` before \
-         it looks at the slots?"
+        "The tick that reaches 0x2A7 should return the timer. Does `tick` empty the slot of level \
+         0 that comes up?"
     );
 }
 

@@ -34,7 +34,8 @@ async fn one_task_adds_every_round() {
         read(&total),
         503,
         "When `count` returns, the counter should hold what it started with, plus the result of \
-         every round. Does `count` wait for its task? Does the task add to what is there?"
+         every round. Does `count` wait for its task? Does the task add to what is there? Does it \
+         loop `rounds` times?"
     );
 }
 
@@ -47,7 +48,7 @@ async fn tasks_run_concurrently() {
     require!(
         took >= ms(20),
         "`count` returned before each task had awaited its rounds, one after another. Does each \
-         task loop `rounds` times? Is every handle awaited?"
+         task await `work`, `rounds` times? Is every handle awaited?"
     );
     require!(
         on_time(took, ms(20)),

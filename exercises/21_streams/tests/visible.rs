@@ -20,7 +20,8 @@ async fn repeats_are_left_out() {
         timed::<i64>(&mut stream).await,
         vec![(0, 0), (0, 6), (30, 0)],
         "`changes` must yield the first reading, and each that differs from the one just before \
-         it. Does it remember each reading that it yields, and start with none?"
+         it. Does it remember each reading that it yields, and start with none? Does it go on \
+         after a repeat? These are (millisecond, reading)."
     );
     require_eq!(stream.skipped(), 3_usize, "`skipped` must count the readings left out.");
 }
@@ -38,7 +39,8 @@ async fn a_full_batch_leaves_at_once() {
         timed::<Vec<i64>>(&mut stream).await,
         vec![(0, vec![1, 2]), (20, vec![3, 4])],
         "Well within `linger`, a batch must leave at the moment that it has `size` readings: no \
-         sooner, and no later. No batch may be empty."
+         sooner, and no later. No batch may be empty. Does the stream give `None` where it should \
+         be `Pending`? These are (millisecond, batch)."
     );
 }
 

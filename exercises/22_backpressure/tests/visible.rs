@@ -42,8 +42,8 @@ async fn the_feed_waits_for_its_consumer() {
 #[check(stage = 2, points = 2)]
 async fn every_item_comes_through_a_stage() {
     let with_room = "The output had room for every result, and they did not come out once each. \
-                     What becomes of the jobs that are running when the input ends? They must \
-                     still finish and send.";
+                     Is each `send` awaited? What becomes of the jobs that are running when the \
+                     input ends? They must still finish and send.";
     let when_full = "Results were lost, but only when the output was small enough to fill. Does \
                      a job give up on a full channel, as `try_send` does? Wait for room.";
     for (capacity, diagnosis) in [(16, with_room), (2, when_full)] {
@@ -83,8 +83,8 @@ async fn the_catalog_counts_what_it_has_saved() {
     require_eq!(
         count,
         Ok(2_usize),
-        "`count` must include the names that were sent before it. Does it go through the same \
-         mailbox? Does the actor count each save?"
+        "`count` must include the names that were sent before it. Does `add` await its `send`? Do \
+         both go through the same mailbox? Does the actor count each save?"
     );
     saved.require(
         &["cat", "dog"],

@@ -21,9 +21,16 @@ async fn it_echoes_until_the_client_has_finished() {
     let (echoed, _) =
         tokio::join!(spy("echo", echo(stream, HOUR)).0, client.read_to_end(&mut reply));
     require!(
+        !reply.is_empty(),
+        "The client sent a few bytes, and `echo` returned with none sent back. Is the write \
+         awaited? Does it use `read`? `read_exact` waits for a full buffer, and fails at the end \
+         of the input.",
+        "it gave {echoed:?}"
+    );
+    require!(
         reply == b"hello\0\xff",
-        "The echo must be the bytes that were read, and no others. Is the write awaited? Only \
-         part of the buffer is new after a read: is just that part written?",
+        "The echo must be the bytes that were read, and no others. Only part of the buffer is new \
+         after a read: is just that part written?",
         "7 bytes were sent and {} came back, starting with {:?}",
         reply.len(),
         &reply[..reply.len().min(12)]

@@ -42,8 +42,9 @@ fn run_a_request(spawner: &Spawner) {
     settle();
     require_open(
         &began,
-        "A task was spawned while the workers slept, and no worker ever polled it. Does a spawn \
-         push the task, and then wake a worker?",
+        "A task was spawned while the pool was idle, and no worker ever polled it. Does a spawn \
+         push the task, and then wake a worker? Does a worker that finds no task wait, and not \
+         end?",
     );
     require_open(
         &yielded,

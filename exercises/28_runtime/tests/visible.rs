@@ -41,8 +41,8 @@ fn tasks_run_and_spawn_tasks() {
     };
     if_stuck(
         "A task was to yield, and then to spawn one that wakes the main future, and `block_on` \
-         never returned. Are spawned tasks polled? Does a spawn keep the runtime from sleeping, \
-         as a wake does?",
+         never returned. Are spawned tasks polled, and is the set polled after a `push`? Does a \
+         spawn keep the runtime from sleeping, as a wake does?",
     );
     runtime.block_on(async {
         handle.spawn(spy("parent", parent).0);
@@ -105,8 +105,8 @@ fn the_server_echoes_for_many_clients() {
         for client in clients.iter_mut().rev() {
             require!(
                 echoes(client, text),
-                "A client did not get back what it had sent. Does the task write just the bytes \
-                 that were read, and then read again?"
+                "A client did not get back what it had sent. Does its task await the echo, write \
+                 just the bytes that were read, and then read again?"
             );
         }
         clients.push(net::connect(address));

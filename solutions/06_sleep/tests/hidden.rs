@@ -181,9 +181,7 @@ fn sleeps_keep_their_own_deadlines() {
 #[check(stage = 3, points = 2)]
 fn sleep_sends_no_early_wake() {
     let early = "`Sleep` woke its task before the deadline. Does a later poll call the waker, or \
-                 does the thread round its time down, or wake for another sleep's deadline? Does \
-                 the thread sleep first, for all the time that is left? Does `poll` itself call \
-                 the waker?";
+                 does the thread round its time down, or wake for another sleep's deadline?";
     let mut long = Task::new("long", sleep(HOUR));
     for _ in 0..3 {
         require!(long.poll_with_new_waker().is_pending(), "`Sleep` was ready an hour early.");

@@ -331,9 +331,7 @@ fn meet(line: &'static str, acts: &'static [(usize, Act)]) {
 }
 
 const TOO_MANY: &str = "There were more permits than the semaphore was made with. Can two threads \
-                        take the same one, or both give it back? Is one taken from the count for \
-                        each `Permit`? Is a `Permit` made where none is free, as `then_some` \
-                        does? Its drop gives one back.";
+                        take the same one, or both give it back?";
 
 /// Polls whoever is woken, and gives the permits back one at a time.
 fn serve_the_rest(line: &str, users: &mut [User<'_>], permits: usize) {

@@ -63,7 +63,8 @@ async fn short_writes_lose_nothing() {
     require!(
         reply == sent,
         "The stream took only a few bytes of each `write`, and the echo did not come back whole. \
-         Do you move on after a short write? Use `write_all`, or loop.",
+         Do you move on after a short write? Use `write_all`, or loop. If you do, does `echo` go \
+         on reading until a read gives 0?",
         "{} of {} bytes came back",
         reply.len(),
         sent.len()

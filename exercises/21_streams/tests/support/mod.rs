@@ -67,7 +67,11 @@ pub async fn timed<T>(stream: &mut (dyn Stream<Item = T> + Unpin)) -> Vec<(u128,
         let mut next = None;
         only_when_woken(Box::pin(async { next = stream.next().await })).await;
         let Some(item) = next else { return items };
-        require!(items.len() < 1_000, "The stream yields items without end.");
+        require!(
+            items.len() < 1_000,
+            "The stream yields items without end. Is what it yields taken out of it, and not \
+             cloned? Does it give `None` once its input has ended?"
+        );
         items.push((start.elapsed().as_millis(), item));
     }
 }

@@ -49,7 +49,7 @@ async fn wait(millis: u64) {
     let rung = timer.wait();
     thread::spawn(move || {
         thread::sleep(Duration::from_millis(millis));
-        timer.open();
+        probe::acting_as("timer", || timer.open());
     });
     rung.await;
 }

@@ -1,7 +1,7 @@
 //! A lesson, a debrief and a reference, to be read in a terminal.
 //!
-//! Markdown reads well as it is. This deals only with the lines that are meant for a
-//! browser, which a lesson keeps to themselves: folds, comments and pictures.
+//! Markdown reads well as it is. This wraps its prose anew, and deals with what is meant for
+//! a browser and begins a line of its own: folds, comments and pictures.
 
 use crate::files::Sources;
 use crate::format::style::{ACCENT, QUIET, STRONG, paint};
@@ -14,8 +14,11 @@ pub enum Answers {
 }
 
 pub fn lesson(markdown: &str, answers: Answers) -> String {
-    let markdown = printable(&markdown.replace("\r\n", "\n"));
-    let mut lines = markdown.lines();
+    blocks(&printable(&markdown.replace("\r\n", "\n")), answers)
+}
+
+fn blocks(markdown: &str, answers: Answers) -> String {
+    let mut lines = markdown.lines().peekable();
     let mut out = String::new();
     while let Some(line) = lines.next() {
         if line.starts_with("```") {
@@ -43,6 +46,14 @@ pub fn lesson(markdown: &str, answers: Answers) -> String {
             out += &wrapped(&format!("[Picture, in {path}: {alt}]"), 0);
         } else if line.starts_with('#') {
             out += &format!("{}\n", paint(STRONG, line));
+        } else if is_prose(line) && !line.starts_with(' ') {
+            let mut paragraph = line.to_owned();
+            while let Some(more) = lines.next_if(|next| is_prose(next) && marker(next) == 0) {
+                paragraph += &format!(" {}", more.trim());
+            }
+            let (marker, text) = paragraph.split_at(marker(line));
+            out += marker;
+            out += wrapped(text, marker.len()).trim_start();
         } else if !(line.is_empty() && out.ends_with("\n\n")) {
             out += &format!("{line}\n");
         }
@@ -56,8 +67,26 @@ fn fold(html: &str, answers: Answers) -> String {
     let heading = paint(ACCENT, summary);
     match answers {
         Answers::Folded => format!("▸ {heading} {}\n", paint(QUIET, "(press a to unfold)")),
-        Answers::Shown => format!("▾ {heading}\n{}\n", body.replace("</details>", "").trim()),
+        Answers::Shown => format!(
+            "▾ {heading}\n{}\n",
+            blocks(body.replace("</details>", "").trim(), answers).trim_end()
+        ),
     }
+}
+
+/// Not a blank line, a table, a quotation, or anything else whose lines must stay apart.
+fn is_prose(line: &str) -> bool {
+    let line = line.trim_start();
+    let is_a_links_target = line.starts_with('[') && line.contains("]: ");
+    let openings = ["```", "#", "|", "<", ">", "!["];
+    !(line.is_empty() || is_a_links_target || openings.iter().any(|&it| line.starts_with(it)))
+}
+
+/// The length of the `- ` or `12. ` that begins an item of a list, and otherwise 0.
+fn marker(line: &str) -> usize {
+    let Some((word, _)) = line.trim_start().split_once(' ') else { return 0 };
+    let is_a_number = word.strip_suffix('.').is_some_and(|number| number.parse::<u32>().is_ok());
+    if is_a_number || ["-", "*"].contains(&word) { word.len() + 1 } else { 0 }
 }
 
 fn picture(line: &str) -> Option<(&str, &str)> {
@@ -76,6 +105,8 @@ pub fn solution(debrief: Option<&str>, reference: &Sources) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::course::Course;
+    use crate::files;
     use crate::format::style::strip;
 
     const LESSON: &str = "Predict.\n\n<details>\n<summary>Answer</summary>\n\nNobody.\n\n</details>\n\n\
@@ -89,6 +120,35 @@ mod tests {
             assert_eq!(strip(&lesson(&text, Answers::Folded)), folded);
             let shown = format!("Predict.\n\n▾ Answer\nNobody.\n{rest}");
             assert_eq!(strip(&lesson(&text, Answers::Shown)), shown);
+        }
+    }
+
+    #[test]
+    fn prose_is_wrapped_anew_and_lists_and_tables_keep_their_lines() {
+        let words = |count| vec!["word"; count].join(" ");
+        let kept = "2. Short.\n   - Inner.\n\n| a |\n| b |\n";
+        let text = format!("One\nline.\n\n1. {}\n   {}\n{kept}", words(17), words(2));
+        let shown = format!("One line.\n\n1. {}\n   {}\n{kept}", words(15), words(4));
+        assert_eq!(lesson(&text, Answers::Folded), shown);
+    }
+
+    #[test]
+    fn no_word_of_a_lesson_is_lost_and_no_answer_is_shown() {
+        let course = Course::find(env!("CARGO_MANIFEST_DIR").as_ref()).unwrap();
+        for exercise in course.select(&[]).unwrap() {
+            let markdown = files::read_text(&exercise.lesson()).unwrap();
+            let words = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
+            let [folded, shown] = [Answers::Folded, Answers::Shown]
+                .map(|answers| words(&strip(&lesson(&markdown, answers))));
+            let mut is_an_answer = false;
+            for paragraph in markdown.split("\n\n").map(words) {
+                if paragraph.starts_with(['<', '!']) {
+                    is_an_answer = paragraph.starts_with("<details>");
+                    continue;
+                }
+                assert!(shown.contains(&paragraph), "{paragraph}");
+                assert_eq!(folded.contains(&paragraph), !is_an_answer, "{paragraph}");
+            }
         }
     }
 

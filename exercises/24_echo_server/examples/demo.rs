@@ -5,7 +5,7 @@
 
 use std::error::Error;
 use std::io;
-use std::net::{Ipv4Addr, SocketAddr};
+use std::net::{self, Ipv4Addr, SocketAddr};
 use std::time::Duration;
 
 use echo_server::serve;
@@ -20,7 +20,12 @@ const PATIENCE: Duration = Duration::from_millis(300);
 async fn main() -> Result<(), Box<dyn Error>> {
     let port = std::env::args().nth(1).map(|port| port.parse::<u16>()).transpose();
     let port = port.map_err(|_| "the argument must be a port, from 0 to 65535")?;
-    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port.unwrap_or(0))).await?;
+    let listener = match port {
+        Some(port) => net::TcpListener::bind((Ipv4Addr::LOCALHOST, port))?,
+        None => probe::net::listen(),
+    };
+    listener.set_nonblocking(true)?;
+    let listener = TcpListener::from_std(listener)?;
     let address = listener.local_addr()?;
     if port.is_some() {
         println!("Listening. Try: nc 127.0.0.1 {}", address.port());
@@ -40,9 +45,9 @@ async fn clients(address: SocketAddr) -> io::Result<()> {
     let start = Instant::now();
     let say = |news: &str| println!("{:>4} ms  {news}", start.elapsed().as_millis());
 
-    let silent = [TcpStream::connect(address).await?, TcpStream::connect(address).await?];
+    let silent = [connect(address)?, connect(address)?];
     say("two clients connect, and say nothing");
-    let mut talker = TcpStream::connect(address).await?;
+    let mut talker = connect(address)?;
     talker.write_all(b"hello").await?;
     say("a third says \"hello\"");
 
@@ -54,4 +59,10 @@ async fn clients(address: SocketAddr) -> io::Result<()> {
         say("a silent client finds that it was hung up on");
     }
     Ok(())
+}
+
+fn connect(address: SocketAddr) -> io::Result<TcpStream> {
+    let socket = probe::net::connect(address);
+    socket.set_nonblocking(true)?;
+    TcpStream::from_std(socket)
 }

@@ -16,12 +16,16 @@ use reactor::{Async, Reactor};
 fn main() -> Result<(), Box<dyn Error>> {
     let port = std::env::args().nth(1).map(|port| port.parse::<u16>()).transpose();
     let port = port.map_err(|_| "the argument must be a port, from 0 to 65535")?;
-    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port.unwrap_or(0)).into())?;
+    let listener = match port {
+        Some(port) => net::TcpListener::bind((Ipv4Addr::LOCALHOST, port))?,
+        None => probe::net::listen(),
+    };
+    listener.set_nonblocking(true)?;
     let address = listener.local_addr()?;
 
     let mut reactor = Reactor::new()?;
     let handle = reactor.handle();
-    let listener = handle.register(listener)?;
+    let listener = handle.register(TcpListener::from_std(listener))?;
     thread::spawn(move || {
         loop {
             acting_as("reactor", || reactor.turn(None)).expect("the reactor can wait");
@@ -60,7 +64,7 @@ async fn echo(socket: Async<TcpStream>) -> io::Result<()> {
 
 fn client(address: SocketAddr) -> io::Result<()> {
     let pause = || thread::sleep(Duration::from_millis(100));
-    let mut socket = net::TcpStream::connect(address)?;
+    let mut socket = probe::net::connect(address);
     for word in ["one", "two", "three"] {
         pause();
         socket.write_all(word.as_bytes())?;

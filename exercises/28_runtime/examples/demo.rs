@@ -5,11 +5,13 @@
 
 use std::error::Error;
 use std::io::{self, Read, Write};
-use std::net::{Ipv4Addr, Shutdown, SocketAddr, TcpListener, TcpStream};
+use std::net::{Ipv4Addr, Shutdown, SocketAddr, TcpListener};
+use std::pin::pin;
 use std::thread;
 use std::time::{Duration, Instant};
 
 use futures::channel::oneshot;
+use futures::future::{Either, select};
 use runtime::{Handle, Runtime, serve};
 
 const TICK: Duration = Duration::from_millis(100);
@@ -19,7 +21,10 @@ const FLOOD: Duration = Duration::from_millis(600);
 fn main() -> Result<(), Box<dyn Error>> {
     let port = std::env::args().nth(1).map(|port| port.parse::<u16>()).transpose();
     let port = port.map_err(|_| "the argument must be a port, from 0 to 65535")?;
-    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port.unwrap_or(0)))?;
+    let listener = match port {
+        Some(port) => TcpListener::bind((Ipv4Addr::LOCALHOST, port))?,
+        None => probe::net::listen(),
+    };
     let address = listener.local_addr()?;
     let mut runtime = Runtime::new()?;
     let handle = runtime.handle();
@@ -33,7 +38,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     handle.spawn(probe::traced("ticker", ticker(handle.clone())));
     let (done, clients) = oneshot::channel();
     thread::spawn(move || done.send(quiet_client(address).and_then(|()| bulk_client(address))));
-    Ok(runtime.block_on(clients)??)
+    match runtime.block_on(select(clients, pin!(handle.sleep(FLOOD * 10)))) {
+        Either::Left((result, _)) => Ok(result??),
+        Either::Right(_) => Err("the clients are still waiting for the server".into()),
+    }
 }
 
 async fn ticker(handle: Handle) {
@@ -45,8 +53,7 @@ async fn ticker(handle: Handle) {
 }
 
 fn quiet_client(address: SocketAddr) -> io::Result<()> {
-    let mut socket = TcpStream::connect(address)?;
-    socket.set_read_timeout(Some(IDLE * 4))?;
+    let mut socket = probe::net::connect(address);
     socket.write_all(b"hello")?;
     let mut reply = String::new();
     socket.read_to_string(&mut reply)?;
@@ -56,7 +63,7 @@ fn quiet_client(address: SocketAddr) -> io::Result<()> {
 
 fn bulk_client(address: SocketAddr) -> io::Result<()> {
     println!("a bulk client begins");
-    let mut socket = TcpStream::connect(address)?;
+    let mut socket = probe::net::connect(address);
     let mut incoming = socket.try_clone()?;
     let reader = thread::spawn(move || io::copy(&mut incoming, &mut io::sink()));
     let (start, block) = (Instant::now(), vec![0; 1 << 20]);

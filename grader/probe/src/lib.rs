@@ -64,12 +64,12 @@ pub use task::{Task, block_on};
 pub use trace::{acting_as, note};
 pub use waker::CountingWaker;
 
-// For the macros, and for the `main` that the grader writes.
+// For the macros, for the `main` that the grader writes, and for the kit's other crates.
 #[doc(hidden)]
 pub use {
     failure::{Failure, require_equal},
     probe_macros::once_input_ends,
-    serve::serve,
+    serve::{message_of, serve},
     session::{give_up, run_check, run_demo},
 };
 

@@ -47,7 +47,8 @@ pub fn serve(checks: &[(&str, fn())]) -> ! {
     link.fail(session::stuck())
 }
 
-fn message_of(payload: &dyn Any) -> &str {
+/// The text of a panic, if it has one.
+pub fn message_of(payload: &dyn Any) -> &str {
     let formatted = payload.downcast_ref::<String>().map(String::as_str);
     formatted.or(payload.downcast_ref().copied()).unwrap_or_default()
 }

@@ -6,17 +6,24 @@ use anstyle::Style;
 use similar::{ChangeTag, DiffTag, TextDiff};
 
 use super::style::{ACCENT, BAD, GOOD, MIXED, QUIET, STRONG, paint};
-use super::text::{one_line, printable};
+use super::text::{counted, one_line, printable};
 use crate::files::Sources;
 use crate::verdict::Values;
 
 /// Two columns narrower than this would wrap most lines of code.
 const NARROWEST_COLUMN: usize = 58;
+/// More would push the diagnosis off the screen. The JSON has both values.
+const LONGEST_DIFF: usize = 30;
 
 /// An expected value against the actual one.
 pub fn values(Values { actual, expected }: &Values) -> String {
     let legend = format!("  {} {}\n", paint(GOOD, "- expected"), paint(BAD, "+ actual"));
-    legend + &unified([expected, actual], [GOOD, BAD], 3)
+    let diff = unified([expected, actual], [GOOD, BAD], 3);
+    let shown: String = diff.split_inclusive('\n').take(LONGEST_DIFF).collect();
+    match diff.lines().count().saturating_sub(LONGEST_DIFF) {
+        0 => legend + &shown,
+        more => format!("{legend}{shown}    … and {}\n", counted(more, "more line")),
+    }
 }
 
 /// Each of a learner's files against the reference's, in `width` columns.

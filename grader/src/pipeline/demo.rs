@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::process::{Command, ExitStatus};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::compile::{AS_A_CHECK, Manner, Program};
 use super::phases::Phases;
@@ -18,6 +18,8 @@ use crate::verdict::{Stop, Verdict};
 
 /// How long a traced demo may compute, and how long it may sleep.
 const TIME_LIMIT: Duration = Duration::from_secs(10);
+/// Ctrl-C reaches the demo too, and a server may then want to finish its work.
+const TIME_TO_STOP: Duration = Duration::from_secs(6);
 const TICK: Duration = Duration::from_millis(10);
 
 #[derive(Clone, Copy)]
@@ -44,16 +46,17 @@ impl Demo<'_> {
                 .args(self.arguments)
                 .spawn()
                 .map_err(|error| Fault::unstarted("the demo", &error))?;
-            loop {
-                if let Some(status) = child.try_wait()? {
-                    return Ok(status);
-                }
-                if let Err(interrupted) = phases.machine.cancel.check() {
-                    child.kill().and_then(|()| child.wait())?;
-                    return Err(interrupted);
+            let (cancel, mut last_wanted) = (&phases.machine.cancel, Instant::now());
+            while child.try_wait()?.is_none() {
+                if cancel.check().is_ok() {
+                    last_wanted = Instant::now();
+                } else if last_wanted.elapsed() > TIME_TO_STOP {
+                    child.kill()?;
                 }
                 thread::sleep(TICK);
             }
+            cancel.check()?;
+            Ok(child.wait()?)
         })
     }
 

@@ -1,6 +1,8 @@
 //! The kit's macros. They run on every save, so they work on bare tokens and
 //! have no dependency to load.
 
+mod graded;
+
 use std::io;
 
 use proc_macro::{Delimiter, Group, TokenStream, TokenTree};
@@ -42,6 +44,15 @@ pub fn check(arguments: TokenStream, function: TokenStream) -> TokenStream {
         signature.into_iter().collect(),
         TokenTree::from(Group::new(Delimiter::Brace, body)).into(),
     ])
+}
+
+/// Goes on a module of a learner's tests, in place of `#[cfg(test)]`.
+///
+/// `cargo test` runs them as ever. The module also gains `graded()`, which lists those of its
+/// own and of the modules written inside it.
+#[proc_macro_attribute]
+pub fn graded(_: TokenStream, module: TokenStream) -> TokenStream {
+    graded::listing(module).0
 }
 
 /// Expands to `items`, once the compiler's standard input has ended.

@@ -43,8 +43,8 @@ pub use locks::has_met_its_own_lock;
 pub use replay::{Deed, Sight};
 pub use run::{Halt, Op, Plan, Run};
 pub use scene::{
-    abandon, calmly, cue_next_thread, direct, end_the_scene, fix_the_lots, touch, until_asleep,
-    until_idle, wait_for_cue,
+    abandon, calmly, cue_next_thread, direct, end_the_scene, fix_the_lots, has_slept, touch,
+    until_asleep, until_idle, wait_for_cue,
 };
 pub use search::Search;
 pub use turn::{Absence, absence, aloud, is_scheduled, quietly, unscheduled};

@@ -112,6 +112,7 @@ pub struct Run {
     pub(crate) is_calm: bool,
     /// No more steps are to be recorded.
     pub(crate) is_judged: bool,
+    pub(crate) has_slept: bool,
     /// The store that they missed.
     pub(crate) unseen: Option<usize>,
     repeats: usize,

@@ -68,6 +68,11 @@ pub fn fix_the_lots<T>(seed: impl FnOnce() -> T) -> T {
     made
 }
 
+/// Whether the run has had a moment at which all its threads waited for the clock.
+pub fn has_slept() -> bool {
+    is_scheduled() && Turn::take().world().run.has_slept
+}
+
 /// Takes one step, which stands for quiet work on whatever is at `address`.
 pub fn touch(address: usize) {
     if is_scheduled() {

@@ -12,6 +12,9 @@ use crate::world::{DIRECTOR, State, World};
 /// A run that gets this far is taken to be endless.
 const MOST_WORK: usize = 4_000_000;
 
+/// How many more steps a thread gets, if it is quiet when it should make way.
+const GRACE: usize = 2_000;
+
 const NO_PANIC: &str = "the scheduler does not panic";
 
 static WORLD: LazyLock<Mutex<World>> = LazyLock::new(Mutex::default);
@@ -147,11 +150,13 @@ impl Turn {
             self.pause_if_at(spot, Side::After);
         }
 
+        // Quiet work may hold a lock of the kit's, so it gets the chance to finish.
+        let grace = if Voice::current() == Voice::Aloud { 0 } else { GRACE };
         let world = self.world();
-        if world.run.work > MOST_WORK {
+        if world.run.work > MOST_WORK + grace {
             world.give_up();
             self.pass();
-        } else if world.run.work > world.patience_ends {
+        } else if world.run.work > world.patience_ends + grace {
             self.wait_as(State::Spinning);
         }
     }

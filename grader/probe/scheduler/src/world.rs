@@ -244,7 +244,7 @@ impl World {
         }
 
         match deadline {
-            Some(deadline) => self.clock = deadline,
+            Some(deadline) => (self.clock, self.run.has_slept) = (deadline, true),
             None if self.await_a_late_packet() => {}
             None => self.give_up(),
         }

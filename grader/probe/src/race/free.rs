@@ -16,6 +16,9 @@ const NAP: Duration = Duration::from_millis(2);
 /// How long a scene goes on trying pauses.
 const PATIENCE: Duration = Duration::from_millis(100);
 
+/// After this long, an attempt is taken to hang.
+pub(super) const LONGEST_ATTEMPT: Duration = Duration::from_secs(3);
+
 static STAGE: Mutex<Stage> = Mutex::new(Stage { cued: 0, steps_to_pause: None });
 static CUE: Condvar = Condvar::new();
 

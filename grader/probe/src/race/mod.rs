@@ -30,7 +30,7 @@ mod free;
 mod scheduled;
 mod story;
 
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, mpsc};
 use std::thread::{self, Scope, ScopedJoinHandle};
 
 use probe_scheduler::{IS_HOOKED, Party, aloud, is_scheduled, quietly};
@@ -70,6 +70,36 @@ pub fn in_turns(check: fn()) {
     match link::to_grader().filter(|_| IS_HOOKED) {
         Some(grader) => scheduled::run_once(&(Arc::new(check) as Scene), grader),
         None => check(),
+    }
+}
+
+/// How [`attempt`] deals with what its work prints.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Output {
+    /// It is part of the check's.
+    Shown,
+    /// It is dropped, where the threads take turns.
+    Muted,
+}
+
+/// Runs `work` once on threads of its own, which take turns as under `in_turns`. Gives
+/// nothing if it hangs, and the check goes on. Also says whether it slept in real time,
+/// which is seen only where there are [race checks](self).
+pub fn attempt<T: Send + 'static>(
+    output: Output,
+    work: impl Fn() -> T + Send + Sync + 'static,
+) -> Option<(T, bool)> {
+    let (sender, result) = mpsc::channel();
+    let scene = move || drop(sender.send((work(), probe_scheduler::has_slept())));
+    match link::to_grader().filter(|_| IS_HOOKED) {
+        Some(grader) => {
+            scheduled::attempt(&(Arc::new(scene) as Scene), output, grader);
+            result.try_recv().ok()
+        }
+        None => {
+            thread::spawn(scene);
+            result.recv_timeout(free::LONGEST_ATTEMPT).ok()
+        }
     }
 }
 

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 
 use probe_scheduler::{Halt, Plan, Run, Search, quietly};
 
-use super::{CAST, Scene, story};
+use super::{CAST, Output, Scene, story};
 use crate::frames::Frames;
 use crate::link::{self, Link};
 use crate::protocol::{Ending, Failure, Record};
@@ -54,6 +54,16 @@ pub(super) fn explore(scene: &Scene, most_pauses: usize, grader: &Link) {
 
 pub(super) fn run_once(scene: &Scene, grader: &Link) {
     if let (_, Some(wrong)) = run(scene, Plan::in_the_open()) {
+        wrong.raise(grader);
+    }
+}
+
+/// Returns also if the run gets stuck.
+pub(super) fn attempt(scene: &Scene, output: Output, grader: &Link) {
+    let plan = if output == Output::Shown { Plan::in_the_open() } else { Plan::default() };
+    if let (run, Some(wrong)) = run(scene, plan)
+        && !matches!(run.halt, Some(Halt::Stuck))
+    {
         wrong.raise(grader);
     }
 }

@@ -14,6 +14,10 @@ use crate::os;
 const MOST_WALKS: usize = 20_000;
 const MOST_SITES: usize = 400;
 
+/// Beyond one of these in a backtrace are the lines of whoever polls, or started tokio's
+/// runtime, and those had no part in the step.
+const POLLERS: [&str; 2] = ["poll_in_its_lane", "/src/runtime/scheduler/"];
+
 /// One stack of calls. It is read only if a step that it belongs to is kept.
 pub(super) struct Site {
     backtrace: Backtrace,
@@ -50,9 +54,11 @@ impl Site {
     pub fn place(&self, folder: &str) -> Option<(String, usize)> {
         let find = || {
             let backtrace = self.backtrace.to_string();
-            // Beyond it are the lines of whoever polls, which had no part in this step.
-            let inside = backtrace.split("poll_in_its_lane").next()?;
-            Frames::find(inside, folder)?.places.into_iter().next()
+            let ends = POLLERS.iter().filter_map(|poller| backtrace.find(poller));
+            Frames::find(&backtrace[..ends.min().unwrap_or(backtrace.len())], folder)?
+                .places
+                .into_iter()
+                .next()
         };
         self.place.get_or_init(find).clone()
     }

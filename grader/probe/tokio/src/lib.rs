@@ -8,6 +8,7 @@
 mod clock;
 mod pool;
 pub mod scene;
+pub mod suite;
 mod tasks;
 
 pub use clock::{ms, on_time, timed};

@@ -147,7 +147,8 @@ impl Records {
         let output = shorten(&String::from_utf8_lossy(&self.printed), MOST_TEXT);
         let hint =
             "note: run with `RUST_BACKTRACE=1` environment variable to display a backtrace\n";
-        heard.observed.output = without_thread_ids(output.replace(hint, "").trim());
+        heard.observed.output =
+            without_thread_ids(output.replace(hint, "").trim_start_matches('\n').trim_end());
 
         if let Some(Ending::Failed(failure)) = &mut heard.ending {
             let Failure { diagnosis, detail, values, location, .. } = failure;

@@ -24,11 +24,12 @@ fn memory_gives_what_was_last_put() {
 }
 
 /// One `Vec` holds stores of two types.
-#[check(stage = 2, points = 2)]
+#[check(stage = 2, points = 1)]
 fn any_store_passes_each_request_on() {
     if_stuck(
-        "A request to an `AnyStore` never ended. Does it block on the future of the store inside, \
-         or wait for a task? Return that future, or await it.",
+        "A request to an `AnyStore` never ended. Does it call the boxed method on `self`, and not \
+         on its field? It is a `Store` too, so that goes round in a circle. Or does it block on \
+         the future of the store inside?",
     );
     let remote = Remote::default();
     for store in [AnyStore::new(remote.clone()), AnyStore::new(Memory::default())] {
@@ -65,7 +66,7 @@ fn an_edit_is_stored() {
     }
 }
 
-#[check(stage = 4, points = 2)]
+#[check(stage = 4, points = 1)]
 fn a_page_is_reported_after_its_children() {
     let store = Remote::with(&[
         ("home", "1", &["pets", "news"]),

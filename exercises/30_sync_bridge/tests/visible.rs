@@ -10,7 +10,7 @@ use probe_tokio::{ms, real_time};
 use support::{Server, explained, outcome, require_a_reply, require_a_stop};
 
 /// No `async` in sight: this is how a plain `main` would use the client.
-#[check(stage = 1, points = 2, in_turns)]
+#[check(stage = 1, points = 1, in_turns)]
 fn a_plain_thread_gets_replies() {
     if_stuck(
         "A call never returned, though the connection needs only a moment. Does anything run the \
@@ -32,6 +32,18 @@ fn a_plain_thread_gets_replies() {
         "The connection gave an error, and `request` did not give the same. Is it wrapped in a \
          new one?"
     );
+}
+
+#[check(stage = 1, points = 1, in_turns)]
+fn the_runtime_ends_with_the_client() {
+    let server = Server::start();
+    let client = server.client();
+    if_stuck(
+        "Dropping the client never returned. Does it join a thread before telling it to stop?",
+    );
+    note("the client is dropped");
+    drop(client);
+    require_a_stop(&server);
 }
 
 /// A server hangs up on a client that does not answer its pings.
@@ -88,9 +100,7 @@ fn async_code_may_call_the_client() {
 fn async_code_may_drop_the_client() {
     let server = Server::start();
     let client = server.client();
-    if_stuck(
-        "Dropping the client never returned. Does it join a thread before telling it to stop?",
-    );
+    if_stuck("In async code, dropping the client never returned. What does it wait for?");
     real_time(async {
         note("async code drops the client");
         explained(|| drop(client));

@@ -60,7 +60,7 @@ fn half_of_a_pair_is_not_the_end() {
     );
 }
 
-#[check(stage = 2, points = 2)]
+#[check(stage = 2, points = 1)]
 fn a_flush_delivers_all_that_was_written() {
     let mut writer = Writer::with_room(1000);
     require_eq!(writer.write(b""), Poll::Ready(Ok(0)), "A write of no bytes did not give `Ok(0)`.");

@@ -38,10 +38,13 @@ async fn only_a_slow_response_times_out() {
              get a deadline of its own?"
         );
     }
+    note("one more response is cancelled");
+    let _ = tokio::time::timeout(ms(5), send(&mut service, Request::Look).await).await;
     until_idle().await;
     require!(
         backend.responses.alive() == 0,
-        "A request timed out, and its future lives on. Was it spawned? Then nothing cancels it."
+        "One request timed out and another was cancelled, and the future of one lives on. Was it \
+         spawned? Then dropping the response does not stop it."
     );
 }
 

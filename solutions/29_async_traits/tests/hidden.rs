@@ -1,6 +1,7 @@
 //! The hidden checks: when the work is done, and what is left of work that is cut short.
 
-use async_traits::{AnyStore, Memory, Page, Store, edit};
+use async_traits::{AnyStore, Memory, Page, Store, edit, measure};
+use futures::FutureExt;
 use probe::{Gate, Task, block_on, check, if_stuck, note, race, require, require_eq};
 
 use crate::visible::support::{Remote, measured, page, text_of};
@@ -83,21 +84,43 @@ fn any_store_waits_as_the_store_inside_does() {
     );
 }
 
+/// Requires that a future is lazy, and is pending while the store is.
+fn require_patience(start: fn(&Remote) -> Task<'_, ()>) {
+    if_stuck(
+        "The store could not answer yet, and the thread was blocked. Do you use a `block_on` in \
+         place of an `.await`?",
+    );
+    let gate = Gate::new("the store answers");
+    let mut store = Remote::with(&[("home", "welcome", &[])]);
+    store.gate = Some(gate.clone());
+    let mut task = start(&store);
+    store.log.require(&[], "The store got a request before any poll. Is one started at the call?");
+    require!(task.run_until_stalled().is_pending(), "It ended before the store had answered.");
+    gate.open();
+    task.finish();
+}
+
 #[check(stage = 3, points = 1)]
 fn only_a_change_that_succeeds_is_stored() {
+    require_patience(|store| {
+        let editing = edit(store, "home", |_: &mut Page| Box::pin(async { Ok::<(), ()>(()) }));
+        Task::new("edit", editing.map(drop))
+    });
+    if_stuck("The future of `change` could not end yet, and the thread was blocked. Await it.");
+
     let store = Remote::with(&[("home", "welcome", &[])]);
     let gate = Gate::new("the change may end");
     let vandalise = || {
         let gate = gate.clone();
-        let change = move |page: &mut Page| {
+        let editing = edit(&store, "home", move |page: &mut Page| {
             page.text.clear();
             let decided = gate.wait();
             Box::pin(async move {
                 decided.await;
                 Err::<(), u8>(3)
             })
-        };
-        Task::new("edit", edit(&store, "home", change))
+        });
+        Task::new("edit", editing)
     };
 
     let mut cancelled = vandalise();
@@ -136,4 +159,14 @@ fn a_missing_page_counts_for_nothing() {
         "The first child of \"home\" has no page, the second is empty, and its own text is one \
          letter of two bytes. Does the walk go on after a missing page, and count with `len`?",
     );
+}
+
+#[check(stage = 4, points = 1)]
+fn a_walk_waits_for_the_store() {
+    require_patience(|store| {
+        Task::new(
+            "measure",
+            async { measure(store, "home", &mut |_: &str, _: usize| {}).await }.map(drop),
+        )
+    });
 }

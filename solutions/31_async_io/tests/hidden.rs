@@ -86,6 +86,31 @@ fn a_bad_ending_is_an_error() {
     );
 }
 
+#[check(stage = 2, points = 1)]
+fn a_line_may_take_part_of_a_write() {
+    for most in 1..4 {
+        let mut writer = Writer::with_room(1000);
+        note(format!("the line takes at most {most} of the bytes of each write"));
+        writer.line.state().most_per_write = Some(most);
+        writer.write_all(&PLAIN.repeat(2), 0);
+        writer.finish(0, Writer::flush);
+        require_eq!(
+            writer.line.received(),
+            shown(&ESCAPED.repeat(2)),
+            "The line took a few bytes of each write, and after a flush did not have each byte once. \
+             Do you remove as many as its `poll_write` says, and go on until none is left?"
+        );
+    }
+
+    let mut writer = Writer::with_room(4 * MOST_HELD);
+    writer.write_all(&vec![b'a'; 2 * MOST_HELD], 0);
+    writer.finish(0, Writer::flush);
+    require!(
+        writer.line.state().received.len() == 2 * MOST_HELD,
+        "A large slice did not all reach the line. Does a write count more bytes than it takes?"
+    );
+}
+
 /// Writes `bytes` over and over until a write has to wait, and gives all that was accepted.
 fn fill(writer: &mut Writer, bytes: &[u8]) -> Vec<u8> {
     let mut accepted = Vec::new();
@@ -123,34 +148,27 @@ fn a_pending_write_has_taken_nothing() {
             writer.line.received() == shown(&accepted).replace("\\x11", "}1"),
             "The line stalled, a pending write was cancelled, and other bytes were written. The \
              line did not get exactly the bytes that writes had counted. Does `poll_write` take \
-             bytes and then return `Pending`? Wait first. Or does it lose those that the line \
-             does not take at once, or count more than it keeps?",
-            "the line stalled after {room} bytes"
+             bytes and then return `Pending`? Wait first. Or are bytes that you hold lost, or sent \
+             twice, when the line is pending?",
+            "the line had room for {room}"
         );
     }
 }
 
 #[check(stage = 2, points = 1)]
-fn a_line_may_take_a_few_bytes_at_a_time() {
+fn a_flush_waits_for_room() {
     for step in 1..4 {
         let mut writer = Writer::with_room(0);
-        writer.write_all(PLAIN, step);
         writer.write_all(PLAIN, step);
         writer.finish(step, Writer::flush);
         require_eq!(
             writer.line.received(),
-            shown(&ESCAPED.repeat(2)),
-            "The line took a few bytes at a time, and after a flush did not have each of them once. \
-             Do you remove as many as its `poll_write` says, and go on until none is left?"
+            shown(ESCAPED),
+            "The line was full after every few bytes, and when the flush ended it did not have each \
+             of them once. Does `poll_flush` return the `Pending` of its writes, and carry on from \
+             there at the next poll?"
         );
     }
-    let mut writer = Writer::with_room(4 * MOST_HELD);
-    writer.write_all(&vec![b'a'; 2 * MOST_HELD], 0);
-    writer.finish(0, Writer::flush);
-    require!(
-        writer.line.state().received.len() == 2 * MOST_HELD,
-        "A large slice did not all reach the line. Does a write count more bytes than it takes?"
-    );
 }
 
 #[check(stage = 3, points = 1)]
@@ -222,7 +240,7 @@ fn a_frame_may_be_split_at_any_byte() {
 }
 
 fn decode_alone(wire: &[u8]) -> Result<Option<String>, ErrorKind> {
-    note(format!("{} arrives", shown(wire)));
+    note(format!("`{}` arrives", shown(wire)));
     decode(&mut Netstrings::new(12), &mut BytesMut::from(wire))
 }
 

@@ -249,16 +249,20 @@ async fn a_later_attempt_waits_for_readiness() {
         "The second attempt had to wait and then succeeded, and that was not the response."
     );
 
-    for (attempts, expected) in [(3, Fault::Dead), (1, Fault::OfCall(1))] {
+    for (attempts, request, expected) in [
+        (3, Request::Look, Fault::Dead),
+        (1, Request::Look, Fault::OfCall(1)),
+        (3, Request::Pay, Fault::OfCall(1)),
+    ] {
         let backend = Backend::with(&[Fails(5)]);
-        let response = send(&mut retry(&backend, attempts), Request::Look).await;
+        let response = send(&mut retry(&backend, attempts), request).await;
         backend.die();
         require_eq!(
             Outcome::from(response.await),
             Outcome::Failed(expected),
-            "The service inside died during an attempt. With attempts left, the response should be \
-             the error of `ready`, and with none, that of the attempt. Is the result of `ready` \
-             dropped? Is it awaited after the last attempt too?"
+            "The service inside died during an attempt. The response should be the error of \
+             `ready` if another attempt was due, and otherwise that of the attempt. Is the result \
+             of `ready` dropped? Is it awaited even with no attempt or no spare left?"
         );
     }
 }

@@ -1,8 +1,8 @@
 //@ stage: 3
 //@ points: 2
 //@ diagnosis: `edit` refuses an async closure that uses the page after an `.await`. Is its future
-//@ diagnosis: still a type parameter, or a box? One type cannot borrow from whichever page it is
-//@ diagnosis: lent: use an `AsyncFn…` bound. Or does the bound ask for more than one call, or for
+//@ diagnosis: still a type parameter, or a box? An `AsyncFn…` bound lets it borrow the page,
+//@ diagnosis: and asks no box of the caller. Or does the bound ask for more than one call, or for
 //@ diagnosis: `'static`? This closure gives `signature` away, and borrows `footer`.
 #![allow(unexpected_cfgs)]
 

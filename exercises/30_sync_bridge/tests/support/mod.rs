@@ -8,7 +8,7 @@ use futures::future::BoxFuture;
 use probe::{Gate, fail, if_stuck, note, require, require_eq};
 use probe_tokio::ms;
 use sync_bridge::{BlockingClient, Connection};
-use tokio::runtime::Handle;
+use tokio::runtime::{Handle, Id};
 use tokio::time::sleep;
 
 pub type Client = BlockingClient<Line>;
@@ -46,7 +46,8 @@ impl Server {
             require_a_runtime();
             server.spawn_a_task();
             sleep(ms(1)).await;
-            Ok(Line { _alive: OpensOnDrop(server.line_dropped.clone()), server })
+            let _alive = OpensOnDrop(server.line_dropped.clone());
+            Ok(Line { server, runtime: Handle::current().id(), _alive })
         })
     }
 
@@ -68,12 +69,18 @@ impl Server {
 
 pub struct Line {
     server: Server,
+    runtime: Id,
     _alive: OpensOnDrop,
 }
 
 impl Connection for Line {
     async fn request(&self, line: String) -> io::Result<String> {
         require_a_runtime();
+        require!(
+            Handle::current().id() == self.runtime,
+            "A request ran on another runtime than the one that made its connection. Does each \
+             call build its own, or use its caller's? Keep the one from `connect`."
+        );
         match line.as_str() {
             "slow" => sleep(ms(1)).await,
             "fail" => return Err(io::ErrorKind::ConnectionReset.into()),
@@ -166,8 +173,9 @@ pub fn explained<T>(call: impl FnOnce() -> T) -> T {
         require!(
             !text.contains("Cannot drop a runtime"),
             "Tokio panicked: \"Cannot drop a runtime in a context where blocking is not allowed\". \
-             Does a `Runtime` get a plain drop, as a field or at a `?` in `connect`? Give it an \
-             owner whose `Drop` calls `shutdown_background`, as soon as it is built."
+             Does a `Runtime` get a plain drop, as a field or at a `?` in `connect`, or a \
+             `shutdown_timeout`? Give it an owner whose `Drop` calls `shutdown_background`, as \
+             soon as it is built."
         );
         require!(
             !text.contains("there is no reactor running"),

@@ -24,6 +24,7 @@ pub struct State {
     /// Keeps a flush or a shutdown pending.
     pub is_busy: bool,
     pub fault: Option<Fault>,
+    pub most_per_write: Option<usize>,
     room: usize,
     waker: Option<Waker>,
     fruitless_writes: usize,
@@ -46,6 +47,9 @@ impl Sink {
     }
 
     pub fn make_room(&self, room: usize) {
+        if room == 0 {
+            return;
+        }
         note(format!("the line has room for {room} more"));
         self.state().room += room;
         let waker = self.state().waker.take();
@@ -80,7 +84,7 @@ impl AsyncWrite for Sink {
             }
             _ => {}
         }
-        let count = bytes.len().min(state.room);
+        let count = bytes.len().min(state.room).min(state.most_per_write.unwrap_or(usize::MAX));
         state.received.extend_from_slice(&bytes[..count]);
         state.room -= count;
         state.fruitless_writes = 0;

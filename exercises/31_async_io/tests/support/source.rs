@@ -26,7 +26,7 @@ struct State {
 
 impl Source {
     pub fn send(&self, bytes: &[u8]) {
-        note(format!("{} arrives", shown(&bytes[..bytes.len().min(20)])));
+        note(format!("`{}` arrives", shown(&bytes[..bytes.len().min(20)])));
         self.change(|state| state.chunks.push_back(bytes.to_vec()));
     }
 

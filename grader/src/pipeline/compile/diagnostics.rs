@@ -47,6 +47,12 @@ struct Span {
     expansion: Option<Box<Expansion>>,
 }
 
+/// Where a span itself ends. Those inside it, such as a desugaring's definition, may be empty.
+#[derive(Deserialize)]
+struct Extent {
+    byte_end: usize,
+}
+
 #[derive(Deserialize)]
 struct Expansion {
     span: Span,
@@ -158,7 +164,10 @@ impl Diagnostic {
 
     fn has_place(&self) -> bool {
         // What rustc says of a crate that no line names, such as `std`, has an empty span.
-        self.spans.iter().any(|span| !span.get().contains(r#""byte_start":0,"byte_end":0,"#))
+        let is_empty = |span: &RawValue| {
+            matches!(serde_json::from_str(span.get()), Ok(Extent { byte_end: 0 }))
+        };
+        self.spans.iter().any(|span| !is_empty(span))
     }
 
     fn is_about_a_file(&self) -> bool {
@@ -214,6 +223,9 @@ mod tests {
         );
         let nowhere = span.replace("{", r#"{"byte_start":0,"byte_end":0,"#);
         assert!(!error("cannot resolve a prelude import", "", &nowhere).blame_the_code());
+        let expansion = format!(r#"{{"byte_end":9,"expansion":{{"def_site_span":{nowhere}}},"#);
+        let desugared = span.replace("{", &expansion);
+        assert!(error("future cannot be sent", "", &desugared).blame_the_code());
         assert!(!error("failed to write", "", "").blame_the_code());
         assert!(!Diagnostics::parse("Segmentation fault\n").blame_the_code());
         assert!(error("linking with `cc` failed", "", "").blame_the_linker());

@@ -48,18 +48,26 @@ pub enum Command {
     Reset(commands::learn::ResetArgs),
     /// Take a newer copy of the course, and keep your answers
     Update(commands::learn::UpdateArgs),
+    /// Put your answers in one zip, to hand in
+    Pack(commands::pack::Args),
     /// Write the students' repository
     Handout(commands::distribute::HandoutArgs),
+    /// Fetch each student's repository, as it was at their deadline. Exits 1 if some could not be
+    Collect(commands::collect::Args),
     /// Grade a whole class, confined
-    Class(commands::class::ClassArgs),
+    Class(Box<commands::class::ClassArgs>),
     /// Join the shards of a class
     Merge(commands::class::MergeArgs),
+    /// Total the results of several assignments for each student
+    Term(commands::class::TermArgs),
     /// Write the autograder zip for Gradescope
     Gradescope(commands::distribute::GradescopeArgs),
     /// Write the autograder bundle for Classroom 50, with visible checks only
     Classroom50(commands::distribute::Classroom50Args),
     /// Build the exercises' dependencies now, so that grading needs no network
     Prepare,
+    /// Start an exercise of your own, from one that passes `verify`
+    New(commands::new::Args),
     /// Test the course itself: starters, references, alternatives, mistakes and lessons
     Verify(commands::verify::Args),
     /// Grade every mutant of the references, to find gaps in the checks
@@ -96,6 +104,9 @@ impl Cli {
             Command::Solution(args) => args.run(context),
             Command::Reset(args) => args.run(context),
             Command::Update(args) => args.run(context),
+            Command::Pack(args) => args.run(context),
+            Command::Collect(args) => args.run(context),
+            Command::Term(args) => args.run(context),
             Command::Handout(args) => args.run(context),
             Command::Class(args) => args.run(context),
             Command::Merge(args) => args.run(context),
@@ -103,6 +114,7 @@ impl Cli {
             Command::Classroom50(args) => args.run(context),
             Command::List => commands::learn::list(context),
             Command::Prepare => commands::distribute::prepare(context),
+            Command::New(args) => args.run(context),
             Command::Verify(args) => args.run(context),
             Command::Mutants(args) => args.run(context),
         };

@@ -28,6 +28,11 @@ impl Sources {
         Ok(sources)
     }
 
+    /// Like [`Self::read`], and with no files if there is no such folder.
+    pub fn read_if_any(folder: &Path) -> Result<Self> {
+        if is_folder(folder)? { Self::read(folder) } else { Ok(Self::default()) }
+    }
+
     /// An answer of one file.
     pub fn of_lib(text: String) -> Self {
         Self([("lib.rs".to_owned(), text)].into())
@@ -148,19 +153,11 @@ pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
 
 /// Writes a file so that a reader, or a crash, finds either all or none of it.
 pub fn write_atomically(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
-    stream_atomically(path, |file| Ok(file.write_all(contents.as_ref())?))
-}
-
-/// Like [`write_atomically`], for contents that are made piece by piece.
-pub fn stream_atomically(
-    path: &Path,
-    fill: impl FnOnce(&mut fs::File) -> Result<()>,
-) -> Result<()> {
     // Opened as any other file is, so that it does not end up private.
     let mut file = tempfile::Builder::new().make_in(create_parent(path)?, |path| {
         fs::OpenOptions::new().write(true).create_new(true).open(path)
     })?;
-    fill(file.as_file_mut())?;
+    file.as_file_mut().write_all(contents.as_ref())?;
     file.persist(path).map_err(|error| Error::file(path, error))?;
     Ok(())
 }

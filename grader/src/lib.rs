@@ -8,9 +8,11 @@
 
 #![deny(unsafe_code)]
 
+mod assignment;
 mod class;
 mod cli;
 mod commands;
+pub mod copies;
 mod course;
 mod digest;
 mod distribute;
@@ -28,8 +30,10 @@ mod race;
 mod report;
 #[allow(unsafe_code)]
 mod sandbox;
+mod scaffold;
 mod stand;
 mod submission;
+mod tokens;
 mod trace;
 mod verdict;
 mod verify;
@@ -40,3 +44,4 @@ pub use cli::{Cli, Command};
 pub use commands::Globals;
 pub use course::{Course, Exercise, Layout, LocalPackage, Part, Place, Route, Side};
 pub use error::Error;
+pub use files::Sources;

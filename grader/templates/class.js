@@ -1,5 +1,5 @@
 const table = document.getElementById("students");
-const headings = [...table.tHead.rows[0].cells];
+const headings = [...table.tHead.querySelectorAll("th")];
 
 headings.forEach((heading, column) => {
   heading.addEventListener("click", () => {
@@ -17,7 +17,32 @@ headings.forEach((heading, column) => {
   });
 });
 
-// A link to a student opens their failures.
-const openTarget = () => document.querySelector("details:target")?.setAttribute("open", "");
+// Every word of the search must occur, in any order, case and accents.
+const plain = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
+const search = document.getElementById("search");
+const searchable = [...document.querySelectorAll("[data-search]")];
+const filter = () => {
+  const words = plain(search.value).split(/[\s,]+/).filter(Boolean);
+  for (const element of searchable) {
+    const keys = plain(element.dataset.search);
+    element.hidden = !words.every((word) => keys.includes(word));
+  }
+  const rows = [...table.tBodies[0].rows];
+  const shown = rows.filter((row) => !row.hidden).length;
+  document.getElementById("found").value = words.length ? `${shown} of ${rows.length}` : "";
+};
+search.addEventListener("input", filter);
+
+// A link to a student opens their work, even if the search had hidden it.
+const openTarget = () => {
+  const target = document.getElementById(decodeURIComponent(location.hash.slice(1)));
+  if (target?.localName !== "details") return;
+  if (target.hidden) {
+    search.value = "";
+    filter();
+  }
+  target.open = true;
+  target.scrollIntoView();
+};
 addEventListener("hashchange", openTarget);
 openTarget();

@@ -9,26 +9,31 @@ use std::path::{Path, PathBuf};
 use fs_err as fs;
 
 use super::bulk::{self, Unpacked};
-use super::folder::resolve;
-use super::names::{self, Sender};
+use super::collect::Collection;
+use super::folder::{KEPT, resolve};
+use super::names::{self, Platform, Sender};
 use super::roster::Roster;
 use super::student::{SentAs, Student};
 use crate::course::Side;
 use crate::error::{Error, Result};
 use crate::files::{self, canonical};
-use crate::submission;
+use crate::submission::{self, Packing};
 
 pub struct Batch {
     uploads: Vec<Upload>,
     unpacked: Option<Unpacked>,
+    /// Empty unless `collect` wrote the folder.
+    collection: Collection,
 }
 
 /// What one student sent.
 #[derive(Default)]
 pub struct Delivery {
-    pub uploads: Vec<PathBuf>,
-    /// What was wrong with them in a bulk download.
+    pub uploads: Vec<submission::Upload>,
+    /// What went wrong in unpacking or fetching them.
     pub problems: Vec<String>,
+    /// Where else there may be work, such as on another branch.
+    pub unused: Vec<String>,
 }
 
 struct Upload {
@@ -49,6 +54,13 @@ impl Batch {
         let unpacked = is_bulk.then(|| bulk::unpack(&submissions)).transpose()?;
         let folder = unpacked.as_ref().map_or(submissions.clone(), Unpacked::files);
         let mut uploads = uploads_in(&folder, &out)?;
+        if let Some(collection) = Collection::read(&folder)? {
+            uploads.retain(|upload| {
+                ![Collection::FILE, KEPT].contains(&upload.name.as_str())
+                    && !collection.repositories.contains_key(&upload.name)
+            });
+            return Self { uploads, unpacked, collection }.apart_from(&out);
+        }
         if is_one_submission(&uploads) {
             let problem = "this is one submission: use `grade --submission`";
             return Err(Error::file(submissions, problem));
@@ -65,10 +77,24 @@ impl Batch {
         if uploads.is_empty() {
             return Err(Error::file(submissions, "there are no submissions here"));
         }
-        if uploads.iter().any(|upload| out.starts_with(&upload.path)) {
+        Self { uploads, unpacked, collection: Collection::default() }.apart_from(&out)
+    }
+
+    fn apart_from(self, out: &Path) -> Result<Self> {
+        let deliveries = self.collection.deliveries();
+        let collected = deliveries.iter().flat_map(|(_, delivery)| &delivery.uploads);
+        let mut paths = collected
+            .map(|upload| &upload.path)
+            .chain(self.uploads.iter().map(|upload| &upload.path));
+        if paths.any(|path| out.starts_with(path)) {
             return Err(Error::file(out, "`--out` may not be inside a student's submission"));
         }
-        Ok(Self { uploads, unpacked })
+        Ok(self)
+    }
+
+    /// The assignment whose deadline chose the commits, if `collect` was given one.
+    pub fn collected_for(&self) -> Option<&str> {
+        self.collection.assignment.as_deref()
     }
 
     /// Who sent something, and what.
@@ -76,11 +102,12 @@ impl Batch {
         let mut deliveries = group(&self.uploads, roster);
         for (path, problem) in self.unpacked.iter().flat_map(|bulk| &bulk.problems) {
             for (_, delivery) in &mut deliveries {
-                if delivery.uploads.iter().any(|upload| path.starts_with(upload)) {
+                if delivery.uploads.iter().any(|upload| path.starts_with(&upload.path)) {
                     delivery.problems.push(problem.clone());
                 }
             }
         }
+        deliveries.extend(self.collection.deliveries());
         deliveries
     }
 }
@@ -90,7 +117,8 @@ fn uploads_in(folder: &Path, out: &Path) -> Result<Vec<Upload>> {
     for entry in fs::read_dir(folder)? {
         let entry = entry?;
         let name = entry.file_name().to_string_lossy().into_owned();
-        let litter = ["__MACOSX", "Thumbs.db", "desktop.ini"].contains(&name.as_str());
+        let litter = ["__MACOSX", "Thumbs.db", "desktop.ini", "README", "README.md", "README.txt"];
+        let litter = litter.iter().any(|litter| litter.eq_ignore_ascii_case(&name));
         if !litter && !name.starts_with('.') && entry.path() != out {
             let is_folder = entry.file_type()?.is_dir();
             uploads.push(Upload { path: entry.path(), name, is_folder });
@@ -127,18 +155,20 @@ fn is_a_students(Upload { path, name, .. }: &Upload, among: usize) -> Result<boo
         return Ok(true);
     }
     let is_a_clone = || files::is_folder(&path.join(Side::Visible.top_folder()));
-    Ok(among > 1 && (submission::is_zip(path) || is_a_clone()?))
+    Ok(among > 1 && (Packing::of(name).is_some() || is_a_clone()?))
 }
 
 fn group(uploads: &[Upload], roster: Option<&Roster>) -> Vec<(Student, Delivery)> {
     let mut senders: Vec<_> = uploads.iter().map(|upload| sender_of(upload, roster)).collect();
     // `ada_2026_10_work.zip` and `bob_2026_10_work.zip` only look like Canvas's.
     let mut names_by_id: HashMap<String, HashSet<String>> = HashMap::new();
-    for sender in senders.iter().flatten().filter(|sender| !sender.id.is_empty()) {
+    let has_a_canvas_id =
+        |sender: &Sender| sender.platform == Platform::Canvas && !sender.id.is_empty();
+    for sender in senders.iter().flatten().filter(|sender| has_a_canvas_id(sender)) {
         names_by_id.entry(sender.id.clone()).or_default().insert(sender.name.clone());
     }
     for sender in &mut senders {
-        sender.take_if(|sender| names_by_id.get(&sender.id).is_some_and(|names| names.len() > 1));
+        sender.take_if(|sender| has_a_canvas_id(sender) && names_by_id[&sender.id].len() > 1);
     }
 
     let mut deliveries = Vec::new();
@@ -164,7 +194,7 @@ fn sender_of(upload: &Upload, roster: Option<&Roster>) -> Option<Sender> {
     readings.sort_by_key(|reading| {
         let person = roster.and_then(|roster| roster.people.iter().find(|p| p.id == reading.id));
         (
-            !person.is_some_and(|person| names::same_letters(&person.name, &reading.name)),
+            !person.is_some_and(|person| names::may_be_one(&person.name, &reading.name)),
             person.is_none(),
         )
     });
@@ -172,31 +202,26 @@ fn sender_of(upload: &Upload, roster: Option<&Roster>) -> Option<Sender> {
 }
 
 fn by_its_own_name(upload: &Upload) -> (Student, Delivery) {
-    let is_zip = submission::is_zip(&upload.path) && !upload.is_folder;
-    let name = match upload.name.rsplit_once('.') {
-        Some((stem, _)) if is_zip => stem,
-        _ => &upload.name,
-    };
+    let name = if upload.is_folder { &upload.name } else { submission::stem(&upload.name) };
     let sent_as =
         SentAs { name: name.to_owned(), upload: Some(upload.name.clone()), ..SentAs::default() };
-    let delivery = Delivery { uploads: vec![upload.path.clone()], problems: Vec::new() };
-    (Student { sent_as: Some(sent_as), ..Student::default() }, delivery)
+    let uploads = vec![submission::Upload::at(&upload.path)];
+    (
+        Student { sent_as: Some(sent_as), ..Student::default() },
+        Delivery { uploads, ..Delivery::default() },
+    )
 }
 
-/// Of a file that was uploaded again, the later one counts.
+/// A download holds one attempt, so every file of it counts.
 fn from_platform(mut uploads: Vec<(Sender, &Upload)>) -> (Student, Delivery) {
     uploads.sort_by_key(|(sender, _)| std::cmp::Reverse(sender.sequence));
-    let (Sender { name, id, .. }, latest) = uploads[0].clone();
-    let mut sent_as = SentAs { name, id, upload: Some(latest.name.clone()), ..SentAs::default() };
+    let (Sender { platform, name, id, .. }, latest) = uploads[0].clone();
+    let (platform, upload) = (Some(platform), Some(latest.name.clone()));
+    let sent_as = SentAs { name, id, upload, platform, ..SentAs::default() };
     let (mut delivery, mut late) = (Delivery::default(), false);
-    let mut seen = HashSet::new();
     for (sender, upload) in uploads {
-        if seen.insert(names::before_repeats(&sender.file)) || sender.sequence == 0 {
-            late |= sender.late;
-            delivery.uploads.push(upload.path.clone());
-        } else {
-            sent_as.notes.push(format!("A later upload replaces `{}`.", sender.file));
-        }
+        late |= sender.late;
+        delivery.uploads.push(submission::Upload { path: upload.path.clone(), name: sender.file });
     }
     (Student { late, sent_as: Some(sent_as), ..Student::default() }, delivery)
 }

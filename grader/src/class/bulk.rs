@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 use crate::error::{Error, Result};
-use crate::submission::{self, Entry, MOST_FILE_BYTES, MOST_ZIP_BYTES, fault};
+use crate::submission::{self, Entry, MOST_ARCHIVE_BYTES, MOST_FILE_BYTES, Packing, fault};
 use crate::{files, sandbox};
 
 /// How the name of each run's temporary folder starts.
@@ -75,12 +75,13 @@ fn remove(folder: &Path) -> Result<()> {
     files::remove(folder)
 }
 
-/// Only zips and Rust files are inflated. Any other file is left empty: its
+/// Only archives and Rust files are inflated. Any other file is left empty: its
 /// name still says who sent something.
 pub fn unpack(zip: &Path) -> Result<Unpacked> {
     let mut bulk = Unpacked::empty()?;
     let folder = bulk.files();
-    let read = submission::read_zip(zip, &mut |mut entry| {
+    let packing = Packing::of(&zip.to_string_lossy()).unwrap_or(Packing::Zip);
+    let read = submission::read_archive(zip, packing, &mut |mut entry| {
         let name = entry.path.join("/");
         let safe = entry.path.iter().take_while(|part| **part != ".." && !part.contains(':'));
         let mut path = folder.join(PathBuf::from_iter(safe.clone()));
@@ -104,23 +105,26 @@ pub fn unpack(zip: &Path) -> Result<Unpacked> {
         }
         Ok(())
     })?;
-    read.map_err(|error| Error::file(zip, format!("this cannot be read as a zip: {error}")))?;
+    read.map_err(|error| Error::file(zip, format!("this cannot be read as an archive: {error}")))?;
     Ok(bulk)
 }
 
-fn inflate(entry: &mut Entry<'_, '_>, path: &Path) -> io::Result<()> {
+fn inflate(entry: &mut Entry<'_>, path: &Path) -> io::Result<()> {
     create_folder(path.parent().unwrap_or(path))?;
     if entry.is_link {
         return Err(io::ErrorKind::Unsupported.into());
     }
-    let is_rust = submission::is_rust(&path.to_string_lossy());
-    // One byte past a limit is enough for the answer to be refused.
-    let most = match (submission::is_zip(path), is_rust) {
-        (true, _) => MOST_ZIP_BYTES + 1,
-        (_, true) => MOST_FILE_BYTES + 1,
-        _ => 0,
-    };
+    let most = bytes_worth_unpacking(&path.to_string_lossy());
     entry.copy_to(&mut fs::File::create_new(path)?, most).map(drop)
+}
+
+/// One byte past a limit is enough for the answer to be refused.
+pub fn bytes_worth_unpacking(name: &str) -> u64 {
+    match Packing::of(name) {
+        Some(_) => MOST_ARCHIVE_BYTES + 1,
+        None if submission::holds_rust(name) => MOST_FILE_BYTES + 1,
+        None => 0,
+    }
 }
 
 /// `create_dir_all` alone says `AlreadyExists` when it fails to look at a folder, and that would

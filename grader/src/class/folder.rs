@@ -16,7 +16,8 @@ use crate::files;
 const LOCK: &str = ".lock";
 /// Each file is written here first, so that no kill leaves half of one in its place.
 const DRAFT: &str = ".wakelab-draft";
-const KEPT: &str = "kept";
+const IGNORE: &str = ".gitignore";
+pub const KEPT: &str = "kept";
 
 pub struct Folder {
     root: PathBuf,
@@ -61,7 +62,20 @@ impl Folder {
     }
 
     pub fn write(&mut self, path: &str, contents: impl AsRef<[u8]>) -> Result<()> {
-        self.stream(path, |file| Ok(file.write_all(contents.as_ref())?))
+        let contents = contents.as_ref();
+        if self.ledger.look_at(path)? == Found::Ours(ledger::checksum(contents)?) {
+            return Ok(());
+        }
+        self.stream(path, |file| Ok(file.write_all(contents)?))
+    }
+
+    /// Students' names, work and marks are not to be committed by chance.
+    pub fn keep_out_of_git(&mut self) -> Result<()> {
+        if exists(&self.root.join(IGNORE))? { Ok(()) } else { self.write(IGNORE, "*\n") }
+    }
+
+    pub fn ledger(&self) -> &Ledger {
+        &self.ledger
     }
 
     /// Like [`Self::write`], for contents that are made piece by piece.
@@ -82,16 +96,26 @@ impl Folder {
         self.put_draft_at(path)
     }
 
-    /// Writes a copy of a file that may be a person's, which it then stays.
-    pub fn write_foreign(&mut self, path: &str, contents: &[u8]) -> Result<()> {
+    /// Writes a copy of a file that may be a person's, which it then stays. If it is an edit,
+    /// `began_from` has the checksums of what the grader wrote.
+    pub fn write_foreign(
+        &mut self,
+        path: &str,
+        contents: &[u8],
+        began_from: &[String],
+    ) -> Result<()> {
         if files::if_present(fs::read(self.root.join(path)))?.as_deref() == Some(contents) {
             return Ok(());
         }
-        if self.ledger.knows(path) {
+        if self.ledger.knows(path) && began_from.is_empty() {
             self.ledger.note_foreign(path)?;
         }
         fs::write(self.root.join(DRAFT), contents)?;
-        self.put_draft_at(path)
+        self.put_draft_at(path)?;
+        if !began_from.is_empty() {
+            self.ledger.forget(path);
+        }
+        began_from.iter().try_for_each(|checksum| self.ledger.note(path, checksum.clone()))
     }
 
     /// Says that the grader wrote `contents` at `path`, if the ledger knows nothing of that path.

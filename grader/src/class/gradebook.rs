@@ -3,39 +3,45 @@
 use std::io;
 
 use super::run::Run;
-use super::summary::Summary;
+use super::sheet::{self, number, text};
+use super::summary::{Row, Summary};
+use crate::assignment::written;
 use crate::error::Result;
-use crate::format::text::one_line;
+
+/// How each mark came about. Only a run with an assignment or adjustments has more to it than the checks.
+const ACCOUNT: [&str; 7] =
+    ["earned", "adjustment", "penalty", "partner", "submitted", "commit", "comment"];
 
 pub fn write(out: impl io::Write, run: &Run, summary: &Summary) -> Result<()> {
-    let mut csv = csv::Writer::from_writer(out);
-    let exercises = run.exercises.iter().map(String::as_str);
-    let headings = ["student", "score", "max_score"].into_iter().chain(exercises);
-    csv.write_record(headings.chain(["id", "late", "attention"])).map_err(io::Error::from)?;
+    let has_commits = summary.rows.iter().any(|row| row.student.commit().is_some());
+    let has_accounts = run.assignment.is_some() || run.adjustments.is_some() || has_commits;
+    let mut headings = vec!["student", "score", "max_score"];
+    headings.extend(run.exercises.iter().map(String::as_str).chain(["id", "late"]));
+    headings.extend(ACCOUNT.into_iter().filter(|_| has_accounts).chain(["attention"]));
 
-    let number = |number: Option<u32>| number.map(|number| number.to_string()).unwrap_or_default();
-    for row in &summary.rows {
-        let student = &row.student;
-        let points = row.score().map(|score| score.points);
-        let out_of = row.score().map(|score| score.out_of).or(summary.max_score);
-        let mut cells = vec![text(&student.name), number(points), number(out_of)];
-        for index in 0..run.exercises.len() {
-            cells.push(number(row.score_for(index).map(|score| score.points)));
-        }
-        let late = if student.late { "late" } else { "" };
-        cells.extend([&student.id, late, &row.attention.join(" ")].map(text));
-        csv.write_record(cells).map_err(io::Error::from)?;
-    }
-    Ok(csv.flush()?)
+    let cells = |row: &Row| {
+        let out_of = row.score().map(|_| row.mark.out_of).or(summary.max_score);
+        let mut cells = vec![text(&row.student.name), number(row.score()), number(out_of)];
+        cells.extend((0..run.exercises.len()).map(|index| number(row.score_for(index))));
+        let is_late = row.mark.lateness.is_late() || row.sender().late;
+        cells.extend([row.student.id.as_str(), if is_late { "late" } else { "" }].map(text));
+        cells.extend(account(row).into_iter().filter(|_| has_accounts));
+        cells.push(text(&row.attention.join(" ")));
+        cells
+    };
+    let headings = headings.into_iter().map(text).collect();
+    sheet::write(out, [headings].into_iter().chain(summary.students().map(cells)))
 }
 
-/// A cell that no spreadsheet will run as a formula.
-fn text(text: &str) -> String {
-    let starts_formula = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
-    let guard = if text.trim_start().starts_with(starts_formula) { "'" } else { "" };
-    // Where `;` separates cells, a formula could start after one too.
-    let text = starts_formula.iter().fold(one_line(text), |text, start| {
-        text.replace(&format!(";{start}"), &format!(";'{start}"))
-    });
-    format!("{guard}{text}")
+fn account(row: &Row) -> [String; ACCOUNT.len()] {
+    let of_a_score = |points| number(row.score().and(Some(points)));
+    [
+        of_a_score(row.mark.earned),
+        of_a_score(row.mark.adjustment),
+        of_a_score(row.mark.penalty),
+        text(row.partner.as_ref().map_or("", |partner| &partner.name)),
+        row.mark.lateness.sent.map(written).unwrap_or_default(),
+        text(row.sender().commit().map_or("", |commit| &commit.hash)),
+        text(&row.comments.join(" ")),
+    ]
 }

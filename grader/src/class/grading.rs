@@ -4,23 +4,27 @@ use std::path::PathBuf;
 use std::sync::Mutex;
 
 use super::batch::{Batch, Delivery};
+use super::identity;
 use super::members::Origin;
 use super::output::{Finished, Output};
+use super::pairs::KnownCode;
 use super::record::Record;
 use super::run::Run;
 use super::student::Student;
-use super::{copies, identity};
-use crate::course::Exercise;
+use crate::copies::{Finder, Known};
 use crate::digest::digest;
 use crate::error::{Error, Result};
+use crate::files;
 use crate::format::schema::{Report, Status};
 use crate::format::wording;
 use crate::parallel::{self, Cancel};
 use crate::pipeline::{Grader, Owner, Reuse};
-use crate::submission::Submission;
+use crate::submission::{Answer, Catalogue, Submission};
 
 pub struct Grading<'a> {
-    exercises: &'a [Exercise],
+    catalogue: &'a Catalogue<'a>,
+    /// For each exercise, one that knows no public answer but the reference.
+    finders: Vec<Finder>,
     cancel: &'a Cancel,
     run: Run,
     root: PathBuf,
@@ -40,19 +44,26 @@ impl<'a> Grading<'a> {
     /// Adds the batch to the class, and finds who has to be graded.
     pub fn begin(
         batch: &'a Batch,
-        exercises: &'a [Exercise],
+        catalogue: &'a Catalogue<'a>,
+        known: &KnownCode,
         mut output: Output,
         cancel: &'a Cancel,
     ) -> Result<Self> {
         let mut deliveries = batch.deliveries(output.run.roster.as_ref());
         let senders = deliveries.iter_mut().map(|(student, _)| student);
-        identity::find_prefixes(senders, output.earlier_students());
+        identity::find_prefixes(senders, output.earlier_students(), output.run.roster.as_ref());
         let members = output.enrol(deliveries)?;
-        output.write_starters(exercises)?;
+        output.write_known(known)?;
+        let finders = catalogue
+            .exercises
+            .iter()
+            .map(|exercise| finder_of_the_reference(&known.0[&exercise.name]))
+            .collect();
 
         let (run, root) = (output.run.clone(), output.root.clone());
         let output = Mutex::new(output);
-        let mut grading = Self { exercises, cancel, run, root, output, waiting: Vec::new() };
+        let mut grading =
+            Self { catalogue, finders, cancel, run, root, output, waiting: Vec::new() };
         for member in members {
             let delivery = match member.origin {
                 Origin::ThisBatch(delivery) => delivery,
@@ -110,25 +121,32 @@ impl<'a> Grading<'a> {
             return Ok(Review::Due);
         }
         let is_current = record.inputs == work.inputs && !record.is_doubtful();
-        let is_whole = is_current && !student.files_in(&self.root)?.contains(&false);
+        let is_whole = is_current && files::exists(&self.root.join(student.answers_path()))?;
         Ok(if is_whole { Review::UpToDate } else { Review::Due })
     }
 
     fn read(&self, student: &Student, delivery: &Delivery) -> Result<Work<'a>> {
-        let mut submission = Submission::take(&delivery.uploads, self.exercises)?;
+        let mut submission = Submission::take(&delivery.uploads, self.catalogue)?;
         submission.problems.extend_from_slice(&delivery.problems);
+        submission.unused.extend_from_slice(&delivery.unused);
+        if delivery.uploads.is_empty() && !delivery.problems.is_empty() {
+            // Nothing arrived, which does not say that there is nothing.
+            for (_, taken) in &mut submission.answers {
+                taken.answer = Answer::Refused(submission.problems.join(" "));
+            }
+        }
         let taken: Vec<_> = submission.answers.iter().map(|(_, taken)| taken).collect();
-        let work = digest((taken, &submission.problems));
+        let work = digest((taken, &submission.problems, &submission.unused));
         let inputs = digest((&student.name, &work, &self.run.produced_by, &self.run.references));
         Ok(Work { submission, digest: work, inputs })
     }
 
-    /// Writes the student's record, feedback and answers.
+    /// Writes the student's record and answers.
     fn grade(&self, student: &Student, delivery: &Delivery, grader: &Grader) -> Result<()> {
         let Work { submission, digest, inputs } = self.read(student, delivery)?;
         let (mut reports, mut copies_of_reference, mut files) =
             (Vec::new(), Vec::new(), Vec::new());
-        for (exercise, taken) in &submission.answers {
+        for ((exercise, taken), finder) in submission.answers.iter().zip(&self.finders) {
             reports.push(wording::exercise(&grader.grade(
                 exercise,
                 taken,
@@ -137,7 +155,7 @@ impl<'a> Grading<'a> {
             )?));
             if let Some(answer) = taken.work_on(exercise) {
                 files.push((exercise.name.as_str(), answer));
-                if self.run.references.get(&exercise.name) == Some(&copies::fingerprint(answer)) {
+                if !finder.pairs(&[finder.print(answer)], |_, _| false).is_empty() {
                     copies_of_reference.push(exercise.name.clone());
                 }
             }
@@ -147,11 +165,18 @@ impl<'a> Grading<'a> {
             inputs,
             work: Some(digest),
             problems: submission.problems,
+            unused: submission.unused,
             copies_of_reference,
             report: Report::new(self.run.produced_by.clone(), reports),
         };
         self.output.lock().unwrap().store(student, &record, &files)
     }
+}
+
+fn finder_of_the_reference(known: &Known) -> Finder {
+    let mut known = known.clone();
+    known.public.retain(|(name, _)| name == Known::REFERENCE);
+    Finder::new(&known)
 }
 
 impl Work<'_> {

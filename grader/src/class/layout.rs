@@ -1,10 +1,13 @@
 //! Finding the people and their grade cells in each platform's sheet.
 
-use super::person::{GradeCell, Person, number};
-use super::sheet::{Row, Sheet};
+use std::ops::Range;
 
-/// A title may stand above the headings, but no more than this.
-const MOST_TITLE_ROWS: usize = 10;
+use serde::{Deserialize, Serialize};
+
+use super::names::folded;
+use super::person::{GradeCell, Participant, Person};
+use super::points::Points;
+use super::sheet::{Cell, MOST_TITLE_ROWS, Row, Sheet};
 
 const NAMES: &[&str] = &["Student", "Full name", "Name", "Student name"];
 /// Columns that hold something a folder or a zip may be named after.
@@ -14,7 +17,14 @@ const ALIASES: &[&str] = &[
     "Email", "Email address",
 ];
 
-#[derive(clap::Args)]
+/// The columns by which Canvas knows a student.
+#[rustfmt::skip]
+const CANVAS_IDENTITY: &[&str] = &[
+    "Student", "LastName", "FirstName", "ID", "SIS User ID", "SIS Login ID", "Integration ID",
+    "Root Account", "Section",
+];
+
+#[derive(clap::Args, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Columns {
     /// The roster's column to fill, where it has several or is not in English
     #[arg(long, value_name = "HEADING", requires = "roster")]
@@ -22,6 +32,9 @@ pub struct Columns {
     /// The column of identifiers in a Moodle worksheet that is not in English
     #[arg(long, value_name = "HEADING", requires = "grade_column")]
     id_column: Option<String>,
+    /// The column of feedback comments in such a worksheet
+    #[arg(long, value_name = "HEADING", requires = "id_column")]
+    comment_column: Option<String>,
 }
 
 /// Which platform's sheet this is, with the column of its ids.
@@ -39,7 +52,14 @@ struct Table<'a> {
     rows: &'a [Row],
 }
 
-pub fn people(text: &str, columns: &Columns) -> Result<Vec<Person>, String> {
+/// Whether the grades' cells are wanted, or only who is there.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Wanted {
+    Grades,
+    Names,
+}
+
+pub fn people(text: &str, columns: &Columns, wanted: Wanted) -> Result<Vec<Person>, String> {
     let sheets = Sheet::readings(text);
     let Some(table) = sheets.iter().find_map(|sheet| Table::find(sheet, columns)) else {
         return Err(match &columns.id_column {
@@ -49,10 +69,45 @@ pub fn people(text: &str, columns: &Columns) -> Result<Vec<Person>, String> {
                 .into(),
         });
     };
-    let grade_column = table.grade_column(columns.grade_column.as_deref())?;
+    let grade_column = match wanted {
+        Wanted::Grades => table.grade_column(columns.grade_column.as_deref())?,
+        Wanted::Names => None,
+    };
+    let comments = columns.comment_column.as_deref();
+    let comment_column = table.headings.column(&[comments.unwrap_or("Feedback comments")]);
+    if let (Some(name), None) = (comments, comment_column) {
+        return Err(format!("no column is headed `{name}`"));
+    }
     let rows = table.rows.iter().filter(|row| table.is_a_person(row));
-    let people = rows.map(|row| table.person(row, grade_column)).collect::<Result<Vec<_>, _>>()?;
+    let people = rows.map(|row| table.person(row, grade_column, comment_column));
+    let people = people.collect::<Result<Vec<_>, _>>()?;
     if people.is_empty() { Err("the roster lists nobody".into()) } else { Ok(people) }
+}
+
+/// In Canvas's sheet, the cells of every column but the students' own and the one that has the
+/// `grade`, each with a delimiter. Nothing for any other sheet.
+pub fn other_cells_of_canvas(text: &str, grade: &GradeCell) -> Option<Vec<Range<usize>>> {
+    let sheets = Sheet::readings(text);
+    let table = sheets.iter().find_map(|sheet| Table::find(sheet, &Columns::default()))?;
+    let Layout::Canvas { .. } = table.layout else { return None };
+    let mut kept: Vec<_> =
+        CANVAS_IDENTITY.iter().flat_map(|name| table.headings.columns(name)).collect();
+    let is_the_grade = |cell: &Cell| cell.bytes.end == grade.bytes.end;
+    kept.push(table.rows.iter().find_map(|row| row.cells.iter().position(is_the_grade))?);
+
+    let mut others = Vec::new();
+    for Row { cells, .. } in [table.headings].into_iter().chain(table.rows) {
+        let first_kept = (0..cells.len()).find(|column| kept.contains(column)).unwrap_or(0);
+        for column in (0..cells.len()).filter(|column| !kept.contains(column)) {
+            let own = &cells[column].bytes;
+            if column < first_kept {
+                others.push(own.start..cells[column + 1].bytes.start);
+            } else if column > first_kept {
+                others.push(cells[column - 1].bytes.end..own.end);
+            }
+        }
+    }
+    Some(others)
 }
 
 impl Layout {
@@ -68,7 +123,7 @@ impl Layout {
         if is_canvas && let Some(id) = headings.column(&["ID"]) {
             return Some(Self::Canvas { id });
         }
-        (has(NAMES) || has(ALIASES)).then_some(Self::Plain)
+        (has(NAMES) || has(&["LastName", "Surname"]) || has(ALIASES)).then_some(Self::Plain)
     }
 }
 
@@ -125,20 +180,48 @@ impl<'a> Table<'a> {
     /// Not Canvas's rows of points and of posting policies, nor a row of totals.
     fn is_a_person(&self, row: &Row) -> bool {
         let lacks_its_id = matches!(self.layout, Layout::Moodle { .. }) && self.id(row).is_empty();
-        !is_points_row(row) && !lacks_its_id && !self.name(row).is_empty()
+        !is_points_row(row) && !row.is_a_total() && !lacks_its_id && !self.name(row).is_empty()
     }
 
-    fn person(&self, row: &Row, grade_column: Option<usize>) -> Result<Person, String> {
+    fn person(
+        &self,
+        row: &Row,
+        grade_column: Option<usize>,
+        comment_column: Option<usize>,
+    ) -> Result<Person, String> {
         let (name, id) = (self.name(row), self.id(row));
         let mut aliases: Vec<_> = self.aliases(row).collect();
         aliases.extend(self.aliases(row).filter_map(login_of_email));
         aliases.extend([id, &name]);
         aliases.retain(|alias| !alias.is_empty());
         Ok(Person {
-            aliases: aliases.into_iter().map(str::to_lowercase).collect(),
+            aliases: aliases.into_iter().map(folded).collect(),
+            groups: self.groups(row),
+            participant: self.participant(row, comment_column),
             grade: grade_column.map(|column| self.grade_cell(row, column)).transpose()?,
             id: id.to_owned(),
             name,
+        })
+    }
+
+    fn groups(&self, row: &Row) -> Vec<String> {
+        let mut groups = vec![self.under(&["Group", "Team"], row)];
+        if let (Layout::Moodle { id }, None) = (self.layout, self.headings.column(&["Identifier"]))
+        {
+            // The heading is in another language, so it may be any after the name's.
+            groups.extend(row.cells.iter().skip(id + 2).map(|cell| cell.text.as_str()));
+        }
+        groups.into_iter().filter(|group| !group.is_empty()).map(str::to_owned).collect()
+    }
+
+    fn participant(&self, row: &Row, comment_column: Option<usize>) -> Option<Participant> {
+        let Layout::Moodle { id } = self.layout else { return None };
+        let comment = comment_column.and_then(|column| row.cells.get(column));
+        Some(Participant {
+            called: [id, id + 1].map(|column| row.text(column).to_owned()),
+            status: self.under(&["Status"], row).to_owned(),
+            submitted: self.under(&["Last modified (submission)"], row).to_owned(),
+            comment: comment.map(|cell| cell.bytes.clone()),
         })
     }
 
@@ -155,7 +238,7 @@ impl<'a> Table<'a> {
     }
 
     fn name(&self, row: &Row) -> String {
-        match (self.under(NAMES, row), self.under(&["LastName"], row), self.layout) {
+        match (self.under(NAMES, row), self.under(&["LastName", "Surname"], row), self.layout) {
             ("", "", Layout::Moodle { id }) => {
                 // The name's heading is not in English, or marking is blind.
                 row.text(id).to_owned()
@@ -187,7 +270,7 @@ impl<'a> Table<'a> {
             return Ok("");
         };
         let maximum = row.text(column);
-        match number(maximum) {
+        match Points::read(maximum).filter(|&maximum| maximum > Points::ZERO) {
             Some(_) => Ok(maximum),
             None => Err(format!("line {}: `{maximum}` is not a maximum grade above 0", row.line)),
         }
@@ -212,6 +295,6 @@ fn assignment_title(heading: &str) -> Option<&str> {
     id.parse::<u64>().is_ok().then_some(title)
 }
 
-fn login_of_email(email: &str) -> Option<&str> {
+pub fn login_of_email(email: &str) -> Option<&str> {
     email.split_once('@').map(|(login, _)| login)
 }

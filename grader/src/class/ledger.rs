@@ -102,6 +102,21 @@ impl Ledger {
         Ok((text, edited))
     }
 
+    /// Of what the grader has written at `path`.
+    pub fn checksums(&self, path: &str) -> &[String] {
+        self.checksums.get(path).map_or(&[], Vec::as_slice)
+    }
+
+    /// For a path whose file is now a person's. It lasts once the ledger has been reviewed.
+    pub fn forget(&mut self, path: &str) {
+        self.checksums.remove(path);
+    }
+
+    /// The paths that the grader has written.
+    pub fn paths(&self) -> impl Iterator<Item = &String> {
+        self.checksums.keys()
+    }
+
     pub fn knows(&self, path: &str) -> bool {
         self.checksums.contains_key(path)
     }

@@ -4,9 +4,11 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::folder::resolve;
+use super::history::History;
 use super::ledger::Ledger;
 use super::members::{Member, Origin};
 use super::output::{Finished, Output, STARTERS};
+use super::pairs::KnownCode;
 use super::record::Record;
 use super::run::Run;
 use super::shard::Shard;
@@ -26,6 +28,9 @@ pub fn merge(folders: &[PathBuf], out: &Path) -> Result<Finished> {
     let whole =
         Run { shard: Shard::WHOLE, finished: false, faults: BTreeMap::new(), ..first.run.clone() };
     let mut output = Output::open(out, whole)?;
+    if first.run.sheet().is_some() {
+        output.history.exports.add(History::read(first.ledger.folder(), Some(&first.run))?.exports);
+    }
 
     let (mut batch, mut absent) = (Vec::new(), BTreeMap::new());
     for student in &first.run.students {
@@ -48,6 +53,7 @@ pub fn merge(folders: &[PathBuf], out: &Path) -> Result<Finished> {
         }
     }
     output.copy_folder(&first.ledger, STARTERS, STARTERS)?;
+    output.copy_file(&first.ledger, KnownCode::FILE, KnownCode::FILE)?;
     output.finish()
 }
 

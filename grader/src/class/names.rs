@@ -1,9 +1,21 @@
-//! What the names in a platform's bulk download say of who sent each file.
+//! People's names, and what the names in a platform's bulk download say of who sent each file.
+
+use serde::{Deserialize, Serialize};
+use unicode_normalization::UnicodeNormalization as _;
+use unicode_normalization::char::is_combining_mark;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Platform {
+    Canvas,
+    Moodle,
+}
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Sender {
+    pub platform: Platform,
     pub name: String,
-    /// Canvas's user id, or Moodle's participant id.
+    /// Canvas's user id, or Moodle's id of a participant or a group.
     pub id: String,
     pub late: bool,
     /// Canvas numbers its files in the order that they were uploaded.
@@ -17,7 +29,8 @@ pub fn moodle(entry: &str) -> Option<Sender> {
     let (who, rest) = entry.split_once("_assignsubmission_")?;
     let (name, id) = who.rsplit_once('_').filter(|(_, id)| is_number(id)).unwrap_or((who, ""));
     let file = rest.split_once('_').map_or("", |(_plugin, file)| file);
-    Some(Sender { name: name.into(), id: id.into(), late: false, sequence: 0, file: file.into() })
+    let (name, id, file) = (name.into(), id.into(), file.into());
+    Some(Sender { platform: Platform::Moodle, name, id, late: false, sequence: 0, file })
 }
 
 /// Every way to read `name_[LATE_]userid_fileid_file`, the shortest name first.
@@ -30,7 +43,8 @@ pub fn canvas(entry: &str) -> Vec<Sender> {
             [sequence, file @ ..] if !file.is_empty() => (sequence.parse().ok()?, file),
             _ => return None,
         };
-        Some(Sender { name: name.join("_"), id: id.into(), late, sequence, file: file.join("_") })
+        let (name, id, file) = (name.join("_"), id.into(), file.join("_"));
+        Some(Sender { platform: Platform::Canvas, name, id, late, sequence, file })
     };
     match parts[..] {
         ["anon", id, ref rest @ ..] => Vec::from_iter(sender(&["anon", id], "", false, rest)),
@@ -47,33 +61,57 @@ pub fn canvas(entry: &str) -> Vec<Sender> {
     }
 }
 
-/// The name of a file before Canvas added `-1`, or a UUID, to a repeated upload.
-pub fn before_repeats(file: &str) -> String {
-    let (stem, extension) = file.rsplit_once('.').unwrap_or((file, ""));
-    let uuid = stem.len().checked_sub(37).and_then(|at| stem.split_at_checked(at));
-    let uuid = uuid.filter(|(_, end)| end.chars().all(|c| c == '-' || c.is_ascii_hexdigit()));
-    let number = || stem.rsplit_once('-').filter(|(_, end)| is_number(end));
-    format!("{}.{extension}", uuid.or_else(number).map_or(stem, |(stem, _)| stem)).to_lowercase()
-}
-
 /// A name without the ` (1)` of a second download, and without letter case.
 pub fn before_copies(name: &str) -> String {
     let copy = name.strip_suffix(')').and_then(|name| name.rsplit_once('('));
-    copy.filter(|(_, number)| is_number(number))
-        .map_or(name, |(name, _)| name)
-        .trim()
-        .to_lowercase()
+    folded(copy.filter(|(_, number)| is_number(number)).map_or(name, |(name, _)| name))
 }
 
-/// Whether two spellings, such as `Lovelace, Ada` and `adalovelace`, can be one name.
-pub fn same_letters(a: &str, b: &str) -> bool {
-    let letters = |name: &str| {
-        let mut letters: Vec<_> =
-            name.to_lowercase().chars().filter(|c| c.is_alphanumeric()).collect();
-        letters.sort_unstable();
-        letters
+/// `name` without letter case, and with each accent composed. macOS decomposes them in file names.
+pub fn folded(name: &str) -> String {
+    let name = name.trim().to_lowercase();
+    if name.is_ascii() { name } else { name.nfc().collect() }
+}
+
+/// The words of `name`, without case and accents.
+fn words(name: &str) -> Vec<String> {
+    let mut plain = name.to_lowercase();
+    if !plain.is_ascii() {
+        // Only the accents of alphabets: in other scripts, a mark may be a vowel.
+        plain = plain.nfd().filter(|c| !('\u{300}'..='\u{36f}').contains(c)).collect();
+    }
+    let words = plain.split(|c: char| !c.is_alphanumeric() && !is_combining_mark(c));
+    words.filter(|word| !word.is_empty()).map(str::to_owned).collect()
+}
+
+/// `name` as it is left where a platform has cleaned it for a file's name.
+pub fn letters(name: &str) -> String {
+    words(name).concat()
+}
+
+/// The ways to run `name` together. `Lovelace, Ada`, `Ada Lovelace` and `lovelaceada` share one.
+pub fn spellings(name: &str) -> Vec<String> {
+    let words = words(name);
+    if words.iter().all(|word| is_number(word)) {
+        return Vec::new();
+    }
+    (0..words.len()).map(|first| words[first..].concat() + &words[..first].concat()).collect()
+}
+
+/// Whether two names can be one person's, though one may have more words than the other.
+pub fn may_be_one(a: &str, b: &str) -> bool {
+    let is_within = |short: &str, long: &str| {
+        let (short, long) = (words(short), words(long));
+        !short.is_empty() && short.iter().all(|word| long.contains(word))
     };
-    letters(a) == letters(b)
+    let of_b = spellings(b);
+    spellings(a).iter().any(|of_a| of_b.contains(of_a)) || is_within(a, b) || is_within(b, a)
+}
+
+/// `4711`, of an id that a spreadsheet has made `4711.0` of, or that had zeros before it.
+pub fn as_a_number(id: &str) -> Option<&str> {
+    let digits = id.strip_suffix(".0").unwrap_or(id);
+    is_number(digits).then(|| digits.trim_start_matches('0'))
 }
 
 fn is_number(text: &str) -> bool {

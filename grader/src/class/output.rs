@@ -3,9 +3,10 @@
 //! ```text
 //! run.json        what was graded, and by what
 //! reports/        a record for each student, with all the evidence
-//! feedback/       the same without secrets, safe to hand back
-//! answers/        the answers that were taken, and starter/, as JPlag reads them
-//! gradebook.csv   import.csv   index.html
+//! answers/        the answers that were taken; starter/ and known.json, the course's own code
+//! history.json    the marks that earlier runs gave, and the grades that they exported
+//! feedback/       each record without secrets, and the mark. It is safe to hand back
+//! gradebook.csv   import.csv   feedback.zip   changes.csv   copies.csv   index.html
 //! kept/           what had to make way, and may not be lost
 //! ```
 
@@ -15,15 +16,16 @@ use std::path::{Path, PathBuf};
 use fs_err as fs;
 
 use super::folder::{self, Folder, Kept};
+use super::history::{Change, History};
 use super::ledger::{Found, Ledger};
 use super::members::{self, Member, Origin};
+use super::pairs::{Copies, KnownCode};
 use super::record::Record;
 use super::run::Run;
 use super::shard::Shard;
 use super::student::Student;
 use super::summary::Summary;
-use super::{feedback, gradebook, page};
-use crate::course::Exercise;
+use super::{adjustments, feedback, gradebook, import, page, returns};
 use crate::error::{Error, Result};
 use crate::files::{self, Sources};
 use crate::format::json;
@@ -31,16 +33,21 @@ use crate::submission::{STORED_ANSWERS, is_rust};
 
 pub const STARTERS: &str = "starter";
 const IMPORT: &str = "import.csv";
+const RETURNS: &str = "feedback.zip";
 
 pub struct Output {
     pub root: PathBuf,
     pub run: Run,
     earlier: Option<Run>,
+    pub(super) history: History,
     folder: Folder,
 }
 
 pub struct Finished {
     pub summary: Summary,
+    /// Those of this run.
+    pub changes: Vec<Change>,
+    pub copies: usize,
     pub kept: Kept,
 }
 
@@ -53,7 +60,15 @@ impl Output {
         let folder = Folder::lock(&root)?;
         let earlier = earlier_run(&root, &run)?;
         run.roster = run.roster.or_else(|| earlier.as_ref()?.roster.clone());
-        Ok(Self { root, run, earlier, folder })
+        run.assignment = run.assignment.or_else(|| earlier.as_ref()?.assignment.clone());
+        run.adjustments = run.adjustments.or_else(|| earlier.as_ref()?.adjustments.clone());
+        let mut history = History::read(&root, earlier.as_ref())?;
+        if let Some(sheet) = earlier.as_ref().and_then(Run::sheet)
+            && matches!(folder.ledger().look_at(IMPORT)?, Found::Edited | Found::Foreign)
+        {
+            history.exports.note_edits(sheet, &root.join(IMPORT))?;
+        }
+        Ok(Self { root, run, earlier, history, folder })
     }
 
     pub fn earlier_students(&self) -> &[Student] {
@@ -70,11 +85,15 @@ impl Output {
         }
         let mut members = members::enrol(batch, &earlier, self.run.roster.as_ref(), self.run.shard);
         self.run.students = members.iter().map(|member| member.student.clone()).collect();
+        // Before anything is written, so that a refused sheet changes nothing.
+        adjustments::terms(&self.run)?;
         members.retain(|member| self.run.owns(&member.student));
         if let Some(earlier) = self.earlier.take() {
+            self.folder.write(History::FILE, json(&self.history))?;
             self.carry_over(earlier, &members)?;
         }
         self.folder.write(Run::FILE, json(&self.run))?;
+        self.folder.keep_out_of_git()?;
         Ok(members)
     }
 
@@ -111,8 +130,10 @@ impl Output {
         student.paths().iter().try_for_each(|path| self.folder.set_aside(path))
     }
 
-    pub fn write_starters(&mut self, exercises: &[Exercise]) -> Result<()> {
-        let starters = exercises.iter().map(|exercise| (exercise.name.as_str(), &exercise.starter));
+    /// With these, `merge` finds copies without a course.
+    pub fn write_known(&mut self, known: &KnownCode) -> Result<()> {
+        self.folder.write(KnownCode::FILE, json(known))?;
+        let starters = known.0.iter().map(|(exercise, code)| (exercise.as_str(), &code.starter));
         self.write_answers(STARTERS, &starters.collect::<Vec<_>>())
     }
 
@@ -124,14 +145,14 @@ impl Output {
     ) -> Result<()> {
         match Record::read(&self.root, student)? {
             // The first release keeps no ledger, but a record says what its feedback was.
-            Some(earlier) => self
+            Some(earlier) if earlier.is_of_the_first_release() => self
                 .folder
                 .adopt(&student.feedback_path(), &feedback::of_the_first_release(&earlier))?,
+            Some(_) => {}
             // A damaged record is no edit that could stay.
             None => self.folder.remove(&student.record_path())?,
         }
         self.write_answers(&student.answers_path(), answers)?;
-        self.folder.write(&student.feedback_path(), feedback::on(record))?;
         // The record comes last, so it vouches for the rest.
         self.folder.write(&student.record_path(), json(record))
     }
@@ -192,26 +213,49 @@ impl Output {
         match shard.look_at(from)? {
             Found::Nothing => self.folder.remove(to),
             Found::Ours(_) => self.folder.write(to, read()?),
-            Found::Edited | Found::Foreign => self.folder.write_foreign(to, &read()?),
+            Found::Edited | Found::Foreign => {
+                self.folder.write_foreign(to, &read()?, shard.checksums(from))
+            }
         }
     }
 
     /// Writes what follows from the records.
     pub fn finish(self) -> Result<Finished> {
-        let Self { root, mut run, mut folder, .. } = self;
-        let summary = Summary::gather(&run, &root);
+        let Self { root, mut run, mut history, mut folder, .. } = self;
+        let mut summary = Summary::gather(&run, &root)?;
+        let import =
+            run.sheet().map(|sheet| import::fill(sheet, &mut summary, &mut history.exports));
+        let changes = history.take_in(&summary);
+        // First, so that no grade is ever exported that a later run would take for a person's.
+        folder.write(History::FILE, json(&history))?;
+
         folder.stream("gradebook.csv", |file| gradebook::write(file, &run, &summary))?;
-        if let Some(sheet) = run.sheet() {
-            folder.write(IMPORT, sheet.filled(|person| summary.grade_of(person)))?;
+        if let Some(import) = import {
+            folder.write(IMPORT, import)?;
         }
-        folder.stream("index.html", |file| page::write(file, &run, &summary, &root))?;
-        for row in summary.rows.iter().filter(|row| row.fault().is_some()) {
-            // A killed run may have left them no file, and then they would seem struck off.
-            if !folder::exists(&root.join(row.student.feedback_path()))? {
-                folder
-                    .write(&row.student.feedback_path(), feedback::not_graded(&row.student.name))?;
+        if !history.changes.is_empty() {
+            folder.stream("changes.csv", |file| history.write_changes(file))?;
+        }
+        for row in &summary.rows {
+            if let Some(feedback) = feedback::due_to(row, &run, &root)? {
+                folder.write(&row.student.feedback_path(), feedback)?;
             }
         }
+        match returns::zipped(&run, &summary, &root)? {
+            Some(zip) => folder.write(RETURNS, zip)?,
+            None if folder.ledger().knows(RETURNS) => folder.remove(RETURNS)?,
+            None => {}
+        }
+        let copies = Copies::find(&run, &summary, &root)?;
+        folder.stream("copies.csv", |file| copies.write(file, &summary))?;
+        let results = page::Results {
+            run: &run,
+            summary: &summary,
+            changes: &history.changes,
+            copies: &copies,
+            root: &root,
+        };
+        folder.stream("index.html", |file| page::write(file, &results))?;
         run.finished = true;
         folder.write(Run::FILE, json(&run))?;
 
@@ -219,7 +263,7 @@ impl Output {
         // The first release wrote such files with no ledger, so they are no news.
         let usual: HashSet<_> = run.own_students().flat_map(Student::paths).collect();
         kept.foreign.retain(|path| !usual.contains(path) && !is_stored_source(path));
-        Ok(Finished { summary, kept })
+        Ok(Finished { summary, changes, copies: copies.count(), kept })
     }
 }
 
@@ -241,6 +285,11 @@ fn earlier_run(root: &Path, run: &Run) -> Result<Option<Run>> {
             "results of other exercises: {}",
             earlier.exercises.join(", ")
         )));
+    }
+    if let (Some(theirs), Some(ours)) = (&earlier.assignment, &run.assignment)
+        && theirs.name != ours.name
+    {
+        return Err(refusal(format!("results of the assignment `{}`", theirs.name)));
     }
     if earlier.shard != run.shard {
         return Err(refusal(format!("results of shard {}", earlier.shard)));

@@ -1,17 +1,24 @@
-//! One line of a roster, and the cell that takes its grade.
+//! One line of a roster, and the cells that take its grade and its comment.
 
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use super::points::Points;
+
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Person {
     pub name: String,
     pub id: String,
-    /// In lower case.
+    /// As `names::folded` gives them.
     pub aliases: Vec<String>,
     /// Absent in a plain list.
     pub grade: Option<GradeCell>,
+    /// The cells that may name their group. In English only one may.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub groups: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub participant: Option<Participant>,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -23,20 +30,14 @@ pub struct GradeCell {
     pub fixed: bool,
 }
 
-/// What goes into a [`GradeCell`].
-#[derive(Clone, Copy, PartialEq)]
-pub enum Grade {
-    Score(Score),
-    /// A fault kept the work from being graded, so no earlier mark may stand for it.
-    Blank,
-    /// The teacher has to decide.
-    AsItWas,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub struct Score {
-    pub points: u32,
-    pub out_of: u32,
+/// What else Moodle's worksheet says of a person, as it is written there.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Participant {
+    /// `Participant 5512`, and the cell after it. A download is named after one of them.
+    pub called: [String; 2],
+    pub status: String,
+    pub submitted: String,
+    pub comment: Option<Range<usize>>,
 }
 
 impl Person {
@@ -44,23 +45,24 @@ impl Person {
     pub fn is_named(&self) -> bool {
         self.id.is_empty() || !self.name.ends_with(&self.id)
     }
+
+    /// The same in each export of one sheet.
+    pub fn key(&self) -> &str {
+        if self.id.is_empty() { &self.name } else { &self.id }
+    }
 }
 
 impl GradeCell {
-    /// Scaled to the sheet's maximum, and with its decimal mark.
-    pub fn text(&self, Score { points, out_of }: Score) -> String {
-        let scale = number(&self.maximum).map_or(1.0, |maximum| maximum / f64::from(out_of));
-        let grade = format!("{:.2}", f64::from(points) * scale);
+    pub fn scaled(&self, score: Points, out_of: u32) -> Points {
+        Points::read(&self.maximum).map_or(score, |maximum| score.scaled(out_of, maximum))
+    }
+
+    /// With the sheet's decimal mark.
+    pub fn text(&self, grade: Points) -> String {
+        let grade = format!("{grade:.2}");
         match self.maximum.chars().rfind(|c| matches!(c, '.' | ',')) {
             Some(',') => format!("\"{}\"", grade.replace('.', ",")),
             _ => grade,
         }
     }
-}
-
-/// As both platforms read one: the last `.` or `,` is the decimal mark.
-pub fn number(text: &str) -> Option<f64> {
-    let (whole, fraction) = text.rsplit_once(['.', ',']).unwrap_or((text, "0"));
-    let number: f64 = format!("{}.{fraction}", whole.replace(['.', ',', ' '], "")).parse().ok()?;
-    (number > 0.0).then_some(number)
 }

@@ -9,6 +9,7 @@ use crate::course::Layout;
 use crate::error::Result;
 use crate::files;
 use crate::format::schema::{ExerciseReport, Report, Status};
+use crate::submission::not_used;
 
 #[derive(Serialize, Deserialize)]
 pub struct Record {
@@ -20,7 +21,10 @@ pub struct Record {
     pub work: Option<String>,
     /// What was wrong with the submission as a whole.
     pub problems: Vec<String>,
-    /// The exercises whose answer is our reference.
+    /// What may hold work, and is in no answer.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unused: Vec<String>,
+    /// The exercises whose answer is a copy of our reference.
     pub copies_of_reference: Vec<String>,
     #[serde(flatten)]
     pub report: Report,
@@ -43,6 +47,16 @@ impl Record {
         statuses.any(|status| !matches!(status, Status::Missing | Status::Refused))
     }
 
+    /// Whether its 0 may stand for work that was never graded.
+    pub fn holds_back(&self, exercise: &ExerciseReport) -> bool {
+        let may_hide_work = !self.unused.is_empty() || !self.problems.is_empty();
+        exercise.status == Status::Refused || (exercise.score == 0 && may_hide_work)
+    }
+
+    pub fn is_of_the_first_release(&self) -> bool {
+        self.work.is_none()
+    }
+
     pub fn is_doubtful(&self) -> bool {
         let mut checks = self.report.exercises.iter().flat_map(|exercise| &exercise.checks);
         checks.any(|check| check.finding.status.is_doubtful())
@@ -59,12 +73,22 @@ impl Record {
                 }
             }
         }
+        remarks.extend(self.what_is_lacking());
+        remarks
+    }
+
+    /// The answers that were not found, and the files that may be them.
+    pub fn what_is_lacking(&self) -> Vec<String> {
+        let mut remarks = Vec::new();
         let missing: Vec<_> = self.exercises_that_are(Status::Missing).map(|e| &*e.name).collect();
         if missing.len() == self.report.exercises.len() {
             let folder = Layout::of("NAME").answer_folder();
             remarks.push(format!("No answer was found. Each belongs in `{folder}/lib.rs`."));
         } else if !missing.is_empty() {
             remarks.push(format!("No answer was found for {}.", missing.join(", ")));
+        }
+        if self.report.exercises.iter().any(|exercise| exercise.score == 0) {
+            remarks.extend(not_used(&self.unused));
         }
         remarks
     }

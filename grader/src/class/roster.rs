@@ -1,52 +1,62 @@
 //! The teacher's list of students: Canvas's gradebook export, Moodle's grading
 //! worksheet, or a plain list.
 
+use std::ops::Range;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::layout::{self, Columns};
-use super::person::{Grade, Person};
+use super::layout::{self, Columns, Wanted};
+use super::names::{self, folded};
+use super::person::Person;
+use super::sheet;
 use crate::error::{Error, Result};
-
-const MOST_BYTES: u64 = 16 << 20;
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Roster {
     /// The file as it was, BOM and all.
-    text: String,
+    pub text: String,
     pub people: Vec<Person>,
+    #[serde(default)]
+    pub columns: Columns,
 }
 
 impl Roster {
     pub fn read(path: &Path, columns: &Columns) -> Result<Self> {
-        if fs_err::metadata(path)?.len() > MOST_BYTES {
-            return Err(Error::file(path, format!("a roster may have {} MiB", MOST_BYTES >> 20)));
-        }
-        let bytes = fs_err::read(path)?;
-        let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
-        if malformed {
-            return Err(Error::file(path, "this is not UTF-8 text; save it as \"CSV UTF-8\""));
-        }
-        let bom = if encoding_rs::Encoding::for_bom(&bytes).is_some() { "\u{feff}" } else { "" };
-        let text = format!("{bom}{text}");
-        let people =
-            layout::people(&text, columns).map_err(|problem| Error::file(path, problem))?;
-        Ok(Self { text, people })
+        Self::read_for(Wanted::Grades, path, columns)
     }
 
-    /// Those whom a folder or zip called `name` may belong to.
+    /// Only to know one person by several names.
+    pub fn read_names(path: &Path) -> Result<Self> {
+        Self::read_for(Wanted::Names, path, &Columns::default())
+    }
+
+    fn read_for(wanted: Wanted, path: &Path, columns: &Columns) -> Result<Self> {
+        let text = sheet::read_text(path)?;
+        let people = layout::people(&text, columns, wanted);
+        let people = people.map_err(|problem| Error::file(path, problem))?;
+        Ok(Self { text, people, columns: columns.clone() })
+    }
+
+    /// Those who have `name` as their name, id, login or email.
     pub fn known_as(&self, name: &str) -> Vec<usize> {
-        let name = name.trim().to_lowercase();
+        let name = folded(name);
         self.matching(|person| person.aliases.contains(&name))
     }
 
-    /// Those with a platform's `id`. A plain list without ids has only names to go by.
-    pub fn with_id(&self, id: &str, name: &str) -> Vec<usize> {
-        if self.people.iter().all(|person| person.id.is_empty()) {
-            return self.known_as(name);
-        }
-        self.matching(|person| person.id == id)
+    /// Those whose name is `name` in another order, or without its accents and spaces.
+    pub fn spelled_as(&self, name: &str) -> Vec<usize> {
+        let spellings = names::spellings(name);
+        self.matching(|person| {
+            spellings.contains(&names::letters(&person.name))
+                || names::spellings(&person.name).contains(&names::letters(name))
+        })
+    }
+
+    pub fn in_group(&self, name: &str) -> Vec<usize> {
+        let name = names::letters(name);
+        let is_it = |group: &String| !name.is_empty() && names::letters(group) == name;
+        self.matching(|person| person.groups.iter().any(is_it))
     }
 
     /// A name that fits `person` and nobody else.
@@ -55,7 +65,7 @@ impl Roster {
         names.find(|name| self.known_as(name).len() == 1).unwrap_or(&person.name)
     }
 
-    fn matching(&self, test: impl Fn(&Person) -> bool) -> Vec<usize> {
+    pub fn matching(&self, test: impl Fn(&Person) -> bool) -> Vec<usize> {
         (0..self.people.len()).filter(|&index| test(&self.people[index])).collect()
     }
 
@@ -64,18 +74,14 @@ impl Roster {
         self.people.iter().any(|person| person.grade.is_some())
     }
 
-    /// The sheet, with what `grade_of` gives for each index into its people.
-    pub fn filled(&self, grade_of: impl Fn(usize) -> Grade) -> String {
-        let mut text = self.text.clone();
-        // From the end, so that the earlier cells stay where they are.
-        for (index, person) in self.people.iter().enumerate().rev() {
-            let Some(cell) = person.grade.as_ref().filter(|cell| !cell.fixed) else { continue };
-            match grade_of(index) {
-                Grade::Score(score) => text.replace_range(cell.bytes.clone(), &cell.text(score)),
-                Grade::Blank => text.replace_range(cell.bytes.clone(), ""),
-                Grade::AsItWas => {}
-            }
-        }
-        text
+    pub fn is_a_worksheet(&self) -> bool {
+        self.people.iter().any(|person| person.participant.is_some())
+    }
+
+    /// The text of the cell at `bytes`, without its quotes.
+    pub fn cell(&self, bytes: &Range<usize>) -> String {
+        let cell = self.text.get(bytes.clone()).unwrap_or_default().trim();
+        let quoted = cell.strip_prefix('"').and_then(|cell| cell.strip_suffix('"'));
+        quoted.map_or(cell.to_owned(), |inside| inside.trim().replace("\"\"", "\""))
     }
 }

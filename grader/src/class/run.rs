@@ -5,11 +5,16 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::copies;
+use super::adjustments::Adjustments;
+use super::names::folded;
+use super::pairs::KnownCode;
+use super::person::Person;
 use super::roster::Roster;
 use super::shard::Shard;
 use super::student::{SentAs, Student};
+use crate::assignment::Assignment;
 use crate::course::Exercise;
+use crate::digest::digest;
 use crate::error::{Error, Result};
 use crate::files;
 use crate::format::schema::SCHEMA;
@@ -24,11 +29,15 @@ pub struct Run {
     /// Of the latest batch. Each record has its own.
     pub produced_by: Provenance,
     pub exercises: Vec<String>,
-    /// The fingerprint of each exercise's reference.
+    /// For each exercise, a digest of the code that copies are looked for in.
     pub references: BTreeMap<String, String>,
     /// The whole class, not only this shard's part.
     pub students: Vec<Student>,
     pub roster: Option<Roster>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub assignment: Option<Assignment>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub adjustments: Option<Adjustments>,
     /// Why a student could not be graded, by the stem of their files. It can quote hidden checks.
     #[serde(default)]
     pub faults: BTreeMap<String, String>,
@@ -37,33 +46,26 @@ pub struct Run {
 impl Run {
     pub const FILE: &str = "run.json";
 
-    /// A run with no students yet.
+    /// A run with no students, roster, assignment or adjustments yet.
     pub fn new(
         produced_by: Provenance,
         exercises: &[Exercise],
-        roster: Option<Roster>,
+        known: &KnownCode,
         shard: Shard,
-    ) -> Result<Self> {
-        let mut references = BTreeMap::new();
-        for exercise in exercises {
-            // A teacher's own course need not keep references.
-            let lib = exercise.root.join(exercise.layout().reference_folder()).join("lib.rs");
-            if files::is_file(&lib)? {
-                let fingerprint = copies::fingerprint(&exercise.reference()?);
-                references.insert(exercise.name.clone(), fingerprint);
-            }
-        }
-        Ok(Self {
+    ) -> Self {
+        Self {
             schema: SCHEMA,
             shard,
             finished: false,
             produced_by,
             exercises: exercises.iter().map(|exercise| exercise.name.clone()).collect(),
-            references,
+            references: known.0.iter().map(|(name, code)| (name.clone(), digest(code))).collect(),
             students: Vec::new(),
-            roster,
+            roster: None,
+            assignment: None,
+            adjustments: None,
             faults: BTreeMap::new(),
-        })
+        }
     }
 
     /// The run whose results are in `folder`.
@@ -72,6 +74,10 @@ impl Run {
         let mut run: Self = files::read_json(&path)?;
         if run.schema > SCHEMA {
             return Err(Error::file(path, "a later version of the grader wrote this"));
+        }
+        // The first release left accents as they came.
+        for person in run.roster.iter_mut().flat_map(|roster| &mut roster.people) {
+            person.aliases.iter_mut().for_each(|alias| *alias = folded(alias));
         }
         for (index, student) in run.students.iter_mut().enumerate() {
             // Files are replaced by this stem, so it must not lead anywhere else.
@@ -94,6 +100,11 @@ impl Run {
 
     pub fn owns(&self, student: &Student) -> bool {
         student.shard == self.shard.number
+    }
+
+    /// The student's line of the roster.
+    pub fn person(&self, student: &Student) -> Option<&Person> {
+        self.roster.as_ref()?.people.get(student.on_roster?)
     }
 
     /// The sheet to fill in. Part of a class must not be imported as if it were all of it.
@@ -122,6 +133,12 @@ impl Run {
             (by.unwrap_or_default(), by.is_none()),
             ("course", self.references == other.references),
             ("roster", self.roster == other.roster),
+            ("assignment", self.assignment == other.assignment),
+            (
+                "sheet of adjustments",
+                self.adjustments.as_ref().map(|own| &own.rows)
+                    == other.adjustments.as_ref().map(|own| &own.rows),
+            ),
             ("set of submissions", self.students == other.students),
         ])
     }

@@ -1,16 +1,63 @@
-//! A CSV file, read so that some cells can be changed and every other byte kept.
+//! CSV files. One is read so that some cells can be changed and every other byte kept.
 
+use std::io::{self, Write};
 use std::ops::Range;
+use std::path::Path;
 
+use crate::error::{Error, Result};
+use crate::format::text::one_line;
+
+/// A title may stand above the headings, but no more than this.
+pub const MOST_TITLE_ROWS: usize = 10;
 const DELIMITERS: [u8; 3] = [b',', b';', b'\t'];
+const MOST_BYTES: u64 = 16 << 20;
+/// Without it, a spreadsheet on Windows garbles every letter beyond ASCII.
+const BOM: &str = "\u{feff}";
+
+/// The text of a teacher's sheet or list, with its BOM if it has one.
+pub fn read_text(path: &Path) -> Result<String> {
+    if fs_err::metadata(path)?.len() > MOST_BYTES {
+        return Err(Error::file(path, format!("a sheet may have {} MiB", MOST_BYTES >> 20)));
+    }
+    let bytes = fs_err::read(path)?;
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+    if malformed || text.contains('\0') {
+        return Err(Error::file(path, "this is not UTF-8 text; save it as \"CSV UTF-8\""));
+    }
+    let bom = if encoding_rs::Encoding::for_bom(&bytes).is_some() { BOM } else { "" };
+    Ok(format!("{bom}{text}"))
+}
+
+/// Writes a sheet of our own. Each cell that is no number must have been through [`text`].
+pub fn write(mut out: impl Write, rows: impl IntoIterator<Item = Vec<String>>) -> Result<()> {
+    out.write_all(BOM.as_bytes())?;
+    let mut csv = csv::Writer::from_writer(out);
+    rows.into_iter().try_for_each(|row| csv.write_record(row)).map_err(io::Error::from)?;
+    Ok(csv.flush()?)
+}
+
+/// A cell that no spreadsheet will run as a formula.
+pub fn text(text: &str) -> String {
+    let starts_formula = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
+    let guard = if text.trim_start().starts_with(starts_formula) { "'" } else { "" };
+    // Where `;` separates cells, a formula could start after one too.
+    let text = starts_formula.iter().fold(one_line(text), |text, start| {
+        text.replace(&format!(";{start}"), &format!(";'{start}"))
+    });
+    format!("{guard}{text}")
+}
+
+pub fn number(number: Option<impl ToString>) -> String {
+    number.map(|number| number.to_string()).unwrap_or_default()
+}
 
 pub struct Sheet {
-    /// Rows with nothing in them are left out.
+    /// Rows with no letter or digit in them are left out.
     pub rows: Vec<Row>,
 }
 
 pub struct Row {
-    pub line: u64,
+    pub line: usize,
     pub cells: Vec<Cell>,
 }
 
@@ -34,8 +81,8 @@ impl Sheet {
         let mut buffer = vec![0; text.len() + 1];
         let (mut rows, mut cells) = (Vec::new(), Vec::new());
         let (mut start, mut position, mut length) = (0, 0, 0);
+        let (mut line, mut counted_to) = (1, 0);
         loop {
-            let line = reader.line();
             let (result, read, written) =
                 reader.read_field(&text.as_bytes()[position..], &mut buffer[length..]);
             (position, length) = (position + read, length + written);
@@ -44,6 +91,12 @@ impl Sheet {
                 csv_core::ReadFieldResult::End => return Self { rows },
                 _ => continue,
             };
+            if cells.is_empty() {
+                start =
+                    text.len() - text[start..].trim_start_matches(['\r', '\n', '\u{feff}']).len();
+                line += text[counted_to..start].replace("\r\n", "\n").matches(['\r', '\n']).count();
+                counted_to = start;
+            }
             // What was read includes the delimiter or line end, unless the file ended.
             let end = position - usize::from(read > 0);
             let cell = String::from_utf8_lossy(&buffer[..length]).trim().to_owned();
@@ -51,7 +104,7 @@ impl Sheet {
             (start, length) = (position, 0);
             if record_end {
                 let cells = std::mem::take(&mut cells);
-                if cells.iter().any(|cell| !cell.text.is_empty()) {
+                if cells.iter().any(|cell| cell.text.contains(char::is_alphanumeric)) {
                     rows.push(Row { line, cells });
                 }
             }
@@ -67,7 +120,23 @@ impl Row {
 
     /// The first column whose heading is one of `names`, tried in their order.
     pub fn column(&self, names: &[&str]) -> Option<usize> {
-        let is = |cell: &Cell, name: &str| cell.text.to_lowercase() == name.trim().to_lowercase();
-        names.iter().find_map(|name| self.cells.iter().position(|cell| is(cell, name)))
+        names.iter().find_map(|name| self.columns(name).next())
+    }
+
+    /// Each column that is headed `name`, in whatever case, spacing and punctuation.
+    pub fn columns(&self, name: &str) -> impl Iterator<Item = usize> {
+        fn letters(text: &str) -> impl Iterator<Item = char> {
+            text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase)
+        }
+        (0..self.cells.len()).filter(move |&column| letters(self.text(column)).eq(letters(name)))
+    }
+
+    /// Whether it sums up the others, and is nobody's.
+    pub fn is_a_total(&self) -> bool {
+        let first = self.cells.iter().find(|cell| !cell.text.is_empty());
+        let label = first.map(|cell| cell.text.trim_end_matches(':').to_lowercase());
+        let labels =
+            ["total", "totals", "grand total", "sum", "average", "mean", "median", "count"];
+        label.is_some_and(|label| labels.contains(&label.as_str()))
     }
 }

@@ -5,6 +5,8 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::folder::exists;
+use super::names::Platform;
+use crate::assignment::Time;
 use crate::error::Result;
 use crate::submission::STORED_ANSWERS;
 
@@ -18,6 +20,9 @@ pub struct Student {
     pub sent_something: bool,
     /// An index into the roster's people.
     pub on_roster: Option<usize>,
+    /// The same for each member, if this is the row of a group's submission.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub members: Vec<usize>,
     pub attention: Vec<String>,
     /// The number of the shard that grades them, which a later batch does not change.
     #[serde(default)]
@@ -39,6 +44,27 @@ pub struct SentAs {
     pub upload: Option<String>,
     /// What was odd about the uploads.
     pub notes: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub platform: Option<Platform>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub commit: Option<Commit>,
+}
+
+/// What `collect` took from a repository.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Commit {
+    pub hash: String,
+    /// The last change to the answers, up to this commit.
+    pub changed: Option<Time>,
+    /// The first change to them that came too late to be taken.
+    pub later: Option<Time>,
+}
+
+impl SentAs {
+    /// The name without what everyone's starts with.
+    pub fn login(&self) -> &str {
+        self.name.strip_prefix(&self.prefix).unwrap_or(&self.name)
+    }
 }
 
 impl Student {
@@ -66,6 +92,14 @@ impl Student {
 
     pub fn upload(&self) -> Option<&str> {
         self.sent_as.as_ref()?.upload.as_deref()
+    }
+
+    pub fn commit(&self) -> Option<&Commit> {
+        self.sent_as.as_ref()?.commit.as_ref()
+    }
+
+    pub fn is_a_group(&self) -> bool {
+        !self.members.is_empty()
     }
 
     pub fn has_the_same_upload_as(&self, other: &Self) -> bool {

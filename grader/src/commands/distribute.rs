@@ -3,35 +3,12 @@
 
 use std::path::{Path, PathBuf};
 
+use super::selection::Selection;
 use super::{Conclusion, Context};
-use crate::course::{Course, Exercise};
 use crate::distribute::{self, Packed};
 use crate::error::Result;
 use crate::format::text::one_line;
-use crate::parallel::Cancel;
 use crate::sandbox::Confinement;
-
-#[derive(clap::Args)]
-pub struct Selection {
-    /// Only these, such as `sleep`, `1-3` or `4,6`; it may be repeated [default: all]
-    #[arg(long = "exercise", value_name = "EXERCISE")]
-    exercises: Vec<String>,
-}
-
-impl Selection {
-    pub(super) fn of(&self, course: &Course) -> Result<Vec<Exercise>> {
-        course.select(&self.exercises)
-    }
-
-    fn pack(
-        &self,
-        context: &Context,
-        pack: fn(&Course, &[Exercise], &Cancel) -> Result<Packed>,
-    ) -> Result<Packed> {
-        let course = context.course()?;
-        pack(&course, &self.of(&course)?, &context.cancel)
-    }
-}
 
 #[derive(clap::Args)]
 pub struct HandoutArgs {
@@ -43,7 +20,10 @@ pub struct HandoutArgs {
 
 impl HandoutArgs {
     pub fn run(self, context: &Context) -> Result<Conclusion> {
-        let packed = self.selection.pack(context, distribute::handout)?;
+        let course = context.course()?;
+        let (assignment, exercises) = self.selection.of(&course)?;
+        let packed =
+            distribute::handout(&course, &exercises, assignment.as_ref(), &context.cancel)?;
         packed.tree.write_folder(&self.dir)?;
         conclude(context, &packed, "the handout", &self.dir)
     }
@@ -58,7 +38,9 @@ pub struct GradescopeArgs {
 
 impl GradescopeArgs {
     pub fn run(self, context: &Context) -> Result<Conclusion> {
-        let packed = self.selection.pack(context, distribute::gradescope)?;
+        let course = context.course()?;
+        let (_, exercises) = self.selection.of(&course)?;
+        let packed = distribute::gradescope(&course, &exercises, &context.cancel)?;
         packed.tree.write_zip(&self.zip)?;
         conclude(context, &packed, "the autograder", &self.zip)
     }
@@ -74,7 +56,9 @@ pub struct Classroom50Args {
 
 impl Classroom50Args {
     pub fn run(self, context: &Context) -> Result<Conclusion> {
-        let packed = self.selection.pack(context, distribute::classroom50)?;
+        let course = context.course()?;
+        let (_, exercises) = self.selection.of(&course)?;
+        let packed = distribute::classroom50(&course, &exercises, &context.cancel)?;
         packed.tree.write_folder(&self.dir)?;
         conclude(context, &packed, "the bundle", &self.dir)
     }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::early::EarlyFailures;
+use super::selection::chosen;
 use super::{Conclusion, Context, SandboxArgs};
 use crate::course::{Course, Exercise, canonical};
 use crate::error::{Error, Result};
@@ -18,14 +19,17 @@ use crate::learner;
 use crate::pipeline::{Grader, Owner};
 use crate::report::ExerciseReport;
 use crate::sandbox::Confinement;
-use crate::submission::{self, Answer, Submission, Taken};
+use crate::submission::{self, Answer, Catalogue, Submission, Taken, Upload};
 
 #[derive(clap::Args)]
 pub struct Args {
     /// The exercises to grade [default: all]
     #[arg(value_name = "EXERCISE")]
     exercises: Vec<String>,
-    /// Grade this folder or zip, confined, in place of the working copy
+    /// Grade the exercises of `assignments/NAME.toml`
+    #[arg(long, value_name = "NAME", conflicts_with = "exercises")]
+    assignment: Option<String>,
+    /// Grade this folder or archive, confined, in place of the working copy
     #[arg(long, value_name = "DIR|ZIP")]
     submission: Option<PathBuf>,
     /// Grade the references
@@ -60,7 +64,7 @@ struct Plan<'a> {
 impl Args {
     pub fn run(self, context: &Context) -> Result<Conclusion> {
         let course = context.course()?;
-        let exercises = course.select(&self.exercises)?;
+        let (_, exercises) = chosen(&course, &self.exercises, self.assignment.as_deref())?;
         // Only for someone who is waiting. A file gets the same text however long it took.
         let is_watched = self.format == Format::Terminal && io::stdout().is_terminal();
         let is_brief = !self.verbose && !self.for_learner;
@@ -125,14 +129,20 @@ impl Args {
         path: &Path,
     ) -> Result<Plan<'a>> {
         let path = canonical(path)?;
-        if !path.is_dir() && !submission::is_zip(&path) {
-            return Err(Error::file(path, "a submission is a folder or a zip"));
+        let upload = Upload::at(&path);
+        if !path.is_dir() && !submission::may_hold_work(&upload.name) {
+            return Err(Error::file(path, "a submission is a folder, an archive or a Rust file"));
         }
         let mut options = context.options(course, self.sandbox.confinement()?);
         options.cancel = options.cancel.or_after(self.deadline.map(Duration::from_secs));
         let grader = Grader::new(course, options)?;
-        let Submission { answers, problems } =
-            Submission::take(std::slice::from_ref(&path), exercises)?;
+        let Submission { mut answers, mut problems, unused, .. } =
+            Submission::take(&[upload], &Catalogue::new(course, exercises))?;
+        // A platform shows the student the report, and not our warnings.
+        match answers.iter_mut().find(|(exercise, taken)| taken.work_on(exercise).is_none()) {
+            Some((_, taken)) => taken.notes.extend(submission::not_used(&unused)),
+            None => problems.extend(submission::not_used(&unused)),
+        }
         for problem in problems {
             eprintln!("warning: {}", one_line(&problem));
         }

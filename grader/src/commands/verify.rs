@@ -2,18 +2,22 @@
 
 use std::num::NonZeroU32;
 
+use super::selection::chosen;
 use super::{Conclusion, Context};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::format::style::{BAD, GOOD, paint};
 use crate::format::text::indented;
 use crate::parallel;
-use crate::verify::{Bank, Runs, Verifier};
+use crate::verify::{Findings, Runs, Standard, Verifier, held_to_quotas};
 
 #[derive(clap::Args)]
 pub struct Args {
     /// The exercises to verify [default: all]
     #[arg(value_name = "EXERCISE")]
     exercises: Vec<String>,
+    /// Verify the exercises of `assignments/NAME.toml`
+    #[arg(long, value_name = "NAME", conflicts_with = "exercises")]
+    assignment: Option<String>,
     /// Test steadiness: run each right answer N times and each mistake a quarter as
     /// often, with no cached verdict, and require the same verdicts every time
     #[arg(long, value_name = "N", num_args = 0..=1, require_equals = true, default_missing_value = "20")]
@@ -24,31 +28,43 @@ impl Args {
     pub fn run(self, context: &Context) -> Result<Conclusion> {
         let course = context.course()?;
         course.require_solutions()?;
-        let exercises = course.select(&self.exercises)?;
-        let banks = exercises.iter().map(Bank::load).collect::<Result<Vec<_>>>()?;
+        let names = match self.assignment.as_deref() {
+            None => course.names_meant_by(&self.exercises)?,
+            assignment => chosen(&course, &[], assignment)?.1.into_iter().map(|e| e.name).collect(),
+        };
+        let with_quotas = held_to_quotas(&course)?;
         let grader = context.grader_confined_if_possible(&course)?;
         let verifier =
             Verifier { grader: &grader, runs: self.steady.map_or(Runs::Once, Runs::Steady) };
 
-        let problems = context.progress.during("Verifying", banks.len(), |step| {
-            parallel::map(&banks, grader.workers(), |bank| {
-                let problems = verifier.problems(bank)?;
-                let label = if problems.is_empty() { paint(GOOD, "ok") } else { paint(BAD, "NO") };
-                let listed: String = problems.iter().map(|problem| indented(problem, 6)).collect();
-                context.print(&format!("  {label}  {}\n{listed}", bank.exercise.name))?;
+        let all = context.progress.during("Verifying", names.len(), |step| {
+            parallel::map(&names, grader.workers(), |name| {
+                let standard =
+                    if with_quotas.contains(name) { Standard::Quotas } else { Standard::Sound };
+                let findings = verifier.verify(&course, name, standard)?;
+                context.cancel.check()?;
+                let problems = findings.flaws.iter().chain(&findings.problems);
+                let listed: String = problems.map(|problem| indented(problem, 6)).collect();
+                let label = if listed.is_empty() { paint(GOOD, "ok") } else { paint(BAD, "NO") };
+                context.print(&format!("  {label}  {name}\n{listed}"))?;
                 step();
-                Ok(problems.len())
+                Ok(findings)
             })
         })?;
 
-        let count = |of: fn(&Bank<'_>) -> usize| banks.iter().map(of).sum::<usize>();
-        let problems: usize = problems.iter().sum();
+        let count = |of: fn(&Findings) -> usize| all.iter().map(of).sum::<usize>();
+        let problems = count(|findings| findings.flaws.len() + findings.problems.len());
         context.print(&format!(
             "exercises: {}, mistakes: {}, alternatives: {}, problems: {problems}\n",
-            banks.len(),
-            count(|bank| bank.mistakes.len()),
-            count(|bank| bank.alternatives.len()),
+            all.len(),
+            count(|findings| findings.mistakes),
+            count(|findings| findings.alternatives),
         ))?;
-        Ok(Conclusion::success_if(problems == 0))
+        match all.iter().find_map(|findings| findings.flaws.first()) {
+            Some(first) => {
+                Err(Error::Usage(format!("not all could be verified. Begin with {first}")))
+            }
+            None => Ok(Conclusion::success_if(problems == 0)),
+        }
     }
 }

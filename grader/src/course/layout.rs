@@ -137,6 +137,14 @@ impl<'a> Layout<'a> {
         self.inside(Side::Visible, "tests/compile.rs")
     }
 
+    pub fn mistakes(self) -> String {
+        self.inside(Side::Hidden, "mistakes.toml")
+    }
+
+    pub fn alternatives_folder(self) -> String {
+        self.inside(Side::Hidden, "alternatives")
+    }
+
     pub fn examples_folder(self) -> String {
         self.inside(Side::Visible, "examples")
     }

@@ -77,6 +77,13 @@ impl Course {
 
     /// The exercises that `names` mean, in the course's order. No name means all.
     pub fn select(&self, names: &[String]) -> Result<Vec<Exercise>> {
+        let packages = &mut Packages::default();
+        let selected = self.names_meant_by(names)?;
+        selected.iter().map(|name| Exercise::load(&self.root, name, packages)).collect()
+    }
+
+    /// Like [`Self::select`], and without reading the exercises.
+    pub fn names_meant_by(&self, names: &[String]) -> Result<Vec<String>> {
         let mut selected = BTreeSet::new();
         for name in names {
             selected.extend(self.meaning_of(name)?);
@@ -84,8 +91,7 @@ impl Course {
         if names.is_empty() {
             selected.extend(self.names.iter().map(String::as_str));
         }
-        let packages = &mut Packages::default();
-        selected.into_iter().map(|name| Exercise::load(&self.root, name, packages)).collect()
+        Ok(selected.into_iter().map(str::to_owned).collect())
     }
 
     pub fn has(&self, exercise: &str) -> bool {

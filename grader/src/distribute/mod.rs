@@ -11,18 +11,39 @@ mod tree;
 
 pub use self::packer::Packed;
 use self::packer::Packer;
+pub use self::tree::Tree;
+use crate::assignment::Assignment;
 use crate::course::{Course, Exercise, Side};
 use crate::error::Result;
 use crate::parallel::Cancel;
 
 /// The students' repository.
-pub fn handout(course: &Course, exercises: &[Exercise], cancel: &Cancel) -> Result<Packed> {
+pub fn handout(
+    course: &Course,
+    exercises: &[Exercise],
+    assignment: Option<&Assignment>,
+    cancel: &Cancel,
+) -> Result<Packed> {
     let mut packer = Packer::new(course, &[Side::Visible]);
     packer.file("docs/learning.md")?;
     packer.cargo_config("docs")?;
+    let mut heading = String::new();
+    if let Some(assignment @ Assignment { name, title, .. }) = assignment {
+        packer.file(&assignment.path())?;
+        let terms = assignment.terms().map(|terms| terms + "\n").unwrap_or_default();
+        let flag = if name.contains(|c: char| !c.is_alphanumeric() && !"-_.".contains(c)) {
+            format!("{name:?}")
+        } else {
+            name.clone()
+        };
+        heading = format!(
+            "## {title}\n\n{terms}`grade` and `pack` take `--assignment {flag}` for these exercises alone.\n\n"
+        );
+    }
     let mut packed = packer.workspace(exercises, cancel)?;
 
     let mut readme = include_str!("../../templates/handout/README.md").to_owned();
+    readme += &format!("\n{heading}| exercise | you build |\n|---|---|\n");
     for exercise in exercises {
         let (name, lesson) = (&exercise.name, exercise.layout().lesson());
         readme += &format!("| [{name}]({lesson}) | {} |\n", exercise.settings.title);

@@ -46,18 +46,19 @@ impl Tree {
             let problem = "this is in the way, and may hold your work; name a new file";
             return Err(Error::file(path, problem));
         }
-        files::stream_atomically(path, |file| {
-            let mut zip = ZipWriter::new(file);
-            for (name, bytes) in &self.0 {
-                let mode = if bytes.starts_with(b"#!/") { 0o755 } else { 0o644 };
-                let options = SimpleFileOptions::default().unix_permissions(mode);
-                zip.start_file(name, options).map_err(io::Error::from)?;
-                zip.write_all(bytes)?;
-            }
-            zip.set_comment(self.seal()).map_err(io::Error::from)?;
-            zip.finish().map_err(io::Error::from)?;
-            Ok(())
-        })
+        files::write_atomically(path, self.zipped()?)
+    }
+
+    pub fn zipped(&self) -> Result<Vec<u8>> {
+        let mut zip = ZipWriter::new(io::Cursor::new(Vec::new()));
+        for (name, bytes) in &self.0 {
+            let mode = if bytes.starts_with(b"#!/") { 0o755 } else { 0o644 };
+            let options = SimpleFileOptions::default().unix_permissions(mode);
+            zip.start_file(name, options).map_err(io::Error::from)?;
+            zip.write_all(bytes)?;
+        }
+        zip.set_comment(self.seal()).map_err(io::Error::from)?;
+        Ok(zip.finish().map_err(io::Error::from)?.into_inner())
     }
 
     fn seal(&self) -> String {

@@ -6,10 +6,12 @@ use super::json::json;
 use super::schema::Report;
 use super::style;
 use super::terminal::{plain_finding, scores};
+use super::text::one_line;
 
 pub fn render(report: &Report) -> String {
-    let mut tests = Vec::new();
+    let (mut tests, mut output) = (Vec::new(), style::strip(&scores(report)));
     for exercise in &report.exercises {
+        output.extend(exercise.notes.iter().map(|note| one_line(note) + "\n"));
         tests.extend(exercise.checks.iter().map(|check| {
             json!({
                 "name": exercise.name_of(check),
@@ -24,7 +26,7 @@ pub fn render(report: &Report) -> String {
     }
     json(&json!({
         "score": report.score,
-        "output": style::strip(&scores(report)),
+        "output": output,
         // By default this is HTML, in which `Poll<T>` would be a tag.
         "output_format": "text",
         "test_output_format": "text",

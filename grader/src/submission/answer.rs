@@ -3,6 +3,8 @@
 use crate::course::Exercise;
 use crate::files::Sources;
 
+const MOST_NAMED: usize = 20;
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Answer {
     Files(Sources),
@@ -24,6 +26,10 @@ pub struct Submission<'a> {
     pub answers: Vec<(&'a Exercise, Taken)>,
     /// What a teacher should look at.
     pub problems: Vec<String>,
+    /// The paths of the answers' files.
+    pub used: Vec<String>,
+    /// The paths of the Rust files and archives that are in no answer, and may hold work.
+    pub unused: Vec<String>,
 }
 
 impl Taken {
@@ -39,4 +45,11 @@ impl Taken {
             _ => None,
         }
     }
+}
+
+/// A sentence that names the `unused` files, if there are any.
+pub fn not_used(unused: &[String]) -> Option<String> {
+    let (named, more) = unused.split_at(unused.len().min(MOST_NAMED));
+    let more = if more.is_empty() { String::new() } else { format!(", and {} more", more.len()) };
+    (!named.is_empty()).then(|| format!("Not used in any answer: `{}`{more}.", named.join("`, `")))
 }

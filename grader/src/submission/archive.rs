@@ -1,118 +1,159 @@
-//! Searching a zip. Only the entries that are wanted are ever inflated.
+//! Reading a zip or a tarball. Only the entries that are wanted are ever kept.
 
+use std::cell::Cell;
 use std::fs::File;
-use std::io::{self, BufReader, Read};
+use std::io::{self, BufReader, Read, Write};
 use std::path::Path;
 
+use flate2::read::MultiGzDecoder;
 use zip::ZipArchive;
 
-use super::collect::Collector;
 use super::fault::{self, Damage, Watched};
+use super::names::Packing;
 use crate::error::{Error, Result};
 
-pub const MOST_ZIP_BYTES: u64 = 2 << 30;
+pub const MOST_ARCHIVE_BYTES: u64 = 2 << 30;
 const MOST_ENTRIES: usize = 100_000;
+/// The `tar` crate holds an entry's long name in memory, whatever its length.
+const MOST_HEADER_BYTES: u64 = 1 << 20;
 
-type Archive<'file> = ZipArchive<BufReader<&'file mut Watched>>;
+type Contents<'a> = &'a mut dyn FnMut(&mut dyn Write, u64) -> io::Result<u64>;
+type Visit<'a> = &'a mut dyn FnMut(Entry<'_>) -> Result<()>;
 
-/// A file in a zip.
-pub struct Entry<'a, 'file> {
+/// A file in an archive.
+pub struct Entry<'a> {
     /// Split at either kind of slash.
     pub path: &'a [&'a str],
     pub is_link: bool,
-    archive: &'a mut Archive<'file>,
-    index: usize,
+    contents: Contents<'a>,
 }
 
-impl Entry<'_, '_> {
+impl Entry<'_> {
     /// Whether the path would lead out of a folder that it was unpacked in.
     pub fn climbs_out(&self) -> bool {
         self.path.contains(&"..")
     }
 
-    /// Inflates at most `most` bytes, whatever size the zip claims.
-    pub fn copy_to(&mut self, out: &mut dyn io::Write, most: u64) -> io::Result<u64> {
-        io::copy(&mut self.archive.by_index(self.index)?.take(most), out)
+    /// Inflates at most `most` bytes, whatever size the archive claims.
+    pub fn copy_to(&mut self, out: &mut dyn Write, most: u64) -> io::Result<u64> {
+        (self.contents)(out, most)
     }
 }
 
-/// Calls `visit` for each file in the zip at `path`.
-pub fn read_zip(
+/// Calls `visit` for each file in the teacher's own archive at `path`.
+pub fn read_archive(path: &Path, packing: Packing, visit: Visit<'_>) -> Result<Result<(), Damage>> {
+    match fault::sort(File::open(path), path)? {
+        Ok(file) => read(file, path, packing, &Cell::new(u64::MAX), visit),
+        Err(damage) => Ok(Err(damage)),
+    }
+}
+
+/// A tarball has to be inflated whole, which is taken from the bytes of the `budget`.
+pub(super) fn read(
+    file: File,
     path: &Path,
-    visit: &mut dyn FnMut(Entry<'_, '_>) -> Result<()>,
+    packing: Packing,
+    budget: &Cell<u64>,
+    visit: Visit<'_>,
 ) -> Result<Result<(), Damage>> {
-    let file = match fault::sort(File::open(path), path)? {
-        Ok(file) => file,
-        Err(damage) => return Ok(Err(damage)),
-    };
     let mut file = Watched { file, fault: None };
-    let read = match ZipArchive::new(BufReader::new(&mut file)) {
-        Ok(mut archive) => visit_each(&mut archive, visit)?,
-        Err(damage) => Err(damage.into()),
+    let reader = BufReader::new(&mut file);
+    let read = match packing {
+        Packing::Zip => read_zip(reader, visit)?,
+        Packing::Tar => read_tar(reader, budget, visit)?,
+        Packing::TarGz => read_tar(MultiGzDecoder::new(reader), budget, visit)?,
     };
     file.fault.map_or(Ok(read), |fault| Err(Error::file(path, fault)))
 }
 
-fn visit_each(
-    archive: &mut Archive<'_>,
-    visit: &mut dyn FnMut(Entry<'_, '_>) -> Result<()>,
-) -> Result<Result<(), Damage>> {
-    if archive.len() > MOST_ENTRIES {
-        let limit = format!("the limit of {MOST_ENTRIES} files and folders");
-        return Ok(Err(Damage::other(format!("it has more than {limit}"))));
-    }
+fn read_zip(reader: BufReader<&mut Watched>, visit: Visit<'_>) -> Result<Result<(), Damage>> {
+    let mut archive = match ZipArchive::new(reader) {
+        Ok(archive) if archive.len() > MOST_ENTRIES => return Ok(Err(too_many_entries())),
+        Ok(archive) => archive,
+        Err(damage) => return Ok(Err(damage.into())),
+    };
     for index in 0..archive.len() {
-        let (name, is_link) = match describe(archive, index) {
+        let described = archive.by_index_data(index).and_then(|entry| {
+            // Many tools write UTF-8 names and leave out the flag that says so.
+            let name = match str::from_utf8(entry.name_raw()) {
+                Ok(name) => name.to_owned(),
+                Err(_) => entry.name()?.into_owned(),
+            };
+            Ok((name, entry.is_symlink()))
+        });
+        let (name, is_link) = match described {
             Ok(description) => description,
-            Err(damage) => return Ok(Err(damage)),
+            Err(damage) => return Ok(Err(damage.into())),
         };
-        let path: Vec<_> = name.split(['/', '\\']).filter(|p| !matches!(*p, "" | ".")).collect();
-        if !name.ends_with(['/', '\\']) && !path.is_empty() {
-            visit(Entry { path: &path, is_link, archive, index })?;
-        }
+        let contents: Contents<'_> =
+            &mut |out, most| io::copy(&mut archive.by_index(index)?.take(most), out);
+        visit_file(&name, is_link, contents, visit)?;
     }
     Ok(Ok(()))
 }
 
-/// An entry's name, and whether it is a link.
-fn describe(archive: &mut Archive<'_>, index: usize) -> Result<(String, bool), Damage> {
-    let entry = archive.by_index_data(index)?;
-    // Many tools write UTF-8 names and leave out the flag that says so.
-    let name = match str::from_utf8(entry.name_raw()) {
-        Ok(name) => name.to_owned(),
-        Err(_) => entry.name()?.into_owned(),
+fn read_tar(reader: impl Read, budget: &Cell<u64>, visit: Visit<'_>) -> Result<Result<(), Damage>> {
+    let allowance = Cell::new(MOST_HEADER_BYTES);
+    let mut archive = tar::Archive::new(Rationed { reader, rations: [budget, &allowance] });
+    let entries = match archive.entries() {
+        Ok(entries) => entries,
+        Err(damage) => return Ok(Err(damage)),
     };
-    Ok((name, entry.is_symlink()))
+    for (index, entry) in entries.enumerate() {
+        let mut entry = match entry {
+            Ok(_) if index >= MOST_ENTRIES => return Ok(Err(too_many_entries())),
+            Ok(entry) => entry,
+            Err(damage) => return Ok(Err(damage)),
+        };
+        allowance.set(entry.size());
+        let kind = entry.header().entry_type();
+        if !kind.is_dir() && !kind.is_pax_global_extensions() {
+            let name = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
+            let contents: Contents<'_> = &mut |out, most| {
+                let expected = entry.size().min(most);
+                let copied = io::copy(&mut entry.by_ref().take(most), out)?;
+                if copied < expected {
+                    Err(io::ErrorKind::UnexpectedEof.into())
+                } else {
+                    Ok(copied)
+                }
+            };
+            visit_file(&name, !kind.is_file(), contents, visit)?;
+        }
+        // What is left of this entry is passed over on the way to the next.
+        allowance.set(allowance.get().saturating_add(MOST_HEADER_BYTES));
+    }
+    Ok(Ok(()))
 }
 
-/// `place` is the zip's own path in the submission, if it is not the submission itself.
-pub(super) fn search(zip: &Path, place: &[&str], collector: &mut Collector<'_>) -> Result<()> {
-    let name = zip.file_name().unwrap_or_default().to_string_lossy();
-    if fault::sort(zip.metadata(), zip)?.is_ok_and(|file| file.len() > MOST_ZIP_BYTES) {
-        let most = MOST_ZIP_BYTES >> 30;
-        collector.note_damage(format!("`{name}` is larger than the limit of {most} GiB."));
+fn visit_file(name: &str, is_link: bool, contents: Contents<'_>, visit: Visit<'_>) -> Result<()> {
+    let path: Vec<_> = name.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")).collect();
+    if name.ends_with(['/', '\\']) || path.is_empty() {
         return Ok(());
     }
-    let mut climbs_out = false;
-    let read = read_zip(zip, &mut |mut entry| {
-        let path = [place, entry.path].concat();
-        if entry.climbs_out() {
-            climbs_out = true;
-        } else if entry.is_link {
-            collector.pass_over(&path);
-        } else {
-            collector.offer(&path, |most| {
-                let mut bytes = Vec::new();
-                Ok(entry.copy_to(&mut bytes, most).map(|_| bytes))
-            })?;
+    visit(Entry { path: &path, is_link, contents })
+}
+
+fn too_many_entries() -> Damage {
+    Damage::other(format!("it has more than the limit of {MOST_ENTRIES} files and folders"))
+}
+
+pub(super) fn too_large() -> Damage {
+    Damage::other("it unpacks to more than the limit")
+}
+
+/// Fails once it has read more bytes than either ration has.
+struct Rationed<'a, R> {
+    reader: R,
+    rations: [&'a Cell<u64>; 2],
+}
+
+impl<R: Read> Read for Rationed<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let length = self.reader.read(buffer)?;
+        for ration in self.rations {
+            ration.set(ration.get().checked_sub(length as u64).ok_or_else(too_large)?);
         }
-        Ok(())
-    })?;
-    if climbs_out {
-        collector.note(format!("`{name}` has a path that climbs out of it, which was not read."));
+        Ok(length)
     }
-    if let Err(damage) = read {
-        collector.note_damage(format!("`{name}` could not be read as a zip: {damage}."));
-    }
-    Ok(())
 }

@@ -1,52 +1,59 @@
-//! Sorting a submission's files into answers, within the limits.
+//! Gathering a submission's Rust files, within the limits.
 
-use super::answer::{Answer, Submission};
-use super::copy::{Copies, Copy, choose};
+use std::collections::BTreeMap;
+
+use super::catalogue::Catalogue;
+use super::copy::{Copy, can_store};
 use super::fault::Damage;
-use super::names::{is_rust, is_skipped, is_zip};
-use crate::course::{Exercise, Side};
+use super::names::{holds_rust, is_rust, is_skipped, may_hold_work};
+use super::strays::Stray;
+use crate::course::Side;
 use crate::error::Result;
 use crate::files::{self, Sources};
 
 pub const MOST_FILE_BYTES: u64 = 1 << 20;
+/// For one answer, and for all the strays together.
 const MOST_ANSWER_BYTES: usize = 4 << 20;
 const MOST_FILES: usize = 100;
 pub const MOST_DEPTH: usize = 8;
 const MOST_COPIES: usize = 8;
+const MOST_PROBLEMS: usize = 10;
 
-pub struct Collector<'a> {
-    exercises: &'a [Exercise],
-    /// For each exercise.
-    copies: Vec<Copies>,
-    upload: usize,
+pub struct Collector<'c, 'a> {
+    pub catalogue: &'c Catalogue<'a>,
+    pub found: Found,
+    /// The number and the name of the one that is being searched.
+    upload: (usize, String),
     /// The top folders of this upload that hold an answer with no `src/` around it.
     without_src: Vec<String>,
-    problems: Vec<String>,
-    /// Some of the submission could not be read, so what is missing may be there.
-    damaged: bool,
+    /// How many files have been met that may hold work, read or not.
+    pub files_met: usize,
 }
 
-impl<'a> Collector<'a> {
-    pub fn new(exercises: &'a [Exercise]) -> Self {
-        let copies = exercises.iter().map(|_| Copies::new()).collect();
-        Self {
-            exercises,
-            copies,
-            upload: 0,
-            without_src: Vec::new(),
-            problems: Vec::new(),
-            damaged: false,
-        }
+#[derive(Default)]
+pub struct Found {
+    /// By the exercise's index, the upload's number, and the folder.
+    pub in_place: BTreeMap<(usize, usize, String), Copy>,
+    pub strays: Vec<Stray>,
+    /// The paths of what may hold work, and was not read.
+    pub unread: Vec<String>,
+    pub problems: Vec<String>,
+    /// Some of the submission could not be read, so what is missing may be there.
+    pub damaged: bool,
+    /// It has hidden checks, so its `solutions/` is ours and not a student's own.
+    pub is_a_full_course: bool,
+}
+
+impl<'c, 'a> Collector<'c, 'a> {
+    pub fn new(catalogue: &'c Catalogue<'a>) -> Self {
+        let (found, upload, without_src, files_met) = Default::default();
+        Self { catalogue, found, upload, without_src, files_met }
     }
 
-    /// The files from here on are of another folder or zip.
-    pub fn next_upload(&mut self) {
-        self.upload += 1;
+    /// The files from here on are of another folder or archive.
+    pub fn next_upload(&mut self, name: &str) {
+        self.upload = (self.upload.0 + 1, name.to_owned());
         self.without_src.clear();
-    }
-
-    pub fn is_top_exercise_folder(&self, path: &[&str]) -> bool {
-        matches!(path, [folder] if self.exercise_named(folder).is_some())
     }
 
     pub fn expect_no_src_in(&mut self, top_folder: &str) {
@@ -54,19 +61,19 @@ impl<'a> Collector<'a> {
     }
 
     pub fn note(&mut self, problem: String) {
-        if self.problems.len() < 10 {
-            self.problems.push(problem);
+        if self.found.problems.len() < MOST_PROBLEMS && !self.found.problems.contains(&problem) {
+            self.found.problems.push(problem);
         }
     }
 
     pub fn note_damage(&mut self, problem: String) {
-        self.damaged = true;
+        self.found.damaged = true;
         self.note(problem);
     }
 
     /// Whether `path` is some exercise's `src/`.
     pub fn is_answer_folder(&self, path: &[&str]) -> bool {
-        self.place_by_name(path).is_some_and(|(_, start)| start == path.len())
+        self.place_of(path).is_some_and(|(_, start)| start == path.len())
     }
 
     /// Refuses the answer that `path` is in.
@@ -86,15 +93,47 @@ impl<'a> Collector<'a> {
         }
     }
 
-    /// Takes the regular file at `path` if it is part of an answer.
+    /// Takes the regular file at `path` if it may be part of an answer.
     pub fn offer(
         &mut self,
         path: &[&str],
         read: impl FnOnce(u64) -> Result<Result<Vec<u8>, Damage>>,
     ) -> Result<()> {
-        if !path.last().is_some_and(|name| is_rust(name)) {
+        let name = path[path.len() - 1];
+        if !may_hold_work(name) {
             return Ok(());
         }
+        self.files_met += 1;
+        if is_rust(name) && self.place_of(path).is_some() {
+            return self.add_to_copy(path, read);
+        }
+        let secret_checks =
+            |parts: &[&str]| parts[0] == Side::Hidden.top_folder() && parts[2] == "tests";
+        self.found.is_a_full_course |= path.windows(3).any(secret_checks);
+        if path.iter().any(|part| is_skipped(part)) || self.catalogue.is_of_the_course(path)? {
+            return Ok(());
+        }
+        let strays = &mut self.found.strays;
+        let room = MOST_ANSWER_BYTES - strays.iter().map(|stray| stray.text.len()).sum::<usize>();
+        if holds_rust(name)
+            && strays.len() < MOST_FILES
+            && let Ok(bytes) = read(MOST_FILE_BYTES + 1)?
+            && bytes.len() as u64 <= MOST_FILE_BYTES
+            && let text = files::decode(&bytes)
+            && text.len() <= room
+        {
+            strays.push(Stray { upload: self.upload.1.clone(), path: path.join("/"), text });
+        } else {
+            self.found.unread.push(path.join("/"));
+        }
+        Ok(())
+    }
+
+    fn add_to_copy(
+        &mut self,
+        path: &[&str],
+        read: impl FnOnce(u64) -> Result<Result<Vec<u8>, Damage>>,
+    ) -> Result<()> {
         self.check_depth(path);
         let Some((copy, inside)) = self.copy_for(path) else { return Ok(()) };
         let name = inside.join("/");
@@ -102,7 +141,7 @@ impl<'a> Collector<'a> {
             return Ok(());
         } else if copy.files.0.len() >= MOST_FILES {
             format!("`src/` has more than the limit of {MOST_FILES} Rust files.")
-        } else if !copy.can_store(inside) {
+        } else if !can_store(&copy.files, inside) {
             format!("`src/{name}` is not a name that a file can have here.")
         } else {
             match read(MOST_FILE_BYTES + 1)? {
@@ -115,6 +154,7 @@ impl<'a> Collector<'a> {
                 }
                 Ok(bytes) => {
                     copy.files.0.insert(name, files::decode(&bytes));
+                    copy.paths.push(path.join("/"));
                     if copy.files.0.values().map(String::len).sum::<usize>() <= MOST_ANSWER_BYTES {
                         return Ok(());
                     }
@@ -130,8 +170,12 @@ impl<'a> Collector<'a> {
     /// Notes a link or a special file, which is never opened.
     pub fn pass_over(&mut self, path: &[&str]) {
         let note = format!("`{}` is a link or a special file, so it was not read.", path.join("/"));
-        let names_an_exercise = |part: &&str| self.exercise_named(part).is_some();
-        if self.place_by_name(path).is_some() {
+        let names_an_exercise = |part: &&str| self.catalogue.called(part).is_some();
+        let may_be_work = self.is_answer_folder(path) || may_hold_work(path[path.len() - 1]);
+        if may_be_work && !path.iter().any(|part| is_skipped(part)) {
+            self.found.unread.push(path.join("/"));
+        }
+        if self.place_of(path).is_some() {
             if let Some((copy, _)) = self.copy_for(path).filter(|copy| copy.0.notes.len() < 3) {
                 copy.notes.push(note);
             }
@@ -142,72 +186,37 @@ impl<'a> Collector<'a> {
         }
     }
 
-    fn exercise_named(&self, folder: &str) -> Option<usize> {
-        let folder = folder.trim().replace(['-', ' '], "_");
-        self.exercises.iter().position(|exercise| exercise.name.eq_ignore_ascii_case(&folder))
-    }
-
-    /// The exercise that `path` belongs to, and how many of its parts lead to `src/`.
-    fn place_by_name(&self, path: &[&str]) -> Option<(usize, usize)> {
-        if self.is_without_src(path)
-            && let Some(exercise) = self.exercise_named(path[0])
-        {
-            return Some((exercise, 1));
+    /// The exercise whose `src/` holds `path`, and how many of its parts lead there.
+    fn place_of(&self, path: &[&str]) -> Option<(usize, usize)> {
+        if self.without_src.iter().any(|folder| path.first() == Some(&folder.as_str())) {
+            return Some((self.catalogue.called(path[0])?, 1));
         }
-        path.windows(2).enumerate().find_map(|(index, parts)| {
+        let (exercise, start) = path.windows(2).enumerate().find_map(|(index, parts)| {
             let in_src = parts[1].eq_ignore_ascii_case("src");
-            Some((in_src.then(|| self.exercise_named(parts[0]))??, index + 2))
-        })
-    }
-
-    fn is_without_src(&self, path: &[&str]) -> bool {
-        self.without_src.iter().any(|folder| path.first() == Some(&folder.as_str()))
-    }
-
-    /// With one exercise to grade, a bare `lib.rs` or `src/` can only be for it.
-    fn place_by_default(&self, path: &[&str]) -> Option<(usize, usize)> {
-        let top = path.iter().rposition(|part| is_zip(part.as_ref())).map_or(0, |zip| zip + 1);
-        match path[top..] {
-            _ if self.exercises.len() > 1 => None,
-            [_file] => Some((0, top)),
-            [src, ..] if src.eq_ignore_ascii_case("src") => Some((0, top + 1)),
-            _ => None,
-        }
+            Some((in_src.then(|| self.catalogue.called(parts[0]))??, index + 2))
+        })?;
+        // A clone of the whole course has our references there.
+        let is_secret =
+            matches!(path[..start], [.., top, _, _] if top == Side::Hidden.top_folder());
+        (!is_secret).then_some((exercise, start))
     }
 
     fn copy_for<'p>(&mut self, path: &'p [&'p str]) -> Option<(&mut Copy, &'p [&'p str])> {
-        let by_name = self.place_by_name(path);
-        let (exercise, start) = by_name.or_else(|| self.place_by_default(path))?;
+        let (exercise, start) = self.place_of(path)?;
         let (folder, inside) = path.split_at(start);
-        // A clone of the whole course has our references in it.
-        let is_reference = matches!(folder, [.., top, _, _] if *top == Side::Hidden.top_folder());
-        if is_reference
-            || folder.iter().any(|part| is_skipped(part))
-            || inside.iter().any(|p| p.starts_with('.'))
-        {
+        if folder.iter().any(|part| is_skipped(part)) || inside.iter().any(|p| p.starts_with('.')) {
             return None;
         }
-        let named = by_name.is_some() && !self.is_without_src(path);
-        let copies = &mut self.copies[exercise];
-        let key = (self.upload, if folder.is_empty() { ".".into() } else { folder.join("/") });
-        if copies.len() >= MOST_COPIES && !copies.contains_key(&key) {
+        let (copies, folder) = (&mut self.found.in_place, folder.join("/"));
+        let key = (exercise, self.upload.0, folder.clone());
+        let count = copies.keys().filter(|other| other.0 == exercise).count();
+        if count >= MOST_COPIES && !copies.contains_key(&key) {
             let refusal = format!("There are more than the limit of {MOST_COPIES} copies of it.");
-            copies.values_mut().for_each(|copy| copy.refusal = Some(refusal.clone()));
+            for (_, copy) in copies.iter_mut().filter(|(other, _)| other.0 == exercise) {
+                copy.refusal = Some(refusal.clone());
+            }
             return None;
         }
-        let new = || Copy { named, ..Copy::default() };
-        Some((copies.entry(key).or_insert_with(new), inside))
-    }
-
-    pub fn finish(self) -> Submission<'a> {
-        let mut answers = Vec::new();
-        for (exercise, copies) in self.exercises.iter().zip(self.copies) {
-            let mut taken = choose(exercise, copies);
-            if self.damaged && taken.answer == Answer::Missing {
-                taken.answer = Answer::Refused(self.problems.join(" "));
-            }
-            answers.push((exercise, taken));
-        }
-        Submission { answers, problems: self.problems }
+        Some((copies.entry(key).or_insert_with(|| Copy { folder, ..Copy::default() }), inside))
     }
 }

@@ -8,38 +8,45 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use super::collect::{Collector, MOST_DEPTH};
-use super::names::{STORED_ANSWERS, is_skipped, is_zip};
-use super::{archive, fault};
+use super::names::{Packing, STORED_ANSWERS, is_skipped};
+use super::packed::{Archive, Unpacker};
+use super::{Upload, fault};
 use crate::error::Result;
 use crate::files::relative;
 
 const MOST_ENTRIES: usize = 50_000;
 /// In one folder, or in all of one `src/`.
 const MOST_TOGETHER: usize = 5_000;
-const MOST_ZIPS: usize = 32;
 
-/// Searches one upload: a folder, a zip or a loose file.
-pub fn search(upload: &Path, collector: &mut Collector<'_>) -> Result<()> {
-    collector.next_upload();
-    let name = upload.file_name().unwrap_or_default().to_string_lossy();
-    let kind = fs_err::symlink_metadata(upload)?.file_type();
-    if kind.is_dir() {
-        search_folder(upload, collector)?;
-    } else if !kind.is_file() {
-        collector.note_damage(format!("`{name}` is a link or a special file, so it was not read."));
-    } else if is_zip(upload) {
-        archive::search(upload, &[], collector)?;
-    } else if name.ends_with(".rs") {
-        // A platform puts its own prefix on a file that was uploaded alone.
-        offer(upload, &["lib.rs"], kind, collector)?;
+/// Searches each upload: a folder, an archive or a loose file.
+pub fn search(uploads: &[Upload], collector: &mut Collector<'_, '_>) -> Result<()> {
+    let unpacker = Unpacker::new();
+    for Upload { path, name } in uploads {
+        collector.next_upload(name);
+        let kind = fs_err::symlink_metadata(path)?.file_type();
+        if kind.is_dir() {
+            search_folder(path, &unpacker, collector)?;
+        } else if !kind.is_file() {
+            let problem = format!("`{name}` is a link or a special file, so it was not read.");
+            collector.note_damage(problem);
+        } else if let Some(packing) = Packing::of(name) {
+            let place = if uploads.len() > 1 { vec![name.as_str()] } else { Vec::new() };
+            unpacker.search(Archive { file: path, name, place: &place, packing }, collector)?;
+        } else {
+            offer(path, &[name], kind, collector)?;
+        }
     }
     Ok(())
 }
 
 /// Level by level, so that no heap of junk further down can hide an answer.
-fn search_folder(root: &Path, collector: &mut Collector<'_>) -> Result<()> {
+fn search_folder(
+    root: &Path,
+    unpacker: &Unpacker,
+    collector: &mut Collector<'_, '_>,
+) -> Result<()> {
     let mut folders = VecDeque::from([root.to_owned()]);
-    let (mut entries_seen, mut zips_seen) = (0, 0);
+    let mut entries_seen = 0;
     while let Some(folder) = folders.pop_front() {
         if entries_seen > MOST_ENTRIES {
             let limit = format!("the limit of {MOST_ENTRIES} files and folders");
@@ -54,39 +61,32 @@ fn search_folder(root: &Path, collector: &mut Collector<'_>) -> Result<()> {
         for (file, kind) in entries {
             let path = relative(&file, root);
             let path = parts(&path);
-            if is_skipped(path[path.len() - 1]) {
+            let name = path[path.len() - 1];
+            if is_skipped(name) {
                 continue;
             }
-            if kind.is_dir()
-                && collector.is_top_exercise_folder(&path)
-                && holds_an_answer_without_src(&file)?
-            {
-                collector.expect_no_src_in(path[0]);
+            let is_an_exercise = path.len() == 1 && collector.catalogue.called(name).is_some();
+            if kind.is_dir() && is_an_exercise && is_a_stored_answer(&file)? {
+                collector.expect_no_src_in(name);
             }
             if collector.is_answer_folder(&path) {
                 take_answer(root, &file, collector)?;
             } else if kind.is_dir() {
                 folders.push_back(file);
-            } else if !kind.is_file() || !is_zip(&file) {
-                offer(&file, &path, kind, collector)?;
-            } else if zips_seen < MOST_ZIPS {
-                zips_seen += 1;
-                archive::search(&file, &path, collector)?;
+            } else if let Some(packing) = Packing::of(name).filter(|_| kind.is_file()) {
+                unpacker.search(Archive { file: &file, name, place: &path, packing }, collector)?;
             } else {
-                collector.note_damage(format!("It has more than the limit of {MOST_ZIPS} zips."));
+                offer(&file, &path, kind, collector)?;
             }
         }
     }
     Ok(())
 }
 
-/// The results of a class keep an answer as `answers/STUDENT/EXERCISE/lib.rs`. Anywhere else,
-/// a `src/lib.rs` beside it comes first.
-fn holds_an_answer_without_src(folder: &Path) -> Result<bool> {
-    let has = |name| fault::kind_at(&folder.join(name)).map(|kind| kind.is_some());
+/// The results of a class keep an answer as `answers/STUDENT/EXERCISE/lib.rs`.
+fn is_a_stored_answer(folder: &Path) -> Result<bool> {
     let is_stored = folder.ancestors().nth(2).is_some_and(|above| above.ends_with(STORED_ANSWERS));
-    let has_src = fault::kind_at(&folder.join("src"))?.is_some_and(|kind| kind.is_dir());
-    Ok(has("lib.rs")? && (is_stored || !(has_src && has("src/lib.rs")?)))
+    Ok(is_stored && fault::kind_at(&folder.join("lib.rs"))?.is_some())
 }
 
 /// What is in `folder`, in order and to `depth` levels, or what is wrong with it.
@@ -114,7 +114,7 @@ fn list(folder: &Path, depth: usize) -> Result<Result<Vec<(PathBuf, FileType)>, 
 }
 
 /// Offers everything in one exercise's `src/`.
-pub fn take_answer(root: &Path, src: &Path, collector: &mut Collector<'_>) -> Result<()> {
+pub fn take_answer(root: &Path, src: &Path, collector: &mut Collector<'_, '_>) -> Result<()> {
     let Some(kind) = fault::kind_at(src)? else { return Ok(()) };
     let path = relative(src, root);
     offer(src, &parts(&path), kind, collector)?;
@@ -136,7 +136,12 @@ fn parts(path: &str) -> Vec<&str> {
     path.split('/').collect()
 }
 
-fn offer(file: &Path, path: &[&str], kind: FileType, collector: &mut Collector<'_>) -> Result<()> {
+fn offer(
+    file: &Path,
+    path: &[&str],
+    kind: FileType,
+    collector: &mut Collector<'_, '_>,
+) -> Result<()> {
     if kind.is_file() {
         return collector.offer(path, |most| fault::sort(read(file, most), file));
     } else if kind.is_dir() {

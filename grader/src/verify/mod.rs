@@ -4,14 +4,17 @@
 mod bank;
 mod mutants;
 mod proof;
+mod shape;
 
 use std::num::NonZeroU32;
 
 pub use self::bank::Bank;
 use self::bank::Mistake;
 pub use self::mutants::{Fate, Mutant};
-use crate::error::Result;
-use crate::files::Sources;
+pub use self::shape::{Standard, held_to_quotas};
+use crate::course::Course;
+use crate::error::{Error, Result};
+use crate::files::{self, Sources};
 use crate::format::schema::Finding;
 use crate::format::{terminal, wording};
 use crate::pipeline::{Demo, Grader, Request};
@@ -32,28 +35,62 @@ pub struct Verifier<'a> {
 
 /// What is wrong with one exercise.
 #[derive(Default)]
-struct Findings {
-    problems: Vec<String>,
+pub struct Findings {
+    /// In its files, or whatever else kept a part of it from being tried.
+    pub flaws: Vec<String>,
+    /// In what its checks made of the known answers.
+    pub problems: Vec<String>,
+    pub mistakes: usize,
+    pub alternatives: usize,
 }
 
 impl Verifier<'_> {
-    pub fn problems(&self, bank: &Bank<'_>) -> Result<Vec<String>> {
-        let (grader, exercise) = (self.grader, bank.exercise);
+    /// An exercise that cannot be read or run has a flaw, and stops no other.
+    pub fn verify(&self, course: &Course, name: &str, standard: Standard) -> Result<Findings> {
         let mut findings = Findings::default();
-        findings.starter(&grader.judge(Request::of_course(exercise, &exercise.starter))?);
+        let tried = course.exercise(name).and_then(|exercise| {
+            let bank = Bank::load(&exercise)?;
+            (findings.mistakes, findings.alternatives) =
+                (bank.mistakes.len(), bank.alternatives.len());
+            findings.flaws = shape::flaws(&bank, standard)?;
+            self.try_answers(&bank, standard, &mut findings)
+        });
+        match tried {
+            Err(Error::Interrupted) => return Err(Error::Interrupted),
+            Err(Error::File { path, problem }) if path.starts_with(&course.root) => {
+                findings.flaws.push(format!("{}: {problem}", files::relative(&path, &course.root)));
+            }
+            tried => findings.flaws.extend(tried.err().map(|error| error.to_string())),
+        }
+        Ok(findings)
+    }
 
-        let reference = self.judge(bank, "reference", &bank.reference, None, &mut findings)?;
+    fn try_answers(
+        &self,
+        bank: &Bank<'_>,
+        standard: Standard,
+        findings: &mut Findings,
+    ) -> Result<()> {
+        let (grader, exercise) = (self.grader, bank.exercise);
+        let starter = grader.judge(Request::of_course(exercise, &exercise.starter))?;
+        findings.starter(&starter);
+
+        let reference = self.judge(bank, "reference", &bank.reference, None, findings)?;
         findings.right_answer("reference", &reference);
-        findings.no_warning("reference", &reference);
+        if standard == Standard::Quotas {
+            findings.no_warning("starter", &starter);
+            findings.no_warning("reference", &reference);
+        }
         for (name, answer) in &bank.alternatives {
             let name = format!("alternative `{name}`");
-            let outcome = self.judge(bank, &name, answer, None, &mut findings)?;
+            let outcome = self.judge(bank, &name, answer, None, findings)?;
             findings.right_answer(&name, &outcome);
         }
-        let mut proven = Vec::new();
+        // Those have a flaw to their name already.
+        let mut proven = Vec::from_iter(&bank.in_flawed_mistakes);
         for mistake in &bank.mistakes {
             let name = format!("mistake `{}`", mistake.name);
-            let outcome = self.judge(bank, &name, &mistake.answer, Some(mistake), &mut findings)?;
+            let outcome = self.judge(bank, &name, &mistake.answer, Some(mistake), findings)?;
             findings.mistake(&name, mistake, &outcome);
             let is_proof = |name: &&String| {
                 let named = outcome.failures().find(|failed| failed.name == **name);
@@ -67,14 +104,16 @@ impl Verifier<'_> {
                 findings.unproven(&check.name);
             }
         }
-        if let Some(output) = grader.test_lesson(exercise, &bank.reference)? {
+        if files::is_file(&exercise.lesson())?
+            && let Some(output) = grader.test_lesson(exercise, &bank.reference)?
+        {
             findings.problems.push(format!("a code block of the lesson fails:\n{output}"));
         }
         if let Some(source) = &exercise.demo()? {
             let request = Request::of_course(exercise, &bank.reference);
             findings.demo(&grader.test_demo(Demo { request, source, arguments: &[] })?);
         }
-        Ok(findings.problems)
+        Ok(())
     }
 
     fn judge(
@@ -104,7 +143,6 @@ impl Findings {
         if !self.compiles("starter", outcome) {
             return;
         }
-        self.no_warning("starter", outcome);
         for check in &outcome.checks {
             let problem = match (check.verdict.is_pass(), check.guard) {
                 (true, false) => format!("passes `{}`, so mark it `guard`", check.name),

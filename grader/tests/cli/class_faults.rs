@@ -50,7 +50,7 @@ fn a_student_who_cannot_be_graded_is_blank_until_the_next_run() {
         contains(&rows[0], "Ada A /10 Not graded: ");
         assert_eq!(rows[1..], ["Bo B 0/10", "Cy C 0/10"]);
         assert_eq!(read(results.join("import.csv")), sheet(["", "0.00", "0.00"]));
-        contains(&read(results.join("index.html")), "Ada A <span class=\"quiet\">not graded");
+        contains(&read(results.join("index.html")), "Ada A</bdi> <span class=\"quiet\">not graded");
         let feedback = read(results.join("feedback/Ada_A_1.txt"));
         contains(&feedback, "has not been graded");
         assert!(!feedback.contains("Score") && !feedback.contains(SECRET));

@@ -13,15 +13,23 @@ mod verify;
 
 // These need the sandbox, or a Unix terminal.
 #[cfg(target_os = "linux")]
+mod adjustments;
+#[cfg(target_os = "linux")]
 mod batches;
 #[cfg(target_os = "linux")]
 mod class;
 #[cfg(target_os = "linux")]
 mod class_faults;
 #[cfg(target_os = "linux")]
+mod collect;
+#[cfg(target_os = "linux")]
+mod copies;
+#[cfg(target_os = "linux")]
 mod distribute;
 #[cfg(target_os = "linux")]
 mod formats;
+#[cfg(target_os = "linux")]
+mod handing_in;
 #[cfg(target_os = "linux")]
 mod interposer;
 #[cfg(target_os = "linux")]
@@ -34,6 +42,8 @@ mod machine;
 mod mutants;
 #[cfg(target_os = "linux")]
 mod other_user;
+#[cfg(target_os = "linux")]
+mod page;
 #[cfg(target_os = "linux")]
 mod platforms;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
@@ -48,6 +58,8 @@ mod rosters;
 mod sandbox;
 #[cfg(target_os = "linux")]
 mod sweep;
+#[cfg(target_os = "linux")]
+mod term;
 #[cfg(target_os = "linux")]
 mod toolchains;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]

@@ -46,13 +46,19 @@ fn shards_merge_into_what_the_first_release_gave() {
     let edits = edit_all(&course.beside("2"), &["feedback/Bo_B_2.txt"]);
     course.run(&["merge", "../1", "../2", "--out=../merged"]).exits(0);
     for name in ["gradebook.csv", "import.csv", "feedback/Ada_A_1.txt", "reports/Cy_C_3.json"] {
-        assert_eq!(read(merged.join(name)), read(released.join(name)));
+        assert_eq!(
+            read(merged.join(name)).trim_start_matches('\u{feff}'),
+            read(released.join(name))
+        );
     }
     assert_eq!(read(merged.join("feedback/Bo_B_2.txt")), edits[0]);
 
     course.run(&["merge", "../1", "../2", "--out=../out"]).exits(0);
     assert_eq!(marks(&released), marks(&merged));
+    course.run(&["term", "../out", "../merged", "--out=../term.csv"]).exits(0);
+    assert_eq!(rows_of(&course.beside("term.csv"))[2], ["Bo B", "16", "20", "8", "8"]);
     course.submission("again/bo", REFERENCE);
-    class(&course, "again", &["--out=../merged"]).exits(0);
+    let said = class(&course, "again", &["--out=../merged"]).exits(0).stdout;
+    contains(&said, "changed: Bo B: 8 → 10 (01_first::finishes 0 → 2)");
     holds_somewhere(&merged, &edits);
 }

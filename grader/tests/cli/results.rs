@@ -35,7 +35,10 @@ pub fn marks(results: &Path) -> Vec<String> {
 }
 
 pub fn contents(folder: &Path) -> Vec<(String, String)> {
-    files_in(folder).into_iter().map(|(name, path)| (name, read(path))).collect()
+    files_in(folder)
+        .into_iter()
+        .map(|(name, path)| (name, String::from_utf8_lossy(&std::fs::read(path).unwrap()).into()))
+        .collect()
 }
 
 /// Adds a line to each file, or makes it. Gives their new texts.
@@ -55,4 +58,80 @@ pub fn holds_somewhere(results: &Path, texts: &[String]) {
     for text in texts {
         assert!(all.iter().any(|(_, found)| found == text), "this is lost:\n{text}");
     }
+}
+
+/// The cells of the gradebook under `headings`, with a `|` between them, for each student.
+pub fn columns(results: &Path, headings: &[&str]) -> Vec<String> {
+    let rows = rows_of(&results.join("gradebook.csv"));
+    let column = |heading: &&str| rows[0].iter().position(|own| own == heading).unwrap();
+    let columns: Vec<_> = headings.iter().map(column).collect();
+    let cells =
+        |row: &Vec<String>| columns.iter().map(|&at| &*row[at]).collect::<Vec<_>>().join("|");
+    rows[1..].iter().map(cells).collect()
+}
+
+/// A student's feedback, with its lines joined again.
+pub fn feedback(results: &Path, stem: &str) -> String {
+    read(results.join(format!("feedback/{stem}.txt"))).replace('\n', " ")
+}
+
+/// Runs git in `folder`, on a clock that stands at `time`.
+pub fn git(folder: &Path, time: &str, arguments: &[&str]) -> String {
+    let mut git = Command::new("git");
+    git.current_dir(folder).args(["-c", "user.name=t", "-c", "user.email=t@example.org"]);
+    git.env("GIT_CONFIG_GLOBAL", "/dev/null")
+        .env("GIT_COMMITTER_DATE", time)
+        .env("GIT_AUTHOR_DATE", time);
+    run(git.args(arguments)).exits(0).stdout.trim().to_owned()
+}
+
+/// Commits all that is in `folder`, which becomes a repository if it is none. Gives the hash.
+pub fn commit(folder: &Path, time: &str) -> String {
+    if !folder.join(".git").exists() {
+        git(folder, time, &["init", "-q", "-b", "main"]);
+    }
+    git(folder, time, &["add", "-A"]);
+    git(folder, time, &["commit", "-qm", "work"]);
+    git(folder, time, &["rev-parse", "HEAD"])
+}
+
+/// A right answer that is long enough to be known again. Each `seed` gives another.
+pub fn long_answer(seed: u64) -> String {
+    let mut rng = fastrand::Rng::with_seed(seed);
+    let methods = [
+        "wrapping_add",
+        "wrapping_mul",
+        "wrapping_sub",
+        "saturating_add",
+        "saturating_mul",
+        "saturating_sub",
+        "min",
+        "max",
+        "abs_diff",
+        "midpoint",
+    ];
+    let operands = [
+        "7",
+        "noise >> 3",
+        "noise ^ 9",
+        "!noise",
+        "noise / 5",
+        "noise % 3",
+        "noise | 1",
+        "noise & 6",
+    ];
+    let mut body = String::from("let noise = u64::from(n);\nlet noise = noise");
+    for _ in 0..30 {
+        body += &format!("\n.{}({})", rng.choice(methods).unwrap(), rng.choice(operands).unwrap());
+    }
+    doubling(&(body + ";\nassert!(noise != 1 || n > 0, \"just noise\");\nn * 2"))
+}
+
+/// With other names, strings and comments, and with its first function last.
+pub fn disguised(answer: &str) -> String {
+    let renamed =
+        answer.replace("noise", "state").replace("yielded", "done").replace(";\n", "; // mine\n");
+    let (start, end) =
+        (renamed.find("pub fn double").unwrap(), renamed.find("#[must_use]").unwrap());
+    [&renamed[end..], &renamed[start..end], &renamed[..start]].concat()
 }

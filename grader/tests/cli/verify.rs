@@ -119,3 +119,56 @@ fn a_malformed_exercise_is_refused_by_file() {
         course.run(&["verify", "1"]).refuses(path);
     }
 }
+
+#[test]
+fn every_flaw_of_every_exercise_is_listed_at_once() {
+    let course = Course::new();
+    course.edit("solutions/01_first/mistakes.toml", "check = \"finishes\"", "check = \"finishs\"");
+    course.edit("solutions/01_first/alternatives/adds.rs", "n + n", "n + 2");
+    fs::remove_file(course.root.join("exercises/01_first/README.md")).unwrap();
+    course.edit("exercises/02_second/Cargo.toml", "title", "titel");
+    let listed = course.run(&["verify"]).exits(2).stdout;
+    for problem in [
+        "no check is called `finishs`; did you mean `finishes`",
+        "exercises/01_first/README.md: write a lesson",
+        "alternative `adds.rs` fails",
+        "exercises/02_second/Cargo.toml: ",
+        "ok  03_raw",
+    ] {
+        contains(&listed, problem);
+    }
+}
+
+#[test]
+fn a_new_exercise_is_sound_and_is_held_to_no_quota_unless_the_course_says_so() {
+    let course = Course::new();
+    for (name, cause) in [
+        ("turns", "as in `04_rate_limit`"),
+        ("../4_x", "a number and words"),
+        ("3_turns", "03_raw has that number"),
+        ("04_first", "01_first is called `first`"),
+        ("04_async", "cannot name"),
+    ] {
+        course.run(&["new", name]).refuses(cause);
+    }
+    write(course.root.join("solutions/05_notes/mine.txt"), "mine");
+    course.run(&["new", "05_notes"]).refuses("in the way");
+
+    course.run(&["new", "04_take_turns"]).exits(0);
+    contains(
+        &course.run(&["verify", "4"]).exits(0).stdout,
+        "mistakes: 2, alternatives: 0, problems: 0",
+    );
+    assert_eq!(scores(&course.run(&["grade", "4", "--solutions", "--format=json"]).json()), [20]);
+    course.edit("Cargo.toml", "1-3", "1-4");
+    let listed = course.run(&["verify", "4"]).exits(2).stdout;
+    for quota in ["a compile-fail case", "five or more mistakes", "two or more right answers"] {
+        contains(&listed, quota);
+    }
+    course.edit("Cargo.toml", "1-4", "1-3");
+    fs::remove_file(course.root.join("solutions/04_take_turns/mistakes.toml")).unwrap();
+    contains(
+        &course.run(&["verify", "4"]).exits(1).stdout,
+        "no mistake fails `asks_to_be_polled_again`",
+    );
+}

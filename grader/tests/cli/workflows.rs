@@ -35,6 +35,8 @@ fn staff_repository() -> Course {
         "\u{feff}ada ../ada\r\n\r\n# Left:\r\ngone ../gone\r\nbo ../bo",
     );
 
+    write(course.root.join("assignments/all.toml"), "exercises = ['1-3']");
+
     // The fixture has no xtask of its own, and the toolchain is already here.
     stand_in_for_xtask(&course, "");
     write_script(&course.beside("bin/rustup"), "true");
@@ -54,7 +56,7 @@ fn shell(course: &Course, script: &str, path: &Path) {
 fn step(course: &Course, script: &Yaml) -> Command {
     let mut bash = course.program("bash");
     bash.env("PATH", path_with(&course.beside("bin"))).env_remove("CI_DISPOSABLE_ENVIRONMENT");
-    bash.args(["-e", "-c", script.as_str().unwrap_or("true")]);
+    bash.env("ASSIGNMENT", "all").args(["-e", "-c", script.as_str().unwrap_or("true")]);
     bash
 }
 
@@ -85,6 +87,7 @@ fn run_github_job(course: &Course, job: &Yaml, variables: &[(&str, usize)]) -> V
 #[test]
 fn the_github_workflow_grades_and_merges_and_keeps_results_after_a_fault() {
     let (course, jobs) = (staff_repository(), &workflow("github.yml")["jobs"]);
+    assert_eq!(run_github_job(&course, &jobs["collect"], &[]), [""; 0]);
     let total = jobs["grade"]["strategy"]["matrix"]["part"].as_vec().unwrap().len();
     for index in 0..total {
         let is_last = index == total - 1;
@@ -103,12 +106,13 @@ fn the_github_workflow_grades_and_merges_and_keeps_results_after_a_fault() {
     expect_the_gradebook(&course.root.join("results"));
 }
 
-/// Fetches the submissions, and gives the command that grades one shard of them.
+/// Fetches the submissions once, and gives the command that grades one shard of them.
 fn gitlab_shard(course: &Course, index: usize, total: usize) -> Command {
-    let script = &workflow("gitlab.yml")["grade"]["script"];
-    let _ = fs::remove_dir_all(course.root.join("submissions"));
-    run(&mut step(course, &script[0])).exits(0);
-    let mut grade = step(course, &script[1]);
+    let jobs = workflow("gitlab.yml");
+    if !course.root.join("submissions").exists() {
+        run(&mut step(course, &jobs["collect"]["script"][0])).exits(0);
+    }
+    let mut grade = step(course, &jobs["grade"]["script"][0]);
     grade.env("CI_NODE_INDEX", index.to_string()).env("CI_NODE_TOTAL", total.to_string());
     grade
 }
@@ -159,14 +163,4 @@ fn without_landlock_gitlab_grades_as_a_user_who_cannot_read_the_course() {
     }
     ran.exits(0);
     expect_the_gradebook(&course.root.join("shard-1"));
-}
-
-#[test]
-fn half_a_checkout_is_not_graded() {
-    let course = staff_repository();
-    let fills_the_disk = "for clone; do :; done; mkdir -p \"$clone/exercises\"; exit 128";
-    write_script(&course.beside("bin/git"), fills_the_disk);
-    let fetch = &workflow("gitlab.yml")["grade"]["script"][0];
-    contains(&run(&mut step(&course, fetch)).exits(0).stdout, "the repository of ada");
-    assert_eq!(fs::read_dir(course.root.join("submissions/ada")).unwrap().count(), 0);
 }

@@ -51,6 +51,7 @@ impl Course {
         let probe = repository().join("grader/probe");
         let manifest = format!(
             "[workspace]\nmembers = [\"exercises/*\"]\nresolver = \"3\"\n\
+             [workspace.metadata.wakelab]\nquotas = [\"1-3\"]\n\
              [workspace.dependencies]\nprobe = {{ path = {probe:?} }}\n"
         );
         write(root.join("Cargo.toml"), manifest);
@@ -268,6 +269,33 @@ pub fn zip_of(files: impl IntoIterator<Item = (impl ToString, impl AsRef<[u8]>)>
         zip.write_all(contents.as_ref()).unwrap();
     }
     zip.finish().unwrap().into_inner()
+}
+
+pub fn unzipped(zip: &[u8]) -> Vec<(String, Vec<u8>)> {
+    let mut zip = zip::ZipArchive::new(Cursor::new(zip)).unwrap();
+    let count = zip.len();
+    let entry = |index| {
+        let (mut file, mut bytes) = (zip.by_index(index).unwrap(), Vec::new());
+        std::io::copy(&mut file, &mut bytes).unwrap();
+        (file.name().unwrap().into_owned(), bytes)
+    };
+    (0..count).map(entry).collect()
+}
+
+pub fn tar_of(files: impl IntoIterator<Item = (impl AsRef<Path>, impl AsRef<[u8]>)>) -> Vec<u8> {
+    let mut tar = tar::Builder::new(Vec::new());
+    for (name, contents) in files {
+        let mut header = tar::Header::new_gnu();
+        header.set_size(contents.as_ref().len() as u64);
+        tar.append_data(&mut header, name, contents.as_ref()).unwrap();
+    }
+    tar.into_inner().unwrap()
+}
+
+pub fn gzipped(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
 }
 
 /// Each row of a CSV file, headings included.

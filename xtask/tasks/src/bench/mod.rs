@@ -4,6 +4,8 @@
 
 mod class;
 mod commands;
+mod copies;
+mod disguise;
 mod editing;
 mod rustlings;
 mod table;
@@ -52,6 +54,8 @@ enum Part {
     Watch,
     /// Classes of 30 and 300, beside a cargo script
     Class,
+    /// How many disguised copies are found, how many other answers are accused, and how fast
+    Copies,
 }
 
 impl Args {
@@ -61,10 +65,19 @@ impl Args {
             [] => &[Part::Edit, Part::Sandbox, Part::Unchanged, Part::Waker],
             chosen => chosen,
         };
-        let workshop = Workshop::open(course, &self.exercises, self.runs.into())?;
         let table = &mut Table::default();
+        // This one builds nothing, and so needs no workshop.
+        if parts.contains(&Part::Copies) {
+            copies::found_and_accused(&course.select(&self.exercises)?, table)?;
+        }
+        let needs_one = parts.iter().any(|part| *part != Part::Copies);
+        let open = || Workshop::open(course, &self.exercises, self.runs.into());
+        let Some(workshop) = needs_one.then(open).transpose()? else {
+            return Ok(table.exit_code());
+        };
         for part in parts {
             match part {
+                Part::Copies => continue,
                 Part::Edit => editing::through_cargo(&workshop, table)?,
                 Part::Installed => editing::through_an_installed_binary(&workshop, table)?,
                 Part::Sandbox => editing::cost_of_confinement(&workshop, table)?,
@@ -76,6 +89,6 @@ impl Args {
             }
             table.note("size of the build folder", format!("{} MiB", workshop.build_folder_mib()));
         }
-        Ok(if table.missed_any() { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+        Ok(table.exit_code())
     }
 }

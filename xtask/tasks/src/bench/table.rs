@@ -1,6 +1,7 @@
 //! Printing measurements, and holding them to their targets.
 
 use std::fmt::Display;
+use std::process::ExitCode;
 
 use anyhow::Result;
 use wakelab::Exercise;
@@ -31,12 +32,13 @@ impl Table {
                 (format!("{:+.0} {unit}", own - peer), format!("≤ +{x} {unit}"), own - peer <= x)
             }
         };
+        self.hold(what, format!("{own:.0} {unit} beside {peer:.0} {unit}: {result}"), &goal, met);
+    }
+
+    pub fn hold(&mut self, what: &str, figure: impl Display, goal: &str, met: bool) {
         self.missed |= !met;
         let verdict = if met { "met" } else { "MISSED" };
-        self.note(
-            what,
-            format!("{own:.0} {unit} beside {peer:.0} {unit}: {result} (target {goal}, {verdict})"),
-        );
+        self.note(what, format!("{figure} (target {goal}, {verdict})"));
     }
 
     /// Prints our time and the peer's for each exercise. Gives the pair of the
@@ -65,8 +67,8 @@ impl Table {
         println!("{what:42} {figure}");
     }
 
-    pub fn missed_any(&self) -> bool {
-        self.missed
+    pub fn exit_code(&self) -> ExitCode {
+        if self.missed { ExitCode::FAILURE } else { ExitCode::SUCCESS }
     }
 }
 

@@ -4,6 +4,8 @@
 //! `runtime.spawn` for each task, and an event for each use of its waker. A span is
 //! entered for every poll, and once more to drop the future.
 
+use std::backtrace::Backtrace;
+use std::cell::Cell;
 use std::collections::HashMap;
 use std::fmt::Debug;
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -20,6 +22,11 @@ pub fn follow_tasks() {
         // A check may start a second runtime, and the first follower then serves both.
         let _ = dispatcher::set_global_default(Dispatch::new(Follower::default()));
     }
+}
+
+thread_local! {
+    /// The span that this thread left last, if it has entered none since.
+    static JUST_LEFT_HERE: Cell<Option<Id>> = const { Cell::new(None) };
 }
 
 #[derive(Default)]
@@ -39,10 +46,26 @@ struct Span {
 }
 
 enum Subject {
-    /// A task that has finished is dropped straight after its poll. One that is aborted is not.
-    Task { task: Followed, last_poll: Poll<()> },
+    Task {
+        task: Followed,
+        entered: Entered,
+    },
+    /// Tokio starts its workers as blocking tasks. Their threads have lanes already.
+    Worker,
     /// Between the polls of this future, it is the runtime that acts on its thread.
-    BlockOn { back_to_the_caller: Option<Box<dyn FnOnce() + Send>> },
+    BlockOn {
+        back_to_the_caller: Option<Box<dyn FnOnce() + Send>>,
+    },
+}
+
+/// How a task's latest entry follows the one before. A task that has finished is dropped
+/// straight after its poll, and one that is aborted mostly is not.
+#[derive(Clone, Copy)]
+enum Entered {
+    AtOnce,
+    /// At once on its thread, but another thread did something in between.
+    NextOnItsThread,
+    Later,
 }
 
 /// Those of a span or an event that a trace needs.
@@ -71,10 +94,11 @@ impl Subscriber for Follower {
         attributes.record(&mut fields);
         let task = |kind| {
             let task = Followed::spawned(kind, &fields.file, fields.line);
-            Subject::Task { task, last_poll: Poll::Pending }
+            Subject::Task { task, entered: Entered::Later }
         };
         let of = match fields.kind.as_str() {
             "block_on" => Subject::BlockOn { back_to_the_caller: None },
+            "blocking" if fields.file.contains("multi_thread") => Subject::Worker,
             "blocking" => task("blocking"),
             _ => task("task"),
         };
@@ -87,28 +111,33 @@ impl Subscriber for Follower {
 
     fn enter(&self, id: &Id) {
         let mut spans = self.spans();
-        let follows_at_once = spans.just_left.take().as_ref() == Some(id);
+        let how = match [spans.just_left.take(), JUST_LEFT_HERE.take()] {
+            [Some(last), _] if last == *id => Entered::AtOnce,
+            [_, Some(last)] if last == *id => Entered::NextOnItsThread,
+            _ => Entered::Later,
+        };
         match spans.open.get_mut(id).map(|span| &mut span.of) {
-            Some(Subject::Task { task, last_poll }) => {
-                *last_poll = if follows_at_once { Poll::Ready(()) } else { Poll::Pending };
+            Some(Subject::Task { task, entered }) => {
+                *entered = how;
                 task.enter();
             }
             Some(Subject::BlockOn { back_to_the_caller }) => {
                 back_to_the_caller.take().into_iter().for_each(|undo| undo());
             }
-            None => {}
+            Some(Subject::Worker) | None => {}
         }
     }
 
     fn exit(&self, id: &Id) {
         let mut spans = self.spans();
         spans.just_left = Some(id.clone());
+        JUST_LEFT_HERE.set(Some(id.clone()));
         match spans.open.get_mut(id).map(|span| &mut span.of) {
             Some(Subject::Task { task, .. }) => task.leave(),
             Some(Subject::BlockOn { back_to_the_caller }) => {
                 *back_to_the_caller = Some(Box::new(probe::act_as("tokio")));
             }
-            None => {}
+            Some(Subject::Worker) | None => {}
         }
     }
 
@@ -142,7 +171,7 @@ impl Subscriber for Follower {
             return false;
         }
         match spans.open.remove(&id).map(|span| span.of) {
-            Some(Subject::Task { task, last_poll }) => task.end(last_poll),
+            Some(Subject::Task { task, entered }) => task.end(entered.last_poll()),
             Some(Subject::BlockOn { back_to_the_caller: Some(undo) }) => undo(),
             _ => {}
         }
@@ -152,6 +181,19 @@ impl Subscriber for Follower {
     fn record(&self, _: &Id, _: &Record<'_>) {}
 
     fn record_follows_from(&self, _: &Id, _: &Id) {}
+}
+
+impl Entered {
+    /// Call it while the task is being dropped.
+    fn last_poll(self) -> Poll<()> {
+        // A backtrace leaves no doubt, and is too slow to read for every task.
+        let is_aborted = || Backtrace::force_capture().to_string().contains("cancel_task");
+        match self {
+            Self::AtOnce => Poll::Ready(()),
+            Self::NextOnItsThread if !is_aborted() => Poll::Ready(()),
+            _ => Poll::Pending,
+        }
+    }
 }
 
 impl Visit for Fields {

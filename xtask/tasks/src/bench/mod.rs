@@ -7,6 +7,7 @@ mod commands;
 mod copies;
 mod disguise;
 mod editing;
+mod redis;
 mod rustlings;
 mod table;
 mod workshop;
@@ -56,6 +57,8 @@ enum Part {
     Class,
     /// How many disguised copies are found, how many other answers are accused, and how fast
     Copies,
+    /// The key-value server's reference, beside `redis-server`. It needs Redis's tools
+    Redis,
 }
 
 impl Args {
@@ -85,6 +88,7 @@ impl Args {
                 Part::Waker => editing::forgotten_waker(&workshop, table)?,
                 Part::Cold => rustlings::from_a_fresh_clone(&workshop, table)?,
                 Part::Watch => rustlings::save_to_verdict(&workshop, table)?,
+                Part::Redis => redis::beside_redis(&workshop, table)?,
                 Part::Class => class::beside_a_script(&workshop, table)?,
             }
             table.note("size of the build folder", format!("{} MiB", workshop.build_folder_mib()));

@@ -19,6 +19,7 @@ pub enum Topic {
     DynNotSend,
     GuardAcrossAwait,
     MissingAwait,
+    MoveOutOfPollFn,
     NotGeneralEnough,
     NotSend,
     NotSync,

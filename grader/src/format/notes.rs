@@ -20,8 +20,8 @@ fn meaning_of(topic: Topic) -> &'static str {
              Move the `.await` out, or make what holds it `async`."
         }
         Topic::BorrowInSpawn => {
-            "What you spawn may outlive this function, so it cannot borrow from it. Clone or \
-             move in what it needs, with `move`."
+            "What you spawn may outlive this function, so it cannot borrow from it. Make an \
+             owned copy before the block or closure, not inside it, and take that in with `move`."
         }
         Topic::ContextInThread => {
             "A `Context` is lent for one poll, on one thread. Give the other thread \
@@ -38,6 +38,10 @@ fn meaning_of(topic: Topic) -> &'static str {
         Topic::MissingAwait => {
             "Calling an `async fn` gives a future, not its result, and runs none of it. Add \
              `.await`."
+        }
+        Topic::MoveOutOfPollFn => {
+            "`poll_fn` calls its closure on every poll, so the closure cannot give away what it \
+             captures. Keep the value in an `Option`, and `take` it once you are sure to return it."
         }
         Topic::NotGeneralEnough => {
             "A closure here takes a reference, and the compiler cannot prove that it works for \

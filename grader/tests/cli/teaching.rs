@@ -171,6 +171,7 @@ fn a_typical_error_gets_a_note_and_no_other_does() {
         ("fn f<F>(slot: &mut Option<F>) { slot.as_mut().as_pin_mut(); }".into(), "with `#[pin]`"),
         ("fn f(task: Box<dyn Future<Output = ()>>) { std::thread::spawn(|| drop(task)); }".into(), "only if it says so"),
         (format!("{poll} {{ let future = std::pin::pin!(future); std::future::poll_fn(|context| future.poll(context)); }}"), "`.as_mut()` lends"),
+        ("fn f(kept: Option<String>) { std::future::poll_fn(|_| std::task::Poll::Ready(kept.unwrap())); }".into(), "`take` it once"),
         ("fn g(_: impl Fn(&u8)) {} fn f() { let h = |_| (); g(h) }".into(), "for every lifetime"),
         ("fn f() -> u8 { \"spawn, between threads safely\" }".into(), ""),
         ("fn f(n: u8) { n.poll() }".into(), ""),

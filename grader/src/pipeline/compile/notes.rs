@@ -61,6 +61,9 @@ fn topic_of(error: &Diagnostic) -> Option<Topic> {
             Topic::OptionNotPinned
         }
         "E0382" | "E0507" if shows("poll` takes ownership of the receiver") => Topic::PollOnPin,
+        "E0507" if says("captured variable in an `FnMut` closure") && shows("poll_fn") => {
+            Topic::MoveOutOfPollFn
+        }
         "E0277" if says("cannot be unpinned") => Topic::NotUnpin,
         "E0594" | "E0596" if says("dereference of `Pin<") => Topic::NotUnpin,
         "E0728" => Topic::AwaitOutsideAsync,

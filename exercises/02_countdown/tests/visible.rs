@@ -3,7 +3,7 @@
 pub mod support;
 
 use countdown::{countdown, countdown_fn, position, yield_now};
-use probe::{Task, check, require, require_eq};
+use probe::{Task, check, note, require, require_eq};
 use support::{require_pending, step};
 
 #[check(stage = 1, points = 3)]
@@ -34,6 +34,7 @@ fn yield_now_is_pending_once() {
 #[check(stage = 3, points = 2)]
 fn position_finds_the_first_match() {
     let words = ["poll", "wake", "pin", "pin"];
+    note("look for \"pin\", which is at index 2");
     let mut task = Task::new("position", position(&words, &"pin"));
     let found: Option<Option<usize>> = (0..10).find_map(|_| step(&mut task));
     require!(found.is_some(), "The search never ended. Does it remember how far it has got?");

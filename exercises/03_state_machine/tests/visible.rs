@@ -20,7 +20,8 @@ fn no_address_means_no_download() {
         remote.log.contains("poll lookup"),
         "`Fetch` returned without polling the lookup. Make it, and poll it in the same poll."
     );
-    let early_return = "The lookup gave `None`, so `Fetch` must give `None` and make no download.";
+    let early_return = "The lookup gave `None`, so `Fetch` must give `None` and make no \
+        download. Does that arm return `Ready(None)`, in the same poll?";
     require!(fetched == Poll::Ready(None) && !remote.log.contains("make download"), early_return);
 }
 
@@ -44,7 +45,12 @@ fn waits_for_each_child_in_turn() {
         );
     }
     let expected = Poll::Ready(Some((7, "page at 7".to_owned())));
-    require_eq!(task.poll(), expected, "`Fetch` must now be ready with the address and the page.");
+    require_eq!(
+        task.poll(),
+        expected,
+        "`Fetch` must now be ready with the address and the page. Does the last arm give both? \
+         Was the state put back while the download was pending?"
+    );
 }
 
 /// An `.await` pauses only if it has to.

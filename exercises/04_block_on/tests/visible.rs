@@ -4,7 +4,7 @@ use std::thread;
 use std::time::Duration;
 
 use block_on::block_on;
-use probe::{check, if_stuck, require_eq, spy, wakes, yield_times};
+use probe::{check, if_stuck, note, require_eq, spy, wakes, yield_times};
 
 /// Nothing ever wakes a future that is ready at once.
 #[check(stage = 1, points = 2)]
@@ -13,8 +13,13 @@ fn returns_the_output() {
         "The future needs only one poll and no wake, and `block_on` did not return. Do you poll \
          before you sleep, and return on `Ready`?",
     );
+    note("call `block_on`");
     let output: u32 = block_on(spy("future", async { 6 * 7 }).0);
-    require_eq!(output, 42, "`block_on` must return the future's output.");
+    require_eq!(
+        output,
+        42,
+        "`block_on` must return the future's output. Does it return what is inside the `Ready`?"
+    );
 }
 
 /// A future that yields calls the waker before it returns `Pending`.
@@ -52,6 +57,7 @@ fn the_future_may_park_the_thread() {
     );
     let parks = wakes::pending_once(|waker| {
         waker.wake_by_ref();
+        note("the future parks the thread, which uses up the token");
         thread::park_timeout(Duration::ZERO);
     });
     let () = block_on(spy("future", parks).0);

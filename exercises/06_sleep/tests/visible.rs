@@ -15,6 +15,7 @@ const SHORT: Duration = Duration::from_millis(10);
 #[check(stage = 1, points = 2)]
 fn busy_sleep_finishes_after_its_deadline() {
     let start = Instant::now();
+    note(format!("make a sleep of {SHORT:?}"));
     let mut task = Task::new("busy_sleep", busy_sleep(SHORT));
     let () = task.finish();
     note(format!("{} polls", task.polls()));
@@ -32,6 +33,7 @@ fn poll_returns_without_waiting() {
                  the right way round? Does `poll` return `Pending` once it has started the \
                  thread?";
     require!(Task::new("busy_sleep", busy_sleep(HOUR)).poll().is_pending(), early);
+    note("make a sleep of an hour");
     let mut task = Task::new("sleep", sleep(HOUR));
     require!(task.poll().is_pending(), early);
     require!(
@@ -47,6 +49,7 @@ fn poll_returns_without_waiting() {
 #[check(stage = 2, points = 2, in_turns)]
 fn sleep_finishes_after_its_deadline() {
     let start = Instant::now();
+    note(format!("make a sleep of {SHORT:?}"));
     let mut task = Task::new("sleep", sleep(SHORT));
     if task.poll().is_pending() {
         task.wait_for_wake();
@@ -84,6 +87,7 @@ fn neither_a_later_poll_nor_a_drop_waits() {
             "Dropping a pending sleep did not return. Does the drop wait for the deadline, or join \
              a thread that does?",
         );
+        note("drop the pending sleep");
         drop(task);
     }
     drop(both(HOUR));

@@ -13,8 +13,13 @@ fn returns_both_outputs() {
         "Both futures need only one poll and no wake, and `run_two` did not return. Do you poll \
          both, and look at the outputs, before you sleep?",
     );
+    note("call `run_two`");
     let outputs: (u32, u32) = run_two(spy("a", ready(1)).0, spy("b", ready(2)).0);
-    require_eq!(outputs, (1, 2), "Return the output of `a`, and then that of `b`.");
+    require_eq!(
+        outputs,
+        (1, 2),
+        "Return the output of `a`, and then that of `b`. Are the two swapped?"
+    );
 }
 
 /// Each waits for the other, so neither can be run to its end first.
@@ -28,13 +33,15 @@ fn the_two_take_turns() {
     let begin = || {
         if BEGUN.swap(true, SeqCst) {
             if_stuck(
-                "One future woke the other during a poll, and `run_two` never returned. Are both \
-                 polled after a wake? Is the record of it cleared after the polls, or is a lock \
-                 held during them?",
+                "One future woke the other during a poll, and `run_two` never returned. Does the \
+                 waker in the `Context` set the flag that you test? Are both polled after a wake? \
+                 Is the record of it cleared after the polls, or is a lock held during them?",
             );
         }
     };
-    let gates = ["ping", "pong", "bye"].map(Gate::new);
+    let gates =
+        ["the gate that `b` waits at", "the gate that `a` waits at", "the last gate for `b`"]
+            .map(Gate::new);
     let [ping, pong, bye] = gates.clone();
     let (a, _) = spy("a", async move {
         begin();
@@ -53,7 +60,11 @@ fn the_two_take_turns() {
     });
     let outputs: (&str, &str) = run_two(a, b);
     note("both are done");
-    require_eq!(outputs, ("a", "b"), "Return the output of `a`, and then that of `b`.");
+    require_eq!(
+        outputs,
+        ("a", "b"),
+        "Return the output of `a`, and then that of `b`. Are the two swapped?"
+    );
 }
 
 /// With nothing to poll, the thread sleeps until another thread wakes it.
@@ -63,7 +74,7 @@ fn sleeps_while_both_wait() {
         "Another thread called the waker, and `run_two` slept on. Does the waker record the wake, \
          and then rouse the thread that called `run_two`?",
     );
-    let done = Gate::new("done");
+    let done = Gate::new("the gate that the other future waits at");
     let (a, _) = spy("a", done.wait());
     let (b, _) = spy("b", async move {
         wakes::once_asleep().await;

@@ -18,7 +18,8 @@ fn join_waits_for_both() {
         require_eq!(
             release(&mut task, &remotes[first]),
             Pending,
-            "`join` was ready with one child unfinished. It must wait for both children."
+            "`join` was ready with one child unfinished. It must wait for both children. Does it \
+             test both outputs before it returns?"
         );
         require_eq!(
             release(&mut task, &remotes[second]),
@@ -38,7 +39,8 @@ fn select_gives_the_first_to_finish() {
         let poll = release(&mut task, &[left, right][winner]);
         require!(
             matches!((winner, poll), (0, Ready(Either::Left(1))) | (1, Ready(Either::Right(2)))),
-            "One child finished, so `select` must give its output: `Left` for `a`, `Right` for `b`."
+            "One child finished, so `select` must give its output: `Left` for `a`, `Right` for \
+             `b`. Does it return as soon as either is ready? Are the two swapped?"
         );
     }
 }
@@ -48,6 +50,11 @@ fn select_gives_the_first_to_finish() {
 fn timeout_gives_the_output_or_gives_up() {
     let ((deadline, _), (work, remote)) = (child("deadline", ()), child("work", 7_u32));
     let poll = release(&mut Task::new("timeout", timeout(deadline, work)), &remote);
+    require!(
+        poll.is_ready(),
+        "The future finished in time, and `timeout` was still `Pending`. Does it wait for the \
+         deadline as well, as `join` would? It must end with whichever is first."
+    );
     require!(
         matches!(poll, Ready(Ok(7))),
         "The future finished in time, so give its output. Are `Left` and `Right` the right way \

@@ -13,12 +13,16 @@ fn a_value_sent_early_is_kept() {
          holds? Leave the value in the shared state, and return.",
     );
     let (sender, receiver) = channel::<u32>();
+    note("send 5");
     require!(
         sender.send(5).is_ok(),
         "The receiver is alive, so `send` must succeed. Does the state start as open? Is the test \
          for a receiver that has gone the right way round?"
     );
-    if_stuck("The value had been sent, and the receiver's `poll` or its drop did not return.");
+    if_stuck(
+        "The value had been sent, and the receiver's `poll` or its drop did not return. Does one \
+         of them take the lock twice?",
+    );
     require!(
         matches!(Task::new("receiver", receiver).run_until_stalled(), Ready(Ok(5))),
         "A value was sent, and the receiver did not give it. Does `send` store it? Does `poll` \
@@ -47,7 +51,11 @@ fn sending_wakes_the_receiver() {
         "A value was sent, and the waiting receiver was not woken. Does `poll` store its waker, \
          and does a send call it?"
     );
-    require!(matches!(task.run_until_stalled(), Ready(Ok(5))), "The receiver must give the value.");
+    require!(
+        matches!(task.run_until_stalled(), Ready(Ok(5))),
+        "The receiver must give the value. Does the poll after the wake take it from where `send` \
+         put it?"
+    );
 }
 
 /// Otherwise a cancelled task would leave whoever waits for it waiting for ever.
@@ -71,6 +79,7 @@ fn dropping_the_sender_wakes_the_receiver() {
                    Does the sender's `Drop` mark the channel closed, and does `poll` look at that?";
     require!(matches!(task.run_until_stalled(), Ready(Err(Closed))), closing);
 
+    note("make a channel, and drop its sender at once");
     let (_, receiver) = channel::<u32>();
     require!(
         matches!(Task::new("late", receiver).run_until_stalled(), Ready(Err(Closed))),

@@ -6,7 +6,7 @@ use std::thread;
 use std::time::Duration;
 
 use executor::{Cancelled, Executor};
-use probe::{Gate, Task, check, if_stuck, race, require, spy, wakes, yield_times};
+use probe::{Gate, Task, acting_as, check, if_stuck, note, race, require, spy, wakes, yield_times};
 
 /// This is what the queue is for.
 #[check(stage = 1, points = 2)]
@@ -18,12 +18,17 @@ fn only_the_woken_task_is_polled() {
     );
     let mut executor = Executor::new();
     let [(gate, woken), (_closed, idle)] = ["woken", "idle"].map(|name| {
-        let gate = Gate::new(name);
+        let gate = Gate::new(&format!("the gate that \"{name}\" waits at"));
         let (task, seen) = spy(name, gate.wait());
+        note(format!("spawn \"{name}\""));
         let _detached = executor.spawner().spawn(task);
         (gate, seen)
     });
-    require!(woken.polls() + idle.polls() == 0, "`spawn` polled the task. It must only queue it.");
+    require!(
+        woken.polls() + idle.polls() == 0,
+        "`spawn` polled the task. It must only queue it. Does it call `poll`, or run the queue?"
+    );
+    note("call `run_until_idle`");
     executor.run_until_idle();
     require!(
         woken.polls() > 0 && idle.polls() > 0,
@@ -32,6 +37,7 @@ fn only_the_woken_task_is_polled() {
          the queue is empty?"
     );
     gate.open();
+    note("call `run_until_idle`");
     require!(
         catch_unwind(AssertUnwindSafe(|| executor.run_until_idle())).is_ok(),
         "The executor panicked while it ran a task whose handle had been dropped. Do you unwrap \
@@ -77,9 +83,11 @@ fn run_sleeps_until_a_task_is_woken() {
     let mut executor = Executor::new();
     let parks = wakes::pending_once(|waker| {
         waker.wake_by_ref();
+        note("the task parks the thread, which uses up the token");
         thread::park_timeout(Duration::ZERO);
     });
     let _handle = executor.spawner().spawn(spy("task", parks).0);
+    note("call `run`");
     executor.run();
 }
 
@@ -94,7 +102,9 @@ fn a_waiting_task_goes_with_its_executor() {
     let (mut executor, event) = (Executor::new(), Gate::new("event"));
     let (task, seen) = spy("task", event.wait());
     let handle = executor.spawner().spawn(task);
+    note("call `run_until_idle`");
     executor.run_until_idle();
+    note("drop the executor");
     drop(executor);
     require!(
         seen.dropped(),
@@ -116,8 +126,12 @@ fn spawn_and_await(run: fn(&mut Executor)) {
         child.await.ok().map(|part| part + 2)
     });
     let handle = executor.spawner().spawn(parent);
-    require!(seen.polls() == 0, "`spawn` polled the task. It must only queue it.");
-    run(&mut executor);
+    require!(
+        seen.polls() == 0,
+        "`spawn` polled the task. It must only queue it. Does it call `poll`, or run the queue?"
+    );
+    note("spawn \"parent\", and run the executor");
+    acting_as("executor", || run(&mut executor));
     require!(
         matches!(Task::new("handle", handle).run_until_stalled(), Ready(Ok(Some(42)))),
         "A task awaited another, the executor ran, and the handle did not give the output. Does a \
@@ -134,6 +148,7 @@ fn run_a_task_that_waits() {
         wakes::undisturbed().await;
     });
     let _handle = executor.spawner().spawn(task);
+    note("call `run`");
     executor.run();
     require!(
         seen.finished(),

@@ -19,11 +19,20 @@ fn place_goes_by_the_highest_digit_that_differs() {
         (0x200, 0x12A7, (2, 0x2)),
         (0x200, 0x1_0000_0207, (2, 0x2)),
     ] {
+        note(format!("call `place({now:#x}, {deadline:#x})`"));
         let found: (usize, usize) = place(now, deadline);
+        require!(
+            found.0 != expected.0 || found.1 == expected.1,
+            "`place` gave the right level and the wrong slot. The slot is the deadline's digit \
+             for that level. Do you shift the deadline by four bits for each level, and keep just \
+             one digit?",
+            "place({now:#x}, {deadline:#x}) gave {found:?}, and should give {expected:?}"
+        );
         require!(
             found == expected,
             "The level is the highest digit in which the deadline differs from `now`, or 2 if \
-             that is higher. The slot is the deadline's digit for that level.",
+             that is higher. Do you take the exclusive or of the two, and not their difference? \
+             Is a digit four bits? Is the level capped?",
             "place({now:#x}, {deadline:#x}) gave {found:?}, and should give {expected:?}"
         );
     }
@@ -33,20 +42,27 @@ fn place_goes_by_the_highest_digit_that_differs() {
 #[check(stage = 2, points = 2)]
 fn a_timer_cascades_and_fires() {
     let mut wheel = wheel_at(0x1FE);
+    note("insert timer 1, due at 0x2a7");
     wheel.insert(timer(1, 0x2A7));
     require_eq!(
         contents(&wheel),
         vec![(1, 2, 0x2)],
-        "`insert` should put the timer in the slot that `place` gives. These are (id, level, slot)."
+        "`insert` should put the timer in the slot that `place` gives. Does it index by level \
+         first, and pass `now` before the deadline? These are (id, level, slot)."
     );
     for now in 0x1FF..0x2A7 {
+        note(format!("tick to {now:#x}"));
         require!(
             wheel.tick().is_empty(),
             "The timer for 0x2A7 fired early. When its slot comes up, do you compare its own \
              deadline with `now`?",
             "at {now:#x}"
         );
-        require_eq!(wheel.now, now, "`tick` should add one to `now`.");
+        require_eq!(
+            wheel.now,
+            now,
+            "`tick` should add one to `now`. Does it do so once, and in `self`?"
+        );
         let expected = match now {
             ..0x200 => (1, 2, 0x2),
             0x200..0x2A0 => (1, 1, 0xA),
@@ -56,10 +72,11 @@ fn a_timer_cascades_and_fires() {
             contents(&wheel),
             vec![expected],
             "When a coarse slot comes up, place each of its timers again by its own deadline. \
-             Does `tick` add one to `now` before it looks for such slots? These are (id, level, \
-             slot)."
+             Does `tick` look at all three levels? Does `tick` add one to `now` before it looks \
+             for such slots? These are (id, level, slot)."
         );
     }
+    note("tick to 0x2a7");
     let due: Vec<Timer> = wheel.tick();
     require!(
         due.len() == 1 && due[0].id == 1,
@@ -72,19 +89,23 @@ fn a_timer_cascades_and_fires() {
 #[check(stage = 3, points = 1)]
 fn remove_takes_out_one_timer() {
     let mut wheel = wheel_at(0x1FE);
+    note("insert timer 1, due at 0x2a7");
     wheel.insert(timer(1, 0x2A7));
+    note("insert timer 2, due at 0x2a7");
     wheel.insert(timer(2, 0x2A7));
+    note("remove timer 2");
     let removed: Option<Timer> = wheel.remove(2, 0x2A7);
     require_eq!(
         removed.map(|timer| timer.id),
         Some(2),
-        "`remove` should return the timer with that id. Several timers may share a deadline."
+        "`remove` should return the timer with that id. Several timers may share a deadline. Do \
+         you search the slot that `place` gives, by id?"
     );
     require_eq!(
         contents(&wheel),
         vec![(1, 2, 0x2)],
-        "`remove` should take out that one timer, and leave the other. These are (id, level, \
-         slot)."
+        "`remove` should take out that one timer, and leave the other. Does it empty the slot, or \
+         only copy the timer? These are (id, level, slot)."
     );
 }
 
@@ -92,6 +113,7 @@ fn remove_takes_out_one_timer() {
 #[check(stage = 4, points = 2)]
 fn the_clock_wakes_a_sleep() {
     let clock = Clock::default();
+    note("make a sleep of 20 ticks");
     let mut task = Task::new("sleep", clock.sleep(TICK * 20));
     require!(
         task.poll().is_pending(),
@@ -100,7 +122,11 @@ fn the_clock_wakes_a_sleep() {
     );
     note("advance to 19");
     clock.advance(19);
-    require!(!task.was_woken(), "The sleep was woken before its deadline.");
+    require!(
+        !task.was_woken(),
+        "The sleep was woken before its deadline. Does `poll` call the waker itself? Is the timer \
+         given the deadline of the sleep?"
+    );
     note("advance to 20");
     clock.advance(1);
     require!(

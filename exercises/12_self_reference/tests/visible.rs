@@ -32,16 +32,24 @@ fn a_move_leaves_the_pointer_behind() {
         "A move should take the buffer along and leave the cursor as it was. Keep the buffer \
          inline, and the cursor as a stored pointer."
     );
+    note("call `start` again");
     moved.start();
-    require_eq!(moved.cursor(), new_buffer, "`Loose::start` should set the cursor each time.");
+    require_eq!(
+        moved.cursor(),
+        new_buffer,
+        "`Loose::start` should set the cursor each time. Does it skip that when the cursor is set \
+         already?"
+    );
 }
 
 /// The box may move as much as it likes, since the reader inside it does not.
 #[check(stage = 2, points = 2)]
 fn a_boxed_reader_survives_a_move() {
+    note("call `Reader::boxed`");
     let mut reader = Reader::boxed(TEXT);
     require_started(&reader);
     require_read(reader.as_mut(), 0, 3);
+    note("move the box into a `Vec`");
     let mut readers = Vec::from([reader]);
     require_read(readers[0].as_mut(), 3, 3);
 }
@@ -54,12 +62,15 @@ fn begin_drives_a_block_that_borrows_its_local() {
          future? Poll it once, and hand it back if it is pending.",
     );
     let context = &mut Context::from_waker(Waker::noop());
-    let gate = Gate::new("event");
-    let early = "`begin` returned `Done` for a future that was pending.";
+    let gate = Gate::new("the way for the future to finish");
+    let early = "`begin` returned `Done` for a future that was pending. Does it poll more than \
+        once?";
 
     // First a future that can tell if it moves, and comes to no harm if it does.
     let (future, anchor) = anchored(gate.wait());
+    note("call `begin` on a future that has to wait");
     let Begun::Waiting(mut future) = begin(future, context) else { fail!(early) };
+    note("poll the future that `begin` handed back");
     let _ = future.as_mut().poll(context);
     anchor.require_unmoved();
 
@@ -69,7 +80,12 @@ fn begin_drives_a_block_that_borrows_its_local() {
         gate.wait().await;
         rest[0]
     };
+    note("call `begin` on a block that borrows its local");
     let Begun::Waiting(block) = begin(block, context) else { fail!(early) };
     gate.open();
-    require_eq!(Task::new("block", block).finish(), b'n', "The block lost track of its local.");
+    require_eq!(
+        Task::new("block", block).finish(),
+        b'n',
+        "The block lost track of its local. Is the future moved after its first poll?"
+    );
 }

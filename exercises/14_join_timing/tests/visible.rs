@@ -3,7 +3,7 @@
 pub mod support;
 
 use join_timing::in_background;
-use probe::{check, if_stuck, require, require_eq};
+use probe::{check, if_stuck, note, require, require_eq};
 use probe_tokio::{ms, on_time, timed};
 use support::{
     Jobs, NEVER_FINISHED, WRONG_TEXT, require_download, require_in_turn, require_together,
@@ -33,6 +33,7 @@ async fn together_takes_the_longest() {
 #[check(stage = 4, points = 2)]
 async fn the_handle_gives_the_download() {
     if_stuck(NEVER_FINISHED);
+    note("call `in_background` for 40 ms, and await its handle");
     let (result, took) = timed("handle", in_background("video", ms(40))).await;
     require!(
         on_time(took, ms(40)),

@@ -7,7 +7,7 @@ use std::panic::resume_unwind;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 
-use probe::{check, require, require_eq, spy};
+use probe::{check, note, require, require_eq, spy};
 use probe_tokio::{ms, on_time};
 use support::{Round, Work, count, count_despite_a_panic, counter, read};
 use tokio::time::{Instant, sleep};
@@ -26,7 +26,12 @@ fn fetch(index: usize) -> Round {
 async fn one_task_adds_every_round() {
     let total = counter(500);
     let work = |index| {
-        require!(index == 0, "The only task's index was not 0. Tasks count from 0.");
+        note(format!("`work({index})` is called"));
+        require!(
+            index == 0,
+            "The only task's index was not 0. Tasks count from 0. Does `work` get the index of \
+             the task, and not the number of the round?"
+        );
         fetch(index)
     };
     count(&total, 1, 3, Arc::new(work)).await;
@@ -76,7 +81,10 @@ async fn overlapping_rounds_lose_no_update() {
 async fn a_panic_keeps_the_earlier_rounds() {
     let calls = AtomicU64::new(0);
     let work: Work = Arc::new(move |_| match calls.fetch_add(1, SeqCst) {
-        2 => Box::pin(async { resume_unwind(Box::new("faulty work")) }),
+        2 => Box::pin(async {
+            note("`work` panics");
+            resume_unwind(Box::new("faulty work"))
+        }),
         _ => Box::pin(ready(1)),
     });
     let total = counter(0);
@@ -84,6 +92,7 @@ async fn a_panic_keeps_the_earlier_rounds() {
     require!(
         result.is_err() && read(&total) == 2,
         "A task that panics in its third round should end there, with an error, and with its \
-         first two results already added."
+         first two results already added. Is each result added inside the loop? Does `count` \
+         return the error of the handle?"
     );
 }

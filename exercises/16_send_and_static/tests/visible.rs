@@ -4,7 +4,7 @@ pub mod support;
 
 use std::pin::pin;
 
-use probe::{check, require, require_eq};
+use probe::{check, note, require, require_eq};
 use probe_tokio::{ms, on_time, timed};
 use send_and_static::{Cache, total};
 use support::{database, price_of_tea_during};
@@ -18,6 +18,7 @@ async fn total_still_looks_prices_up_at_once() {
         for &item in items {
             names.push(item.to_owned());
         }
+        note(format!("call `total` on {items:?}"));
         let (sum, took): (u64, _) = timed("total", total(database, names)).await;
         require_eq!(
             sum,
@@ -28,7 +29,8 @@ async fn total_still_looks_prices_up_at_once() {
         require_eq!(
             log.entries().len(),
             items.len(),
-            "`total` should make one lookup for each entry."
+            "`total` should make one lookup for each entry. Are repeated names left out, or is \
+             one looked up twice?"
         );
         require!(
             items.is_empty() || on_time(took, ms(10)),
@@ -44,6 +46,7 @@ async fn the_cache_is_unlocked_during_a_lookup() {
     let cache = Cache::default();
     let another_request = async {
         tokio::time::sleep(ms(5)).await;
+        note("another request tries the lock");
         require!(
             cache.try_lock().is_ok(),
             "`cached_price` is suspended and still holds the lock. End the guard's block before \
@@ -51,5 +54,10 @@ async fn the_cache_is_unlocked_during_a_lookup() {
         );
     };
     let price = price_of_tea_during(database().0, cache.clone(), pin!(another_request)).await;
-    require_eq!(price, 3, "On a miss, `cached_price` should return the database's price.");
+    require_eq!(
+        price,
+        3,
+        "On a miss, `cached_price` should return the database's price. Does it return what it \
+         awaited?"
+    );
 }

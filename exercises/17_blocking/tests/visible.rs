@@ -8,7 +8,7 @@ use std::{fs, thread};
 
 use blocking::{load_banner, wait_until_up};
 use probe::threads::until_asleep;
-use probe::{Gate, Log, Task, check, if_stuck, require, require_eq, spy};
+use probe::{Gate, Log, Task, check, if_stuck, note, require, require_eq, spy};
 use probe_tokio::{PoolPlug, ms, real_time, with_one_blocking_thread};
 use support::{Scratch, check_password};
 
@@ -25,25 +25,26 @@ async fn the_heartbeat_goes_on_during_a_pause() {
     spawn(Box::pin(async move {
         tokio::time::sleep(ms(10)).await;
         loop {
-            beats.push("beat");
+            beats.push("heartbeat");
             tokio::time::sleep(ms(20)).await;
         }
     }));
     let is_up = || {
-        log.push("ask");
+        log.push("`is_up` is called");
         false
     };
     if_stuck("`wait_until_up` never finished. Does a pause block the thread? Await tokio's sleep.");
-    spy("wait", wait_until_up(is_up, 3, ms(20))).0.await;
+    spy("wait_until_up", wait_until_up(is_up, 3, ms(20))).0.await;
     require!(
-        log.contains("beat"),
-        "The heartbeat stopped: no pause passed on tokio's clock. Is the pause a \
-         `thread::sleep`? That holds whichever thread it is on, and tokio knows nothing of it. \
-         Await tokio's sleep, so that other tasks can run."
+        log.contains("heartbeat"),
+        "The heartbeat stopped: no pause passed on tokio's clock. Is a sleep made and never \
+         awaited? Or is the pause a `thread::sleep`? That holds whichever thread it is on, and \
+         tokio knows nothing of it. Await tokio's sleep, so that other tasks can run."
     );
     log.require(
-        &["ask", "beat", "ask", "beat", "ask"],
-        "Pause once between two calls, and not before the first or after the last.",
+        &["`is_up` is called", "heartbeat", "`is_up` is called", "heartbeat", "`is_up` is called"],
+        "Pause once between two calls, and not before the first or after the last. Is the test \
+         round the sleep still `attempt > 0`?",
     );
 }
 
@@ -52,11 +53,12 @@ async fn the_heartbeat_goes_on_during_a_pause() {
 fn the_banner_is_still_trimmed() {
     let file = Scratch::new("trimmed.tmp", b"\n Welcome\nback \n");
     real_time(async {
+        note("call `load_banner` on a file with spaces round its text");
         let banner: Option<String> = load_banner(file.0).await.ok();
         require_eq!(
             banner.as_deref(),
             Some("Welcome\nback"),
-            "`load_banner` should return the file's text, trimmed."
+            "`load_banner` should return the file's text, trimmed. Is the `trim` still there?"
         );
     });
 }
@@ -81,6 +83,7 @@ fn the_banner_is_read_on_the_blocking_pool() {
             tokio::task::yield_now().await;
             // A thread that is not the pool's must not hit the pool's turn by luck.
             let _ = until_asleep();
+            note("the blocking pool gets a turn");
             file.write(b"pool");
             pool.let_queued_jobs_run();
             file.write(b"task");
@@ -104,7 +107,10 @@ fn the_heartbeat_goes_on_during_a_password_check() {
          what wakes the task when `verify` ends?",
     );
     real_time(async {
-        let (begun, beat) = (Gate::new("verify has begun"), Gate::new("beat"));
+        let (begun, beat) = (
+            Gate::new("the gate that says `verify` has begun"),
+            Gate::new("the gate that `verify` waits at"),
+        );
         let (waiting, beating) = (begun.wait(), beat.clone());
         spawn(Box::pin(async move {
             waiting.await;
@@ -112,10 +118,12 @@ fn the_heartbeat_goes_on_during_a_password_check() {
         }));
         let runtime = thread::current().id();
         let verify = move || {
+            note("`verify` is called");
             require!(
                 thread::current().id() != runtime,
                 "`verify` ran on the runtime's thread, so no other task could run. An `async` \
-                 block or `tokio::spawn` does not change that: use `spawn_blocking`."
+                 block or `tokio::spawn` does not change that: use `spawn_blocking`. If you do, \
+                 is `verify` called inside its closure, and not before?"
             );
             begun.open();
             beat.block();

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use cancellation::{AbortOnDrop, book, with_heartbeat};
 use futures::FutureExt;
 use futures::future::BoxFuture;
-use probe::{check, require, require_eq, spy};
+use probe::{check, note, require, require_eq, spy};
 use probe_tokio::ms;
 use support::{Customer, endless, office, settle};
 use tokio::time::timeout;
@@ -20,6 +20,7 @@ async fn a_finished_booking_sells_or_releases() {
         [(Customer::Accepts, Some(12), "sell 12"), (Customer::Refuses, None, "release 12")]
     {
         let (office, log) = office(customer);
+        note("call `book`");
         let mut booking = spy("book", book(Arc::clone(&office))).0;
         require!(
             !log.contains("release 12"),
@@ -28,7 +29,8 @@ async fn a_finished_booking_sells_or_releases() {
         );
         log.require(
             &["hold 12"],
-            "`book` should hold the seat at the call, and do the rest when it is polled.",
+            "`book` should hold the seat at the call, and do the rest when it is polled. Is \
+             `hold` called once before the block, and `quote` only inside it?",
         );
         let seat: Option<u32> = (&mut booking).await;
         let once = "The seat should stay held until the customer has decided, and then be either \
@@ -45,7 +47,8 @@ async fn a_finished_booking_sells_or_releases() {
         require_eq!(
             seat,
             expected,
-            "`book` should return the seat if it was sold, and otherwise `None`."
+            "`book` should return the seat if it was sold, and otherwise `None`. What does each \
+             branch end with?"
         );
     }
 }
@@ -54,6 +57,7 @@ async fn a_finished_booking_sells_or_releases() {
 #[check(stage = 1, points = 2)]
 async fn a_timeout_releases_the_seat() {
     let (office, log) = office(Customer::Accepts);
+    note("call `book`, and give it 15 ms");
     let _ = timeout(ms(15), spy("book", book(office)).0).await;
     log.require(
         &["hold 12", "quote 12", "offer 50", "release 12"],
@@ -67,12 +71,14 @@ async fn a_timeout_releases_the_seat() {
 #[check(stage = 2, points = 2)]
 async fn dropping_the_wrapper_aborts_the_task() {
     let (job, seen) = endless();
+    note("call `AbortOnDrop::spawn`");
     let task = AbortOnDrop::spawn(job);
     settle().await;
     require!(
         seen.polls() > 0 && !seen.dropped(),
         "The task should run without being awaited. Does `spawn` call `tokio::spawn` at once?"
     );
+    note("drop the wrapper");
     drop(task);
     settle().await;
     require!(
@@ -87,6 +93,7 @@ async fn dropping_the_wrapper_aborts_the_task() {
 async fn a_timeout_stops_the_heartbeat() {
     let (job, seen) = endless();
     let _ = timeout(ms(5), with_heartbeat(job, pending().boxed() as BoxFuture<'static, u8>)).await;
+    note("a timeout has dropped the future of `with_heartbeat`");
     settle().await;
     require!(
         seen.dropped(),

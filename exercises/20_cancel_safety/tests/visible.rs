@@ -3,7 +3,7 @@
 pub mod support;
 
 use cancel_safety::{Journal, collect_for, record};
-use probe::{check, fail, if_stuck, require, require_eq, spy};
+use probe::{check, fail, if_stuck, note, require, require_eq, spy};
 use probe_tokio::{ms, on_time, timed};
 use support::{Frames, connect, next, spawn};
 use tokio::time::{sleep, timeout};
@@ -17,7 +17,9 @@ async fn a_cancelled_read_loses_nothing() {
         next(&mut reader).await,
         Ok(Some(b"hi".to_vec())),
         "One frame arrived whole, and `next_frame` did not give it. It is a big-endian length in \
-         two bytes, which you leave out, and then that many bytes."
+         two bytes, which you leave out, and then that many bytes. Do you cut it out of the \
+         buffer at the right places? Does the read have room? `read` on an empty `Vec` gives 0, \
+         where `read_buf` appends."
     );
 
     let (wire, mut reader) = connect();
@@ -50,8 +52,13 @@ async fn a_trickle_does_not_extend_the_window() {
         }
     }));
     if_stuck("`collect_for` never returned. Does it wait for a frame once its window has passed?");
+    note("call `collect_for`, with a window of 35 ms");
     let (frames, took) = timed("collect", collect_for(&mut reader, ms(35))).await;
-    require!(took >= ms(35), "`collect_for` returned before its window had passed.");
+    require!(
+        took >= ms(35),
+        "`collect_for` returned before its window had passed. Is the sleep one of `window`? Does \
+         the loop go on after a frame?"
+    );
     require!(
         on_time(took, ms(35)),
         "`collect_for` returned some time after its window had passed. Does the deadline restart \
@@ -63,7 +70,8 @@ async fn a_trickle_does_not_extend_the_window() {
     require_eq!(
         frames.ok(),
         Some(expected),
-        "`collect_for` should return the frames that arrived in its window."
+        "`collect_for` should return the frames that arrived in its window. Is each pushed, and \
+         is the list returned when the deadline wins?"
     );
 }
 
@@ -77,15 +85,19 @@ async fn a_slow_record_still_finishes() {
          block.",
     );
     let journal = Journal::default();
+    note("another task locks the journal");
     let held = journal.clone().lock_owned().await;
     spawn(Box::pin(async move {
         sleep(ms(50)).await;
+        note("another task unlocks the journal");
         drop(held);
     }));
+    note("call `record`, with a patience of 20 ms");
     let ((), took) = timed("record", record(&journal, "login", ms(20))).await;
     require!(
         on_time(took, ms(50)),
-        "`record` should wait for the lock, and finish as soon as it is free."
+        "`record` should wait for the lock, and finish as soon as it is free. Does it give up \
+         after `patience`, or sleep between tries?"
     );
     let Ok(mut lines) = journal.try_lock().map(|lines| Vec::<String>::clone(&lines)) else {
         fail!(

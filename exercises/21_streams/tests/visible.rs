@@ -23,7 +23,12 @@ async fn repeats_are_left_out() {
          it. Does it remember each reading that it yields, and start with none? Does it go on \
          after a repeat? These are (millisecond, reading)."
     );
-    require_eq!(stream.skipped(), 3_usize, "`skipped` must count the readings left out.");
+    require_eq!(
+        stream.skipped(),
+        3_usize,
+        "`skipped` must count the readings left out. Is one added for each repeat, in the struct \
+         itself?"
+    );
 }
 
 /// Under load, batches fill up and the timer plays no part.
@@ -59,20 +64,23 @@ async fn a_batch_lingers_only_so_long() {
 
 #[check(stage = 4, points = 1)]
 async fn every_batch_is_uploaded() {
-    if_stuck("`upload_all` never finished, though its input ends and every upload succeeds.");
+    if_stuck(
+        "`upload_all` never finished, though its input ends and every upload succeeds. Does the \
+         loop end when the stream gives `None`?",
+    );
     let log = Log::new();
     let input = stream::iter([vec![1, 2], vec![3], vec![4, 5, 6]]);
     let uploaded = upload_all(Box::pin(input), 2, &|batch| {
         let log = &log;
         Box::pin(async move {
             tokio::time::sleep(ms(10 * batch[0] as u64)).await;
-            log.push(format!("{batch:?}"));
+            log.push(format!("{batch:?} is uploaded"));
             Ok(())
         })
     })
     .await;
     log.require(
-        &["[1, 2]", "[3]", "[4, 5, 6]"],
+        &["[1, 2] is uploaded", "[3] is uploaded", "[4, 5, 6] is uploaded"],
         "Each batch must be uploaded, once and to the end. Is the future of each upload awaited, \
          and the stream polled to its end?",
     );

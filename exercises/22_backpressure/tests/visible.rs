@@ -3,7 +3,7 @@
 pub mod support;
 
 use backpressure::feed;
-use probe::{Gate, check, if_stuck, require, require_eq};
+use probe::{Gate, check, if_stuck, note, require, require_eq};
 use probe_tokio::until_idle;
 use support::{bucket, catalog, drain, pause, stage};
 
@@ -12,8 +12,10 @@ use support::{bucket, catalog, drain, pause, stage};
 async fn the_feed_waits_for_its_consumer() {
     for (length, capacity) in [(100, 1), (1_000, 8)] {
         let (source, taken) = bucket(length);
+        note(format!("call `feed` on {length} items, with a capacity of {capacity}"));
         let output = feed(source, capacity);
         until_idle().await;
+        note(format!("nobody receives, and {} items are taken", taken.made()));
         require!(
             taken.made() <= capacity + 1,
             "The producer ran ahead of a stalled consumer. Send on a channel of \
@@ -65,14 +67,24 @@ async fn every_item_comes_through_a_stage() {
 
 #[check(stage = 3, points = 1)]
 async fn the_catalog_counts_what_it_has_saved() {
-    let database = Gate::new("database");
+    let database = Gate::new("the way for saves to finish");
     database.open();
     let (catalog, _actor, saved) = catalog(4, &database);
-    if_stuck("`add` never finished, though the mailbox had room.");
+    if_stuck(
+        "`add` never finished, though the mailbox had room. Does it wait for a reply that the \
+         actor never sends?",
+    );
     for name in ["cat", "dog"] {
-        require_eq!(catalog.clone().add(name.into()).await, Ok(()), "`add` refused a name.");
+        note(format!("call `add` for {name:?}"));
+        require_eq!(
+            catalog.clone().add(name.into()).await,
+            Ok(()),
+            "`add` refused a name. Is the actor spawned, with the receiver of this mailbox? Does \
+             its loop go on after a request?"
+        );
     }
     if_stuck("`count` never finished. Does the actor get the request, and reply?");
+    note("call `count`");
     let count = catalog.count().await;
     require!(
         count.is_ok(),
@@ -97,12 +109,14 @@ async fn the_catalog_counts_what_it_has_saved() {
 #[allow(clippy::drop_non_drop, reason = "the starter has no fields yet")]
 #[check(stage = 4, points = 1)]
 async fn the_actor_drains_its_mailbox_and_ends() {
-    let database = Gate::new("database");
+    let database = Gate::new("the way for saves to finish");
     let (catalog, actor, saved) = catalog(4, &database);
     let last = catalog.clone();
+    note("drop one of two handles");
     drop(catalog);
     until_idle().await;
     for name in ["a", "b", "c"] {
+        note(format!("call `try_add` for {name:?}"));
         require_eq!(
             last.try_add(name.into()),
             Ok(()),
@@ -110,6 +124,7 @@ async fn the_actor_drains_its_mailbox_and_ends() {
              Does the actor stop while a handle is alive?"
         );
     }
+    note("drop the last handle");
     drop(last);
     until_idle().await;
     database.open();
@@ -120,5 +135,9 @@ async fn the_actor_drains_its_mailbox_and_ends() {
         "The actor must finish its mailbox, and return the number of names saved. Does its loop \
          run until `recv` gives `None`?"
     );
-    saved.require(&["a", "b", "c"], "Names in the mailbox were lost when the last handle went.");
+    saved.require(
+        &["a", "b", "c"],
+        "Names in the mailbox were lost when the last handle went. Is each save awaited before \
+         the actor returns?",
+    );
 }

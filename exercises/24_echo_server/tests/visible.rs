@@ -6,7 +6,7 @@ use std::io::{ErrorKind, Read};
 use std::net::Shutdown;
 
 use echo_server::echo;
-use probe::{check, if_stuck, net, require, require_eq, spy};
+use probe::{check, if_stuck, net, note, require, require_eq, spy};
 use support::{HOUR, Quirk, TcpServer, connection, require_echoes};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
@@ -14,6 +14,7 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 #[check(points = 2, stage = 1)]
 async fn it_echoes_until_the_client_has_finished() {
     let (mut client, stream) = connection(Quirk::None);
+    note("the client sends 7 bytes, and finishes sending");
     client.write_all(b"hello\0\xff").await.unwrap();
     client.shutdown().await.unwrap();
     let mut reply = Vec::new();
@@ -45,12 +46,14 @@ async fn it_echoes_until_the_client_has_finished() {
 /// The clock is paused, so the hour passes at once.
 #[check(points = 1, stage = 2)]
 async fn patience_runs_out() {
+    note("a client connects, and stays silent");
     let (_client, stream) = connection(Quirk::None);
     if_stuck("A silent client was never timed out. Put a `timeout` round each read.");
     require_eq!(
         spy("echo", echo(stream, HOUR)).0.await.map_err(|error| error.kind()),
         Err(ErrorKind::TimedOut),
-        "A read that waits for `patience` must end in `TimedOut`."
+        "A read that waits for `patience` must end in `TimedOut`. Is the error of `timeout` \
+         passed on with `?`, and not taken for the end of the input?"
     );
 }
 
@@ -70,7 +73,10 @@ fn two_clients_are_served_at_once() {
          task of its own, and are there `limit` slots?",
     );
     require_echoes(&mut clients[1..], "two");
-    if_stuck("Two clients had an echo each, and one of them got no second one.");
+    if_stuck(
+        "Two clients had an echo each, and one of them got no second one. Does each task run the \
+         whole of `echo`? Is it dropped when the next client comes?",
+    );
     require_echoes(&mut clients, "three");
 
     if_stuck(
@@ -78,9 +84,11 @@ fn two_clients_are_served_at_once() {
          stream dropped when `echo` returns?",
     );
     let first = &mut clients[0];
+    note("the first client finishes sending");
     first.shutdown(Shutdown::Write).unwrap();
     require!(
         matches!(first.read(&mut [0]), Ok(0)),
-        "A client finished sending, and got more bytes or an error in place of a clean close."
+        "A client finished sending, and got more bytes or an error in place of a clean close. \
+         Does anything write to the stream after `echo` has returned?"
     );
 }

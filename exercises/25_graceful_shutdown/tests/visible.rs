@@ -3,7 +3,7 @@
 pub mod support;
 
 use graceful_shutdown::signal;
-use probe::{Task, check, require, require_eq};
+use probe::{Task, check, note, require, require_eq};
 use support::{GRACE, Server, pause};
 
 #[check(points = 1, stage = 1)]
@@ -18,6 +18,7 @@ async fn the_signal_reaches_every_clone() {
              start unset, and does the `Trigger` keep the sender alive?"
         );
     }
+    note("fire the signal");
     trigger.fire();
     pause(1).await;
     for task in &mut tasks {
@@ -35,7 +36,7 @@ async fn connections_run_side_by_side() {
     let _clients = [server.client(&[("slow", 30), ("next", 5)]), server.client(&[("quick", 10)])];
     pause(40).await;
     server.finished.require(
-        &["quick", "slow", "next"],
+        &["quick is done", "slow is done", "next is done"],
         "Connections must run at the same time, and the requests of each one in turn. Does each \
          have a spawned task, which loops and awaits every request?",
     );
@@ -47,10 +48,11 @@ async fn a_request_in_flight_finishes() {
     let (mut server, trigger) = Server::start();
     let _clients = [server.client(&[("pay", 300)]), server.client(&[("look", 200)])];
     pause(100).await;
+    note("fire the signal");
     trigger.fire();
     let (aborted, took) = server.stopped().await;
     server.finished.require(
-        &["look", "pay"],
+        &["look is done", "pay is done"],
         "Two requests had begun at the signal, and did not both finish. Is one dropped in flight? \
          Race the signal against the wait for a request, not against the request, and wait for \
          the tasks.",
@@ -76,6 +78,7 @@ async fn the_deadline_aborts_what_is_left() {
     let (mut server, trigger) = Server::start();
     let _clients = [3_600_000, 150, 3_600_000].map(|time| server.client(&[("work", time)]));
     pause(100).await;
+    note("fire the signal");
     trigger.fire();
     let (aborted, took) = server.stopped().await;
     require!(

@@ -6,7 +6,7 @@ use std::io::Write;
 use std::thread;
 
 use probe::threads::until_asleep;
-use probe::{Task, check, if_stuck, net, require, require_eq};
+use probe::{Task, check, if_stuck, net, note, require, require_eq};
 use reactor::Reactor;
 use support::{connection, read_byte, run, settle, turn_until};
 
@@ -22,14 +22,23 @@ fn data_wakes_the_reader() {
     );
     settle(&mut reactor, &mut reader);
 
+    note("the peer sends a byte");
     client.write_all(b"x").unwrap();
     if_stuck(
-        "Data arrived, and `turn` never woke the reader. Is the socket registered, and is the \
-         waker stored under the token that its events have?",
+        "Data arrived, and `turn` never woke the reader. Is the socket registered, with the \
+         registry of the very `Poll` that `turn` waits in, and is the waker stored under the \
+         token that its events have?",
     );
     turn_until(&mut reactor, &|| reader.was_woken());
-    if_stuck("The reader was woken for its data, and its next poll went on waiting.");
-    require_eq!(run(&mut reactor, &mut reader), Some(b'x'), "The read must give the data.");
+    if_stuck(
+        "The reader was woken for its data, and its next poll went on waiting. Does every poll \
+         try the operation?",
+    );
+    require_eq!(
+        run(&mut reactor, &mut reader),
+        Some(b'x'),
+        "The read must give the data. Does `poll_io` return what the operation gives?"
+    );
 }
 
 /// Three clients connect, and one event may be all that says so.
@@ -37,6 +46,7 @@ fn data_wakes_the_reader() {
 fn a_listener_accepts_every_client() {
     let mut reactor = Reactor::new().unwrap();
     let listener = net::listen();
+    note("three clients connect, and then the listener is registered");
     let _clients = [(); 3].map(|()| net::connect(listener.local_addr().unwrap()));
     listener.set_nonblocking(true).unwrap();
     let listener = reactor.handle().register(mio::net::TcpListener::from_std(listener)).unwrap();
@@ -56,6 +66,7 @@ fn each_event_reaches_its_own_socket() {
     let handle = reactor.handle();
     // Sockets come and go, as a token must not be that of one that is still here.
     let mut connections = Vec::from([(); 3].map(|()| connection(&handle)));
+    note("drop the first socket");
     connections.remove(0);
     connections.extend([(); 2].map(|()| connection(&reactor.handle())));
     let mut readers: Vec<_> = connections.iter().map(|both| read_byte("reader", &both.1)).collect();
@@ -66,6 +77,7 @@ fn each_event_reaches_its_own_socket() {
         "Data arrived on several sockets, and not every reader was woken. Does each \
          socket have a token of its own, and is every event handled?",
     );
+    note("data arrives for every reader but the first");
     for (client, _) in &connections[1..] {
         (&*client).write_all(b"x").unwrap();
     }
@@ -82,13 +94,19 @@ fn each_event_reaches_its_own_socket() {
 fn a_socket_can_be_used_while_a_turn_sleeps() {
     let mut reactor = Reactor::new().unwrap();
     let (handle, (_client, old)) = (reactor.handle(), connection(&reactor.handle()));
+    note("another thread calls `turn(None)`");
     thread::spawn(move || while reactor.turn(None).is_ok() {});
-    require!(until_asleep(), "With nothing to report, `turn(None)` keeps running. It must sleep.");
+    require!(
+        until_asleep(),
+        "With nothing to report, `turn(None)` keeps running. It must sleep. Does it pass `None` \
+         on to mio? Is a socket registered anew on each turn?"
+    );
     if_stuck(
         "One thread slept in `turn`, and another could not register, poll or drop a socket. Is a \
          lock held during the wait for events?",
     );
     let (_client, new) = connection(&handle);
     let _ = read_byte("reader", &new).poll();
+    note("drop a socket");
     drop(old);
 }

@@ -7,7 +7,7 @@ use std::sync::{Arc, Barrier};
 use std::thread;
 
 use probe::threads::started_during;
-use probe::{Gate, check, if_stuck, race, require, spy, yield_times};
+use probe::{Gate, check, if_stuck, note, race, require, spy, yield_times};
 use support::{
     LEFT_WAITING, SHUTDOWN_HANGS, keep, occupy, require_open, settle, spawn_marker, start,
     watched_pool,
@@ -18,16 +18,30 @@ use work_stealing::{Pool, Spawner};
 #[check(points = 2, stage = 1, in_turns)]
 fn tasks_run_and_are_woken() {
     let threads = started_during(|| run_a_request(&start(3)));
-    require!(threads == 3, "The pool must start one thread for each local queue, and no others.");
+    require!(
+        threads == 3,
+        "The pool must start one thread for each local queue, and no others. Is there one \
+         `thread::spawn` for each, all in `with_queues`?"
+    );
     run_a_request(&keep(Pool::new(2)));
 }
 
 fn run_a_request(spawner: &Spawner) {
-    let [began, yielded, reply, done] = ["began", "yielded", "reply", "done"].map(Gate::new);
+    let [began, yielded, reply, done] = [
+        "the gate that says the task began",
+        "the gate that says it has yielded",
+        "the gate that the task waits at",
+        "the gate that says the task is done",
+    ]
+    .map(Gate::new);
     let (wait, caller) = (reply.wait(), thread::current().id());
     let steps = [&began, &yielded, &done].map(Gate::clone);
     let request = async move {
-        require!(thread::current().id() != caller, "A task ran on the thread that spawned it.");
+        require!(
+            thread::current().id() != caller,
+            "A task ran on the thread that spawned it. Does `spawn` or `wake` poll it, where it \
+             should only push it?"
+        );
         let [began, yielded, done] = steps;
         began.open();
         yield_times(3).await;
@@ -38,6 +52,7 @@ fn run_a_request(spawner: &Spawner) {
     let locked_out = "A spawn or a wake never returned. Does it need a lock that a worker holds?";
     if_stuck(locked_out);
     settle();
+    note("spawn \"request\"");
     spawner.spawn(spy("request", request).0);
     settle();
     require_open(
@@ -73,6 +88,7 @@ fn every_worker_takes_part() {
         settle();
         let barrier = Arc::new(Barrier::new(5));
         for barrier in vec![barrier.clone(); 4] {
+            note("spawn a task that waits in its poll for the other three");
             spawner.spawn(async move { _ = barrier.wait() });
             if one_by_one {
                 settle();
@@ -95,6 +111,7 @@ fn work_behind_a_busy_worker_is_stolen() {
         let (inner, theirs) = (spawner.clone(), barrier.clone());
         let go = occupy(&spawner, move || {
             for barrier in vec![theirs.clone(); 3] {
+                note("the task spawns another, and stays in its poll");
                 inner.spawn(async move { _ = barrier.wait() });
                 if one_by_one {
                     settle();
@@ -113,6 +130,7 @@ fn work_behind_a_busy_worker_is_stolen() {
 fn shutdown_waits_for_the_poll_in_progress() {
     let pool = watched_pool(3);
     let go = occupy(&pool.spawner(), || {});
+    note("another thread calls `shutdown`");
     let stopping = thread::spawn(move || pool.shutdown());
     settle();
     require!(

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use countdown::{countdown, countdown_fn, position, yield_now};
-use probe::{Task, check, fail, require, require_eq};
+use probe::{Task, check, fail, note, require, require_eq};
 
 use crate::visible::support::{require_pending, step};
 
@@ -18,6 +18,7 @@ struct Item(u32);
 
 impl PartialEq for Item {
     fn eq(&self, other: &Self) -> bool {
+        note(format!("compare {} with {}", self.0, other.0));
         COMPARED.with_borrow_mut(|compared| compared.push(self.0.max(other.0)));
         self.0 == other.0
     }
@@ -58,6 +59,7 @@ fn each_future_keeps_its_own_progress() {
 #[check(stage = 3, points = 3)]
 fn position_compares_one_item_on_each_poll() {
     let items = [5, 6, 7, 0, 8, 0].map(Item);
+    note("look for 0 in [5, 6, 7, 0, 8, 0]");
     let mut task = Task::new("position", position(&items, &Item(0)));
     require!(COMPARED.take().is_empty(), "`position` searched at the call. Search in `poll`.");
     for item in [5, 6, 7, 0] {
@@ -65,12 +67,14 @@ fn position_compares_one_item_on_each_poll() {
         require_eq!(
             COMPARED.take(),
             vec![item],
-            "Each poll must compare exactly one item: the one after the last that was compared."
+            "Each poll must compare exactly one item: the one after the last that was compared. \
+             Is there a loop in `poll`? Does `next` go up by one on each?"
         );
         require_eq!(
             found,
             (item == 0).then_some(Some(3)),
-            "The poll that finds the match, and no other, must be ready with its index."
+            "The poll that finds the match, and no other, must be ready with its index. Does that \
+             poll return at once, before `next` moves on?"
         );
     }
 }
@@ -80,6 +84,7 @@ fn position_handles_both_ends() {
     let cases: [(&[u32], _); 5] =
         [(&[], None), (&[1], None), (&[1, 2, 3], None), (&[9], Some(0)), (&[1, 2, 9], Some(2))];
     for (items, expected) in cases {
+        note(format!("look for 9 in {items:?}"));
         let mut task = Task::new("position", position(items, &9));
         let search = AssertUnwindSafe(|| (0..=items.len()).find_map(|_| step(&mut task)));
         let Ok(found): Result<Option<Option<usize>>, _> = catch_unwind(search) else {
@@ -91,7 +96,7 @@ fn position_handles_both_ends() {
         require!(
             found == Some(expected),
             "The search went wrong at an end of the slice. It must try the first and the last \
-             item, and give `None` once no item is left.",
+             item, and give `None` once no item is left. Is the test for the end off by one?",
             "looking for 9 in {items:?} gave {found:?}, and should give Some({expected:?})"
         );
     }

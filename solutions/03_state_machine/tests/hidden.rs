@@ -73,7 +73,8 @@ fn diagnose(expected: &str, actual: &str) -> &'static str {
     let pause = matches!(actual, "Pending" | "woke itself");
     match (expected, actual) {
         ("called", _) => {
-            "`fetch` did work at the call. An `async fn` does nothing before its first poll."
+            "`fetch` did work at the call. An `async fn` does nothing before its first poll. Does \
+             it return just `Start`?"
         }
         ("woken", _) => {
             "A child could go on, and the latest waker was not woken. Does the child get each \
@@ -101,16 +102,20 @@ fn diagnose(expected: &str, actual: &str) -> &'static str {
              wake: go round again, and poll the next one."
         }
         _ if expected.starts_with("Ready") && actual.starts_with("Ready") => {
-            "`Fetch` gave another result than the `async fn`."
+            "`Fetch` gave another result than the `async fn`. Is the address that the lookup gave \
+             the one that you download and return?"
         }
-        _ => "`Fetch` made, polled or dropped something where the `async fn` did not.",
+        _ => {
+            "`Fetch` made, polled or dropped something where the `async fn` did not. Where do the \
+             two lists below first differ?"
+        }
     }
 }
 
 fn run(schedule: &[Step]) -> Result<(), Mismatch> {
-    note("first, the async fn");
+    note("first the `async fn`, to see what it does");
     let expected = observe(schedule, None, |site| Task::new("async fn", original(site)));
-    note("now, Fetch");
+    note("now your `Fetch`, on the same schedule");
     let actual = observe(schedule, Some(&expected), |site| Task::new("Fetch", fetch(site)));
     // Both end in "gone", so neither can be a mere prefix of the other.
     match expected.iter().zip(&actual).find(|(expected, actual)| expected != actual) {
@@ -142,12 +147,14 @@ fn a_pending_child_is_kept() {
 #[check(stage = 2, points = 2)]
 fn the_enum_holds_the_progress() {
     fn poll(state: &mut Fetch<FakeSite>) -> task::Poll<Fetched> {
+        note("poll `Fetch`");
         Pin::new(state).poll(&mut Context::from_waker(Waker::noop()))
     }
     let wrong = "`Fetch` is not in the state that the lesson's diagram shows. The four variants \
-                 themselves must hold the progress.";
+        themselves must hold the progress. Does each arm store the state that it stops in?";
     let (first, remote) = site(Some(5));
     let mut state = fetch(first);
+    note("`fetch` has been called");
     require!(matches!(state, Fetch::Start { .. }), wrong);
     require!(poll(&mut state).is_pending() && matches!(state, Fetch::LookingUp { .. }), wrong);
     remote.looked_up.open();
@@ -156,11 +163,13 @@ fn the_enum_holds_the_progress() {
 
     let (second, remote) = site(None);
     remote.downloaded.open();
+    note("build a `Downloading` state by hand, with address 9");
     let mut state = Fetch::Downloading { download: second.download(8), address: 9, site: second };
     require!(poll(&mut state) == task::Poll::Ready(Some((9, "page at 8".to_owned()))), wrong);
     require!(
         matches!(state, Fetch::Done),
-        "`Fetch` has returned `Ready`, and its state is not `Done`."
+        "`Fetch` has returned `Ready`, and its state is not `Done`. Is an earlier state put back \
+         after the last child is ready?"
     );
 }
 

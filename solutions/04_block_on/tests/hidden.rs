@@ -9,13 +9,14 @@ use std::time::Duration;
 use block_on::block_on;
 use probe::threads::until_asleep;
 use probe::wakes::{Boxed, Events, after_first_poll, once_asleep, pending_once, undisturbed};
-use probe::{Gate, check, if_stuck, race, require, spy, yield_times};
+use probe::{Gate, check, if_stuck, note, race, require, spy, yield_times};
 
 const SLEPT_ON: &str = "The waker was called, and `block_on` never returned. Can a wake get in \
     between the look at the flag and the sleep, or between that look and the clearing of the flag?";
 
 /// Meets every bound that an answer might add, so that a compile case names that mistake.
 fn run(name: &str, future: Boxed) {
+    note(format!("call `block_on` on \"{name}\""));
     let () = block_on(spy(name, future).0);
 }
 
@@ -28,11 +29,13 @@ fn run_bare(future: Boxed) {
 fn a_wake_never_waits_or_panics() {
     if_stuck(
         "A future called its waker 20,000 times in one poll, and one of those calls did not \
-         return. A wake only leaves a note, and never waits.",
+         return. A wake only leaves a note, and never waits. Does `wake` send on a channel that \
+         can fill up, or take a lock that is held during the poll?",
     );
     let (sender, wakers) = mpsc::channel();
     let burst = pending_once(move |waker| {
         sender.send(waker.clone()).unwrap();
+        note("the future calls its waker 20,000 times");
         (0..20_000).for_each(|_| waker.wake_by_ref());
         if_stuck(
             "The future was woken many times, and `block_on` never returned. Does it count the \
@@ -41,14 +44,19 @@ fn a_wake_never_waits_or_panics() {
     });
     let () = block_on(burst);
     let waker = wakers.recv().unwrap();
-    if_stuck("A wake after `block_on` had returned blocked. A wake never waits.");
+    if_stuck(
+        "A wake after `block_on` had returned blocked. A wake never waits. Does `wake` send to, \
+         or wait for, a thread that no longer listens?",
+    );
+    note("`block_on` has returned: call its waker");
     let late = AssertUnwindSafe(|| {
         waker.wake_by_ref();
         waker.wake();
     });
     require!(
         catch_unwind(late).is_ok(),
-        "A wake after `block_on` had returned panicked. Wakers may outlive the call."
+        "A wake after `block_on` had returned panicked. Wakers may outlive the call. Does `wake` \
+         unwrap a `send` or an `upgrade`?"
     );
 }
 
@@ -155,7 +163,7 @@ fn each_thread_gets_its_own_wakes() {
     race::explore(|| {
         race::calmly(|| {
             let sleepers = ["first", "second"].map(|name| {
-                let gate = Gate::new(name);
+                let gate = Gate::new(&format!("the gate that \"{name}\" waits at"));
                 let wait = gate.wait();
                 let thread = thread::spawn(move || run(name, Box::pin(wait)));
                 let _ = until_asleep();

@@ -7,26 +7,33 @@ use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::task::Waker;
 use std::thread;
 
-use probe::{check, if_stuck, race, require};
+use probe::{check, if_stuck, note, race, require};
 use raw_waker::{Notify, vtable, waker};
 
 use crate::visible::support::{Target, watched};
 
-const MISCOUNTED: &str = "The references no longer match the wakers. Each live waker owns exactly \
-    one, whether it came from `waker` or from a clone.";
+const MISCOUNTED: &str = "The references no longer match the wakers. Each live waker owns \
+    exactly one, whether it came from `waker` or from a clone. Which step of the trace changed \
+    the count by the wrong amount?";
 
 #[check(stage = 3, points = 2)]
 fn wake_by_ref_leaves_the_waker_alive() {
     let target = watched();
     let waker = ManuallyDrop::new(target.waker());
     for wakes in 1..=3 {
+        note("call `wake_by_ref`");
         waker.wake_by_ref();
-        require!(target.notified() == wakes, "`wake_by_ref` must notify the target once.");
+        require!(
+            target.notified() == wakes,
+            "`wake_by_ref` must notify the target once. Does it call `notify`, and no other entry \
+             that does?"
+        );
         target.require_references(
             1,
             "`wake_by_ref` released a reference, but its waker lives on and still needs it. An \
              `Arc` from `from_raw` releases one when it is dropped.",
-            "`wake_by_ref` added a reference that nothing will release.",
+            "`wake_by_ref` added a reference that nothing will release. Does it clone an `Arc`, \
+             or add to the count? A borrow needs neither.",
         );
     }
     drop(ManuallyDrop::into_inner(waker));
@@ -62,6 +69,7 @@ fn the_last_waker_drops_the_target() {
         // Keeps the memory, so that only the target's destructor is at stake.
         let _allocation = Arc::downgrade(target.target());
         target.finish();
+        note("use up the last waker, by a drop or a `wake`");
         end(last);
         require!(
             drops.dropped() == 1,
@@ -80,12 +88,14 @@ fn the_vtable_serves_clones_on_any_thread() {
     // SAFETY: `data` is what `vtable` asks for, and `Target` is `Send + Sync + 'static`.
     let mut latest = ManuallyDrop::new(unsafe { Waker::new(data, vtable::<Target>()) });
     for wakes in 1..=3 {
+        note("clone the waker");
         let clone = latest.clone();
         require!(
             clone.data() == data,
             "A clone lost its data pointer. Does `clone` return the same pointer, and \
              `vtable::<N>()`? Every clone needs the same vtable."
         );
+        note("call `wake` on another thread");
         thread::spawn(move || ManuallyDrop::into_inner(latest).wake()).join().unwrap();
         latest = clone;
         require!(
@@ -128,9 +138,12 @@ fn any_target_type_works() {
                  depends on the type.";
     let aligned = Arc::new(Aligned(AtomicUsize::new(0)));
     let spares = ManuallyDrop::new(vec![aligned; 16]);
+    note("call `waker` for a second type of target");
     let first: ManuallyDrop<Waker> = ManuallyDrop::new(waker(Arc::clone(&spares[0])));
+    note("clone the waker");
     let second = first.clone();
     require!(Arc::strong_count(&spares[0]) == 18, wrong);
+    note("call `wake_by_ref` and `wake` on one, and drop the other");
     first.wake_by_ref();
     ManuallyDrop::into_inner(first).wake();
     drop(ManuallyDrop::into_inner(second));
@@ -147,7 +160,11 @@ static DROPPED: AtomicUsize = AtomicUsize::new(0);
 impl Notify for Contested {
     fn notify(&self) {
         NOTIFIED.fetch_add(1, SeqCst);
-        require!(DROPPED.load(SeqCst) == 0, "The target was dropped before `notify` had returned.");
+        require!(
+            DROPPED.load(SeqCst) == 0,
+            "The target was dropped before `notify` had returned. Does `wake` hold its reference \
+             until then?"
+        );
     }
 }
 
@@ -169,7 +186,10 @@ const ENDINGS: [Ending; 4] = [
 
 #[check(stage = 3, points = 1, seconds = 10)]
 fn the_last_two_wakers_may_be_used_at_once() {
-    if_stuck("Two wakers were used at once, and a call never returned.");
+    if_stuck(
+        "Two wakers were used at once, and a call never returned. Does an entry take a lock, or \
+         wait for the count to change?",
+    );
     for (index, (first, first_wakes, a)) in ENDINGS.into_iter().enumerate() {
         // A rehearsal, to be sure that it is safe to do without the spares.
         let target = watched();
@@ -194,7 +214,8 @@ fn the_last_two_wakers_may_be_used_at_once() {
                 );
                 require!(
                     NOTIFIED.load(SeqCst) == first_wakes + second_wakes,
-                    "Two wakers were used at once, and `notify` was not called once for each wake."
+                    "Two wakers were used at once, and `notify` was not called once for each \
+                     wake. Does an entry skip it because of something that the other thread did?"
                 );
                 drop(ManuallyDrop::into_inner(weak));
             });

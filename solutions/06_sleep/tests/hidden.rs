@@ -5,7 +5,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use probe::threads::{started_during, until_asleep};
-use probe::{Task, check, fail, if_stuck, race, require};
+use probe::{Task, check, fail, if_stuck, note, race, require};
 use sleep::{busy_sleep, sleep};
 
 use crate::visible::support::{HOUR, POLL_WAITS, both};
@@ -40,9 +40,14 @@ fn before_the_deadline(scenario: impl Fn(Duration) -> Option<()>) {
 
 #[check(stage = 1, points = 1)]
 fn busy_sleep_asks_again_on_every_poll() {
+    note("make a sleep of an hour");
     let mut task = Task::new("busy_sleep", busy_sleep(HOUR));
     for _ in 0..20 {
-        require!(task.poll_with_new_waker().is_pending(), "`BusySleep` was ready an hour early.");
+        require!(
+            task.poll_with_new_waker().is_pending(),
+            "`BusySleep` was ready an hour early. Does every poll compare the clock with the \
+             deadline?"
+        );
         require!(
             task.was_woken(),
             "`BusySleep` returned `Pending` without asking for another poll. Wake the waker of \
@@ -78,6 +83,7 @@ fn the_deadline_counts_from_the_call() {
             let called = Instant::now();
             let task = &mut both(duration)[index];
             thread::sleep(duration * quarters_gone / 4);
+            note(format!("{:?} have passed since the call", called.elapsed()));
             let first_poll = Instant::now();
             let pending = task.poll().is_pending();
             // A nap that ran past the deadline says nothing about a poll before it.
@@ -127,12 +133,14 @@ fn extra_polls_do_not_end_it_early() {
 #[check(stage = 3, points = 2, in_turns)]
 fn wakes_the_latest_waker() {
     before_the_deadline(|duration| {
+        note(format!("make a sleep of {duration:?}"));
         let mut task = Task::new("sleep", sleep(duration));
         first_poll_waits(&mut task)?;
         for _ in 0..2 {
             task.poll_with_new_waker().is_pending().then_some(())?;
         }
         // Let the deadline pass, so that the trace shows where the wake went.
+        note("wait until the deadline has passed");
         thread::sleep(duration);
         let _ = until_asleep();
         finish_after_the_wake(&mut task);
@@ -143,11 +151,24 @@ fn wakes_the_latest_waker() {
 #[check(stage = 3, points = 1)]
 fn starts_at_most_one_thread() {
     let started = started_during(|| {
+        note("make a sleep of an hour");
         let mut task = Task::new("sleep", sleep(HOUR));
-        require!(first_poll_waits(&mut task).is_some(), "`Sleep` was ready an hour early.");
+        require!(
+            first_poll_waits(&mut task).is_some(),
+            "`Sleep` was ready an hour early. Does every poll compare the clock with its own \
+             deadline?"
+        );
         for _ in 0..10 {
-            require!(task.poll_with_new_waker().is_pending(), "`Sleep` was ready an hour early.");
-            require!(task.poll().is_pending(), "`Sleep` was ready an hour early.");
+            require!(
+                task.poll_with_new_waker().is_pending(),
+                "`Sleep` was ready an hour early. Does every poll compare the clock with its own \
+                 deadline?"
+            );
+            require!(
+                task.poll().is_pending(),
+                "`Sleep` was ready an hour early. Does every poll compare the clock with its own \
+                 deadline?"
+            );
         }
         std::mem::forget(task);
     });
@@ -161,8 +182,13 @@ fn starts_at_most_one_thread() {
 
 #[check(stage = 3, points = 1)]
 fn sleeps_keep_their_own_deadlines() {
+    note("make a sleep of an hour");
     let mut long = Task::new("long", sleep(HOUR));
-    require!(long.poll().is_pending(), "`Sleep` was ready an hour early.");
+    require!(
+        long.poll().is_pending(),
+        "`Sleep` was ready an hour early. Does every poll compare the clock with its own \
+         deadline?"
+    );
     let _ = until_asleep();
     let mut short = [1, 2].map(|n| Task::new(&format!("short {n}"), sleep(SHORT * n / 2)));
     let pending = short.each_mut().map(|task| task.poll().is_pending());
@@ -174,7 +200,11 @@ fn sleeps_keep_their_own_deadlines() {
         finish_after_the_wake(task);
     }
     if_stuck(POLL_WAITS);
-    require!(long.poll().is_pending(), "A long sleep ended along with a shorter one.");
+    require!(
+        long.poll().is_pending(),
+        "A long sleep ended along with a shorter one. Do they share a flag or a deadline, in a \
+         `static`?"
+    );
     std::mem::forget(long);
 }
 
@@ -182,15 +212,21 @@ fn sleeps_keep_their_own_deadlines() {
 fn sleep_sends_no_early_wake() {
     let early = "`Sleep` woke its task before the deadline. Does a later poll call the waker, or \
                  does the thread round its time down, or wake for another sleep's deadline?";
+    note("make a sleep of an hour");
     let mut long = Task::new("long", sleep(HOUR));
     for _ in 0..3 {
-        require!(long.poll_with_new_waker().is_pending(), "`Sleep` was ready an hour early.");
+        require!(
+            long.poll_with_new_waker().is_pending(),
+            "`Sleep` was ready an hour early. Does every poll compare the clock with its own \
+             deadline?"
+        );
         let _ = until_asleep();
         require!(!long.was_woken(), early);
     }
 
     let duration = Duration::from_micros(20_900);
     let start = Instant::now();
+    note(format!("make a sleep of {duration:?}"));
     let mut short = Task::new("short", sleep(duration));
     if short.poll().is_pending() {
         short.wait_for_wake();
@@ -202,8 +238,13 @@ fn sleep_sends_no_early_wake() {
     // On a busy machine the fraction may be gone before the thread has read it.
     for fraction in (0..7).map(|doublings| SHORT * (1 << doublings)) {
         let start = Instant::now();
+        note(format!("make a sleep of an hour and {fraction:?}"));
         let mut task = Task::new("long", sleep(HOUR + fraction));
-        require!(task.poll().is_pending(), "`Sleep` was ready an hour early.");
+        require!(
+            task.poll().is_pending(),
+            "`Sleep` was ready an hour early. Does every poll compare the clock with its own \
+             deadline?"
+        );
         let _ = until_asleep();
         let in_time = start.elapsed() < fraction;
         thread::sleep(fraction);
@@ -242,7 +283,11 @@ fn await_a_brief_sleep(polls: usize, poll: fn(&mut Task<'static, ()>) -> Poll<()
         start.elapsed() >= BRIEF,
         "`Sleep` was ready before its deadline. Does every poll look at the clock?"
     );
-    require!(start.elapsed() < MINUTE, "A short sleep ended only long after its deadline.");
+    require!(
+        start.elapsed() < MINUTE,
+        "A short sleep ended only long after its deadline. Can its thread miss it, and sleep \
+         until some later deadline?"
+    );
 }
 
 #[check(stage = 3, points = 1, seconds = 10)]
@@ -312,12 +357,14 @@ fn sleeps_may_come_and_go_at_any_time() {
         });
     }
     race::explore(move || {
+        note("make a sleep of an hour");
         let mut long = Task::new("long", sleep(HOUR));
         let (poll, ()) =
             race::two(("poll a long sleep", || long.poll()), ("await a short one", await_one));
         require!(
             poll.is_pending() && !long.was_woken(),
-            "A long sleep was woken, or ended, early."
+            "A long sleep was woken, or ended, early. Does it share a waker or a flag with the \
+             short one?"
         );
     });
 }

@@ -9,7 +9,7 @@ use std::time::Duration;
 use std::{panic, thread};
 
 use probe::wakes::{Events, after_first_poll, once_asleep, pending_once, undisturbed};
-use probe::{Gate, Log, check, if_stuck, race, require, spy, yield_times};
+use probe::{Gate, Log, check, if_stuck, note, race, require, spy, yield_times};
 use two_tasks::run_two;
 
 const SLEPT_ON: &str = "Every wake that the futures needed was sent, and `run_two` never returned. \
@@ -19,6 +19,7 @@ const SLEPT_ON: &str = "Every wake that the futures needed was sent, and `run_tw
 type Job = Pin<Box<dyn Future<Output = ()> + Send>>;
 
 fn run(a: Job, b: Job) {
+    note("call `run_two`");
     let ((), ()) = run_two(spy("a", a).0, spy("b", b).0);
 }
 
@@ -45,7 +46,7 @@ fn in_both_orders(make: &dyn Fn() -> (Job, Job)) {
 fn in_every_place(make: &dyn Fn() -> Job) {
     in_both_orders(&|| (make(), Box::pin(ready(()))));
     in_both_orders(&|| {
-        let (job, done) = (make(), Gate::new("done"));
+        let (job, done) = (make(), Gate::new("the gate that the other future waits at"));
         let waiter = Box::pin(done.wait());
         let job = async move {
             job.await;
@@ -65,7 +66,7 @@ fn starts_with_a_on_the_calling_thread() {
     let job = |name: &'static str| -> Job {
         let log = log.clone();
         Box::pin(async move {
-            log.push(name);
+            log.push(format!("{name} begins"));
             for _ in 0..2 {
                 require!(
                     thread::current().id() == caller,
@@ -76,7 +77,10 @@ fn starts_with_a_on_the_calling_thread() {
         })
     };
     run(job("a"), job("b"));
-    log.require(&["a", "b"], "The first poll must go to `a`.");
+    log.require(
+        &["a begins", "b begins"],
+        "The first poll must go to `a`. Which does your round start with?",
+    );
 }
 
 #[check(stage = 1, points = 1)]
@@ -97,7 +101,7 @@ fn a_busy_future_does_not_starve_the_other() {
     );
     for wakes_per_poll in [1, 3] {
         in_both_orders(&|| {
-            let done = Gate::new("done");
+            let done = Gate::new("the gate that the other future waits at");
             let polls_in_a_row = Arc::new(AtomicUsize::new(0));
             let (finished, streak) = (done.clone(), Arc::clone(&polls_in_a_row));
             let busy = poll_fn(move |context| {
@@ -120,16 +124,20 @@ fn a_busy_future_does_not_starve_the_other() {
         });
     }
     let burst = pending_once(|waker| (0..20_000).for_each(|_| waker.wake_by_ref()));
+    note("call `run_two` on a future that wakes itself 20,000 times");
     run_two(burst, yield_times(1));
 }
 
 /// The finished future's waker is called, in its last poll and again later.
 #[check(stage = 2, points = 1, in_turns)]
 fn it_still_sleeps_once_one_has_finished() {
-    if_stuck("One future had finished, the other was woken, and `run_two` never returned.");
+    if_stuck(
+        "One future had finished, the other was woken, and `run_two` never returned. Does the one \
+         that is left still get polled after each wake?",
+    );
     in_both_orders(&|| {
         let (sender, wakers) = mpsc::channel();
-        let finished = Gate::new("finished");
+        let finished = Gate::new("the gate that the other future waits at");
         let wait = finished.wait();
         let short = poll_fn(move |context| {
             sender.send(context.waker().clone()).unwrap();
@@ -176,6 +184,7 @@ fn a_future_may_park_the_thread() {
     in_every_place(&|| {
         Box::pin(pending_once(|waker| {
             waker.wake_by_ref();
+            note("the future parks the thread, which uses up the token");
             thread::park_timeout(Duration::ZERO);
         }))
     });
@@ -186,6 +195,7 @@ fn a_future_may_park_the_thread() {
     in_every_place(&|| {
         Box::pin(pending_once(|waker| {
             waker.wake_by_ref();
+            note("the future calls `run_two` itself");
             run_two(yield_times(1), yield_times(2));
         }))
     });
@@ -201,17 +211,25 @@ fn a_wake_after_the_return_is_harmless() {
             waker.wake_by_ref();
         }))
     };
-    if_stuck("`run_two` did not return while a clone of its waker was still alive.");
+    if_stuck(
+        "`run_two` did not return while a clone of its waker was still alive. Does it wait for \
+         the clones to go, and not just for the two outputs?",
+    );
     run(job(), job());
-    if_stuck("A wake after `run_two` had returned blocked. A waker must never wait.");
+    if_stuck(
+        "A wake after `run_two` had returned blocked. A waker must never wait. Does `wake` send \
+         on a channel that can fill up?",
+    );
     for waker in wakers.try_iter() {
+        note("`run_two` has returned: call its waker");
         let late = panic::AssertUnwindSafe(|| {
             (0..3).for_each(|_| waker.wake_by_ref());
             waker.wake();
         });
         require!(
             panic::catch_unwind(late).is_ok(),
-            "A wake after `run_two` had returned panicked. Wakers may outlive the call."
+            "A wake after `run_two` had returned panicked. Wakers may outlive the call. Does \
+             `wake` unwrap a `send` or an `upgrade`?"
         );
     }
 }

@@ -6,7 +6,7 @@ use std::task::Poll::{Pending, Ready};
 
 use combinators::{Either, join, select, timeout};
 use probe::wakes::Events;
-use probe::{Task, check, if_stuck, race, require, spy};
+use probe::{Task, check, if_stuck, note, race, require, spy};
 
 use crate::visible::support::{Child, child, release};
 
@@ -33,7 +33,11 @@ fn join_lets_go_of_a_finished_child() {
         let mut task = ALL[0](a, b);
         for (remote, last) in [(&remotes[first], false), (&remotes[1 - first], true)] {
             let poll = release(&mut task, remote);
-            require!(poll.is_ready() == last, "`join` must be ready once both children are.");
+            require!(
+                poll.is_ready() == last,
+                "`join` must be ready once both children are. Does it look at both outputs after \
+                 it has polled?"
+            );
             require!(
                 remote.spy.dropped(),
                 "`join` kept a finished child alive, with whatever it holds. Drop it at once."
@@ -49,7 +53,8 @@ fn select_prefers_its_first_child() {
         let mut task = Task::new("select", select(a, b));
         require!(
             (0..polls).all(|_| task.poll().is_pending()),
-            "The combinator was ready before either child was."
+            "The combinator was ready before either child was. Does it take a `Pending` for a \
+             result?"
         );
         right.gate.open();
         left.gate.open();
@@ -59,7 +64,8 @@ fn select_prefers_its_first_child() {
         );
         require!(
             !right.spy.finished(),
-            "`a` had won, and `b` was polled all the same, so its output was thrown away."
+            "`a` had won, and `b` was polled all the same, so its output was thrown away. Does \
+             `select` return as soon as `a` is ready, before it polls `b`?"
         );
     }
 }
@@ -71,7 +77,8 @@ fn require_both_dropped(combine: Combinator) {
         let mut task = combine(a, b);
         require!(
             release(&mut task, &remotes[winner]).is_ready(),
-            "One child finished, and the combinator still waited for the other."
+            "One child finished, and the combinator still waited for the other. Does it return in \
+             the poll in which either child is ready?"
         );
         require!(
             remotes.iter().all(|remote| remote.spy.dropped()),
@@ -93,7 +100,8 @@ fn a_ready_value_beats_the_deadline() {
         let mut task = Task::new("timeout", timeout(deadline, work));
         require!(
             (0..polls).all(|_| task.poll().is_pending()),
-            "The combinator was ready before either child was."
+            "The combinator was ready before either child was. Does it take a `Pending` for a \
+             result?"
         );
         clock.gate.open();
         remote.gate.open();
@@ -118,13 +126,16 @@ fn children_are_untouched_at_the_call_and_go_with_a_drop() {
             let mut task = combine(a, b);
             require!(
                 left.spy.polls() + right.spy.polls() == 0,
-                "A child was polled at the call. Nothing may happen before the first poll."
+                "A child was polled at the call. Nothing may happen before the first poll. Is it \
+                 still an `async fn`?"
             );
             let _finished = (0..polls).any(|_| task.poll().is_ready());
+            note("drop the combinator");
             drop(task);
             require!(
                 left.spy.dropped() && right.spy.dropped(),
-                "The combinator was dropped, and a child lives on. Dropping must cancel both."
+                "The combinator was dropped, and a child lives on. Dropping must cancel both. Is \
+                 a child leaked, or held by something other than the future?"
             );
         }
     }
@@ -151,7 +162,8 @@ fn a_busy_child_does_not_starve_the_other() {
                 let before = remote.spy.polls();
                 require!(
                     task.poll_with_new_waker().is_pending(),
-                    "The combinator was ready before either child was."
+                    "The combinator was ready before either child was. Does it take a `Pending` \
+                     for a result?"
                 );
                 require!(
                     remote.spy.polls() > before,
@@ -165,7 +177,10 @@ fn a_busy_child_does_not_starve_the_other() {
 
 #[check(stage = 3, points = 1, seconds = 10)]
 fn a_child_may_be_woken_in_the_middle_of_a_poll() {
-    if_stuck("A child was woken from another thread during a poll, and a call never returned.");
+    if_stuck(
+        "A child was woken from another thread during a poll, and a call never returned. Does the \
+         combinator hold a lock, or wait, while it polls?",
+    );
     // A child that needs no event is ready at once, and one that needs two never is.
     for (index, needs) in
         [(0, [1, 0]), (0, [0, 1]), (0, [1, 1]), (1, [1, 2]), (1, [2, 1]), (2, [1, 2]), (2, [2, 1])]
@@ -176,7 +191,11 @@ fn a_child_may_be_woken_in_the_middle_of_a_poll() {
                 let [a, b] = [0, 1].map(|n| spy(["a", "b"][n], events[n].after(needs[n])).0);
                 let mut task = ALL[index](a, b);
                 let waits = (0..earlier_polls).all(|_| task.poll().is_pending());
-                require!(waits, "The combinator was ready while it still had a child to wait for.");
+                require!(
+                    waits,
+                    "The combinator was ready while it still had a child to wait for. Does it \
+                     take a `Pending` for a result? Does `join` wait for both outputs?"
+                );
                 let wake = || (0..2).filter(|&n| needs[n] == 1).for_each(|n| events[n].wake());
                 let (poll, ()) = race::two(("poll", || task.poll_with_new_waker()), ("wake", wake));
                 require!(

@@ -8,14 +8,16 @@ use oneshot::{Sender, channel};
 use probe::threads::started_during;
 use probe::{CountingWaker, DropCounter, Task, check, if_stuck, note, race, require};
 
-const WAITS: &str = "Nothing was sent and the sender is alive, so the receiver must wait, however \
-    often it is polled.";
-const WRONG_ENDING: &str = "The receiver must give the value if one was sent, and `Closed` if the \
-    sender went without sending.";
+const WAITS: &str = "Nothing was sent and the sender is alive, so the receiver must wait, \
+    however often it is polled. Does a later poll take a stored waker, or an empty slot, for \
+    news?";
+const WRONG_ENDING: &str = "The receiver must give the value if one was sent, and `Closed` if \
+    the sender went without sending. Does `poll` look for the value first, under the same lock?";
 const NOT_WOKEN: &str = "The poll returned `Pending`, the sender has finished, and nobody woke \
     that poll's waker. Can the sender get in between the poll's look and its storing of the waker?";
 const STUCK: &str = "The two halves got stuck. Does one take two locks, or one lock twice?";
-const NEVER_DROPPED: &str = "Both halves have gone, and the value was never dropped.";
+const NEVER_DROPPED: &str = "Both halves have gone, and the value was never dropped. Is the \
+    shared state leaked, or does it hold an `Arc` of itself?";
 
 /// Ends the sender in one of the two ways: by sending `value`, or by a drop.
 fn end(sender: Sender<u32>, value: Option<u32>) {
@@ -54,13 +56,15 @@ fn any_drop_of_the_sender_wakes_the_latest_waker() {
     let mut task = Task::new("receiver", receiver);
     require!(task.run_until_stalled().is_pending(), WAITS);
     let panics = thread::spawn(move || {
+        note("a panic drops the sender");
         let _held = sender;
         std::panic::resume_unwind(Box::new(()))
     });
     let _ = panics.join();
     require!(
         task.was_woken() && matches!(task.run_until_stalled(), Ready(Err(_))),
-        "A panic dropped the sender, and the receiver was not woken to give `Closed`."
+        "A panic dropped the sender, and the receiver was not woken to give `Closed`. Does its \
+         `Drop` do the same while the thread is panicking?"
     );
 }
 
@@ -71,15 +75,18 @@ fn a_dropped_receiver_refuses_the_value_and_leaves_no_waker() {
         let mut receiver = Box::pin(receiver);
         let waker = CountingWaker::new("receiver");
         for _ in 0..polls {
+            note("poll the receiver");
             let poll = receiver.as_mut().poll(&mut Context::from_waker(waker.waker()));
             require!(poll.is_pending(), WAITS);
         }
+        note("drop the receiver");
         drop(receiver);
         require!(
             waker.clones() == 0,
             "The receiver has gone, and the channel still holds its waker, which keeps its task \
              alive. Take the waker out in the receiver's `Drop`."
         );
+        note("send 5");
         require!(
             sender.send(5) == Err(5),
             "The receiver has gone, so `send` must give the value back. Does a `Drop` for the \
@@ -95,6 +102,7 @@ fn nothing_is_left_behind() {
         let (sender, receiver) = channel();
         let mut task = Task::new("receiver", receiver);
         require!(task.poll().is_pending(), WAITS);
+        note("send a value, and then drop the receiver");
         let _ = sender.send(values.token());
     });
     require!(threads == 0, "The channel started a thread. The sender can call the waker itself.");
@@ -164,7 +172,8 @@ fn both_halves_may_go_at_once() {
             require!(values.alive() == 0, NEVER_DROPPED);
             require!(
                 waker.clones() == 0,
-                "Both halves have gone, and a clone of the waker lives on."
+                "Both halves have gone, and a clone of the waker lives on. Is the shared state \
+                 leaked, or the waker forgotten?"
             );
         });
     }

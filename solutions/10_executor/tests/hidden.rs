@@ -13,7 +13,7 @@ use executor::{Cancelled, Executor, JoinHandle, Spawner};
 use probe::cost::{Phases, each_phase_grows_linearly};
 use probe::wakes::{Events, after_first_poll, pending_once};
 use probe::{
-    CountingWaker, DropCounter, Gate, Spy, Task, check, fail, if_stuck, race, require, spy,
+    CountingWaker, DropCounter, Gate, Spy, Task, check, fail, if_stuck, note, race, require, spy,
     yield_times,
 };
 
@@ -21,6 +21,7 @@ type Job = Pin<Box<dyn Future<Output = ()> + Send>>;
 
 fn start(spawner: &Spawner, name: &str, job: Job) -> (JoinHandle<()>, Spy) {
     let (job, seen) = spy(name, job);
+    note(format!("spawn \"{name}\""));
     (spawner.spawn(job), seen)
 }
 
@@ -36,7 +37,12 @@ fn waiter() -> (Job, mpsc::Receiver<Waker>) {
 
 #[track_caller]
 fn latest(wakers: &mpsc::Receiver<Waker>) -> Waker {
-    let Some(waker) = wakers.try_iter().last() else { fail!("A queued task was not polled.") };
+    let Some(waker) = wakers.try_iter().last() else {
+        fail!(
+            "A queued task was not polled. Does `run_until_idle` go on until the queue is \
+            empty?"
+        )
+    };
     waker
 }
 
@@ -50,11 +56,13 @@ fn many_wakes_lead_to_one_poll() {
     let [(first, first_wakers), (second, second_wakers)] = [waiter(), waiter()];
     let (_, first) = start(&executor.spawner(), "first", first);
     let (_, second) = start(&executor.spawner(), "second", second);
+    note("call `run_until_idle`");
     executor.run_until_idle();
     for wakes in [2, 50] {
         let before = first.polls() + second.polls();
         let wakers = [latest(&first_wakers), latest(&second_wakers)];
         (0..wakes).for_each(|_| wakers.iter().for_each(Waker::wake_by_ref));
+        note("call `run_until_idle`");
         executor.run_until_idle();
         let polls = first.polls() + second.polls() - before;
         require!(polls >= 2, "A task was woken, and not polled. Is its flag ever cleared?");
@@ -82,6 +90,7 @@ fn a_wake_during_a_poll_is_not_lost() {
         .await;
     };
     let (_, seen) = start(&executor.spawner(), "task", Box::pin(job));
+    note("call `run_until_idle`");
     executor.run_until_idle();
     require!(
         seen.finished(),
@@ -93,15 +102,21 @@ fn a_wake_during_a_poll_is_not_lost() {
 #[check(stage = 2, points = 1)]
 fn a_handle_wakes_its_latest_waker() {
     let mut executor = Executor::new();
-    let gate = Gate::new("task");
+    let gate = Gate::new("the gate that the task waits at");
     let mut handle =
         Task::new("handle", start(&executor.spawner(), "task", Box::pin(gate.wait())).0);
     for _ in 0..3 {
         handle.replace_waker();
-        require!(handle.run_until_stalled().is_pending(), "The handle was ready before its task.");
+        require!(
+            handle.run_until_stalled().is_pending(),
+            "The handle was ready before its task. Is the sender dropped early? It must move into \
+             the task's future."
+        );
+        note("call `run_until_idle`");
         executor.run_until_idle();
     }
     gate.open();
+    note("call `run_until_idle`");
     executor.run_until_idle();
     handle.wait_for_wake();
     require!(
@@ -118,7 +133,7 @@ fn a_busy_task_does_not_starve_the_others() {
          the task again?",
     );
     let mut executor = Executor::new();
-    let done = Gate::new("done");
+    let done = Gate::new("the gate that ends the busy tasks");
     let busy = || -> Job {
         let done = done.clone();
         Box::pin(async move {
@@ -139,6 +154,7 @@ fn a_busy_task_does_not_starve_the_others() {
     for (name, job) in [("busy", first), ("other", Box::pin(modest)), ("busy too", last)] {
         start(&executor.spawner(), name, job);
     }
+    note("call `run`");
     executor.run();
 }
 
@@ -177,24 +193,35 @@ fn a_finished_task_stays_finished() {
     );
 
     // This one may be given the finished task's place.
-    let gate = Gate::new("next");
+    let gate = Gate::new("the gate that \"next\" waits at");
     let (_handle, next) = start(&executor.spawner(), "next", Box::pin(gate.wait()));
+    note("call `run_until_idle`");
     executor.run_until_idle();
     harmless(&mut || {
+        note("wake the task that has finished");
         late.wake_by_ref();
+        note("call `run_until_idle`");
         executor.run_until_idle();
     });
-    require!(next.polls() == 1, "A wake of a finished task led to a poll of another task.");
+    require!(
+        next.polls() == 1,
+        "A wake of a finished task led to a poll of another task. Is the number of a finished \
+         task given out again, while its waker still has it?"
+    );
     harmless(&mut || {
+        note("wake the task that has finished");
         late.wake_by_ref();
         gate.open();
+        note("call `run`");
         executor.run();
     });
     require!(next.finished(), "`run` returned early. Did a late wake count as a second finish?");
 
     let (job, wakers) = waiter();
     start(&executor.spawner(), "cancelled", job);
+    note("call `run_until_idle`");
     executor.run_until_idle();
+    note("drop the executor");
     drop(executor);
     let cancelled = latest(&wakers);
     harmless(&mut || [&late, &cancelled].into_iter().for_each(Waker::wake_by_ref));
@@ -249,7 +276,8 @@ fn a_wake_may_come_at_any_time() {
                     require_finished(
                         handles,
                         "`run` returned while a task was unfinished. An empty queue is not the \
-                         end, since a task may be waiting. Does `run` count those?",
+                         end, since a task may be waiting. Does `run` count those? If they are in \
+                         a map, does each have a key of its own?",
                     );
                 } else {
                     executor.run_until_idle();
@@ -270,7 +298,8 @@ fn a_wake_may_come_at_any_time() {
         require_finished(
             handles,
             "`run` returned while a task was unfinished. An empty queue is not the end, since a \
-             task may be waiting. Does `run` count those?",
+             task may be waiting. Does `run` count those? If they are in a map, does each have a \
+             key of its own?",
         );
     });
 }
@@ -308,7 +337,8 @@ fn two_wakes_may_come_at_once() {
             require_finished(
                 handles,
                 "`run` returned while a task was unfinished. An empty queue is not the end, since \
-                 a task may be waiting. Does `run` count those?",
+                 a task may be waiting. Does `run` count those? If they are in a map, does each \
+                 have a key of its own?",
             );
         });
     }
@@ -320,6 +350,7 @@ fn a_spawn_may_come_at_any_time() {
         "There were no tasks, and `run` did not return. Look for unfinished tasks before you \
          sleep.",
     );
+    note("call `run` with no tasks");
     Executor::new().run();
     if_stuck(
         "Another thread spawned a task, and `run` never returned. Does a spawn rouse it? Can the \
@@ -334,7 +365,8 @@ fn a_spawn_may_come_at_any_time() {
             let job: Job = Box::pin(async move {
                 require!(
                     thread::current().id() == runner,
-                    "Poll every task on the thread that calls `run`."
+                    "Poll every task on the thread that calls `run`. Does `spawn` or `wake` poll \
+                     it, where it should only queue it?"
                 );
                 if waits_for_the_task {
                     done.wake();
@@ -351,7 +383,8 @@ fn a_spawn_may_come_at_any_time() {
             require_finished(
                 waiter,
                 "`run` returned while a task was unfinished. An empty queue is not the end, since \
-                 a task may be waiting. Does `run` count those?",
+                 a task may be waiting. Does `run` count those? If they are in a map, does each \
+                 have a key of its own?",
             );
             executor.run();
             require_finished(vec![handle], NOT_RUN);
@@ -421,6 +454,7 @@ fn dropping_the_executor_cancels_its_tasks() {
         start(&spawner, "waiting", Box::pin(gate.wait())),
         start(&spawner, "no waker", Box::pin(pending())),
     ];
+    note("call `run_until_idle`");
     executor.run_until_idle();
     tasks.push(start(&spawner, "unpolled", Box::pin(pending())));
     let mut handles = Vec::new();
@@ -433,6 +467,7 @@ fn dropping_the_executor_cancels_its_tasks() {
         );
         handles.push((handle, seen));
     }
+    note("drop the executor");
     drop(executor);
     for (mut handle, seen) in handles {
         require!(
@@ -450,7 +485,8 @@ fn dropping_the_executor_cancels_its_tasks() {
     require!(
         seen.dropped()
             && matches!(Task::new("handle", handle).run_until_stalled(), Ready(Err(Cancelled))),
-        "A task that is spawned after the executor has gone must be dropped, and give `Cancelled`."
+        "A task that is spawned after the executor has gone must be dropped, and give \
+         `Cancelled`. Does `spawn` look whether the executor has closed?"
     );
 }
 
@@ -473,6 +509,7 @@ impl Future for Noisy {
 impl Drop for Noisy {
     fn drop(&mut self) {
         self.gate.open();
+        note("a future's destructor runs");
         let (_, heir) = start(&self.spawner, "spawned in a drop", Box::pin(async {}));
         self.heirs.lock().unwrap().push(heir);
     }
@@ -487,16 +524,19 @@ fn a_destructor_may_spawn_and_wake() {
     let mut executor = Executor::new();
     let (spawner, heirs) = (executor.spawner(), Arc::new(Mutex::new(Vec::new())));
     let add = |finishes| {
-        let gate = Gate::new("event");
+        let gate = Gate::new("the gate that \"waiter\" waits at");
         start(&spawner, "waiter", Box::pin(gate.wait()));
         let noisy = Noisy { finishes, gate, spawner: spawner.clone(), heirs: heirs.clone() };
         start(&spawner, "spawns in its drop", Box::pin(noisy));
     };
     add(true);
+    note("call `run`");
     executor.run();
     add(false);
+    note("call `run_until_idle`");
     executor.run_until_idle();
     add(false);
+    note("drop the executor");
     drop(executor);
     add(false);
     let heirs = heirs.lock().unwrap();
@@ -536,8 +576,10 @@ fn cost_grows_in_step_with_the_tasks() {
     // The tasks are spawned, go once round a full queue, drain it, and finish one at a time.
     let relay = |tasks: u32, phases: &Phases| {
         let mut executor = Executor::new();
-        let (spawner, gate) = (executor.spawner(), Gate::new("go"));
+        let (spawner, gate) =
+            (executor.spawner(), Gate::new("the gate that the first task waits at"));
         let progress = Arc::new(Progress { phases: phases.clone(), ..Progress::default() });
+        note(format!("spawn a chain of {tasks} tasks, which each await the one before"));
         let mut last = spawner.spawn(Box::pin(gate.wait()) as Job);
         for _ in 0..tasks {
             let progress = Arc::clone(&progress);
@@ -555,7 +597,8 @@ fn cost_grows_in_step_with_the_tasks() {
         executor.run_until_idle();
         require!(
             progress.finished.load(SeqCst) == tasks,
-            "In a long chain of tasks, some never finished."
+            "In a long chain of tasks, some never finished. Is there a limit on the queue, or on \
+             the polls of one `run_until_idle`?"
         );
     };
     require!(each_phase_grows_linearly(2_000, 100_000, &relay), SLOW);
@@ -577,7 +620,11 @@ fn a_task_may_end_at_any_time() {
                 let earlier = CountingWaker::new("earlier");
                 for _ in 0..earlier_polls {
                     let poll = handle.as_mut().poll(&mut Context::from_waker(earlier.waker()));
-                    require!(poll.is_pending(), "The handle was ready before its task.");
+                    require!(
+                        poll.is_pending(),
+                        "The handle was ready before its task. Is the sender dropped early? It \
+                         must move into the task's future."
+                    );
                 }
                 let end = move || {
                     if finishes {
@@ -595,18 +642,24 @@ fn a_task_may_end_at_any_time() {
                 );
                 require!(
                     has_output != Some(!finishes),
-                    "A handle must give the output if its task finished, and `Cancelled` if not."
+                    "A handle must give the output if its task finished, and `Cancelled` if not. \
+                     Does it look for the output before it looks whether the task has gone?"
                 );
+                note("drop the executor");
                 drop(executor);
                 require!(
                     outputs.alive() == 0,
-                    "The task and its handle have gone, and the output lives on."
+                    "The task and its handle have gone, and the output lives on. Does the task \
+                     stay in the map, or own an `Arc` of itself?"
                 );
             });
         }
     }
 
-    if_stuck("Two threads spawned at once, and a later call never returned.");
+    if_stuck(
+        "Two threads spawned at once, and a later call never returned. Can both take the same \
+         number, or spoil the count of tasks?",
+    );
     for ends_first in 0..2 {
         race::explore_briefly(move || {
             let (mut executor, events) = (Executor::new(), [(); 2].map(|()| Events::default()));
@@ -616,6 +669,7 @@ fn a_task_may_end_at_any_time() {
             executor.run_until_idle();
             events[ends_first].wake();
             executor.run_until_idle();
+            note("drop the executor");
             drop(executor);
             let ends = [a, b].map(|handle| Task::new("handle", handle).run_until_stalled());
             require!(
@@ -629,7 +683,10 @@ fn a_task_may_end_at_any_time() {
         });
     }
 
-    if_stuck("The executor was dropped while another thread spawned or woke, and they got stuck.");
+    if_stuck(
+        "The executor was dropped while another thread spawned or woke, and they got stuck. Is a \
+         future dropped under the lock, or are two locks taken in opposite orders?",
+    );
     for (rival, is_polled) in [("spawn", false), ("spawn", true), ("wake", true)] {
         race::explore(move || {
             let (events, futures) = (Events::default(), DropCounter::new());

@@ -114,26 +114,31 @@ impl Wheels {
         let id = self.deadlines.len() as u64;
         self.deadlines.push(deadline);
         self.waiting.push(id);
+        note(format!("insert timer {id}, due at {deadline:#x}"));
         self.wheel.insert(timer(id, deadline));
         self.compare_slots(
-            "After `insert`, a timer is not in the slot that the lesson gives for it.",
+            "After `insert`, a timer is not in the slot that the lesson gives for it. Does it ask \
+             `place`, with the current `now`?",
         )
     }
 
     fn remove(&mut self, id: u64) -> Result<(), Mismatch> {
         let expected = self.waiting.contains(&id).then_some(id);
         self.waiting.retain(|&other| other != id);
+        note(format!("remove timer {id}"));
         let removed: Option<Timer> = self.wheel.remove(id, self.deadlines[id as usize]);
         let removed = removed.map(|timer| timer.id);
         if removed != expected {
             return differ(
                 "`remove` should return the timer with that id if it is still waiting, and \
-                 otherwise `None`. Several timers may share a deadline.",
+                 otherwise `None`. Several timers may share a deadline. Do you search the slot \
+                 that `place` gives, by id?",
                 format!("removing timer {id} gave {removed:?}"),
             );
         }
         self.compare_slots(
-            "`remove` should take out that one timer, and leave the others in their slots.",
+            "`remove` should take out that one timer, and leave the others in their slots. Does \
+             it empty the slot, or only copy the timer?",
         )
     }
 
@@ -141,6 +146,7 @@ impl Wheels {
         while self.now < end {
             let deadlines = self.waiting.iter().map(|&id| self.deadlines[id as usize]);
             let stop = deadlines.fold(end, u64::min);
+            note(format!("tick on to {stop:#x}"));
             while self.now < stop {
                 self.now += 1;
                 for timer in self.wheel.tick() {
@@ -163,9 +169,14 @@ impl Wheels {
     }
 
     fn fire(&mut self, Timer { id, deadline, .. }: Timer) -> Result<(), Mismatch> {
+        note(format!("`tick` returns timer {id} at {:#x}", self.now));
         let detail = format!("timer {id}, due at {deadline:#x}, fired at {:#x}", self.now);
         if !self.waiting.contains(&id) {
-            return differ("A timer fired twice, or after it had been removed.", detail);
+            return differ(
+                "A timer fired twice, or after it had been removed. Is a timer that fires also \
+                 put back, or left in its slot?",
+                detail,
+            );
         }
         if self.deadlines[id as usize] != self.now {
             return differ(
@@ -228,21 +239,25 @@ fn a_tick_looks_only_in_the_slots_that_come_up() {
                 }
             }
         }
+        note("plant a timer in each slot that does not come up, and tick");
         let before = contents(&wheel);
         require!(
             wheel.tick().is_empty() && contents(&wheel) == before,
-            "`tick` went through a slot that had not come up. A search of every timer is what \
-             the wheel is there to avoid."
+            "`tick` went through a slot that had not come up. A search of every timer is what the \
+             wheel is there to avoid. Does it look at a coarse slot only when all the lower \
+             digits of `now` are zero?"
         );
     }
     let mut wheel = wheel_at(0);
     wheel.insert(timer(1, 1));
+    note("insert timer 1, swap it for timer 2 in its slot, and tick");
     wheel.slots[0][1].clear();
     wheel.slots[0][1].push(timer(2, 1));
     let due: Vec<Timer> = wheel.tick();
     require!(
         due.len() == 1 && due[0].id == 2,
-        "`tick` did not go by what was in the slot. The slots must be the wheel's only record."
+        "`tick` did not go by what was in the slot. The slots must be the wheel's only record. Do \
+         you keep a second list or map of the timers?"
     );
 }
 
@@ -257,6 +272,7 @@ fn removed_timers_never_fire() {
 fn durations_round_up_to_whole_ticks() {
     let clock = Clock::default();
     clock.advance(5);
+    note("at tick 5, make a sleep of 3 ticks");
     require!(
         Task::new("sleep", clock.sleep(Duration::from_millis(3))).poll().is_pending(),
         "A sleep of 3 ticks was made at tick 5, and was ready at once. Is its deadline `now` plus \
@@ -269,8 +285,10 @@ fn durations_round_up_to_whole_ticks() {
     for (nanos, ticks) in plain.into_iter().chain(inexact) {
         let clock = Clock::default();
         clock.advance(5);
+        note(format!("at tick 5, make a sleep of {nanos} ns"));
         let mut task = Task::new("sleep", clock.sleep(Duration::from_nanos(nanos)));
         if ticks > 0 {
+            note(format!("advance to {}", 4 + ticks));
             clock.advance(ticks - 1);
             require!(
                 task.poll().is_pending(),
@@ -278,6 +296,7 @@ fn durations_round_up_to_whole_ticks() {
                  without cutting the duration to milliseconds first?",
                 "{nanos} ns is {ticks} ticks"
             );
+            note(format!("advance to {}", 5 + ticks));
             clock.advance(1);
         }
         require!(
@@ -295,6 +314,7 @@ fn an_endless_sleep_does_not_wrap_round() {
     for duration in [Duration::from_secs(1 << 61), Duration::MAX, Duration::from_millis(u64::MAX)] {
         let clock = Clock::default();
         clock.advance(5);
+        note(format!("at tick 5, make a sleep of {duration:?}"));
         let mut task = Task::new("sleep", clock.sleep(duration));
         let pending = task.poll().is_pending();
         require!(
@@ -308,6 +328,7 @@ fn an_endless_sleep_does_not_wrap_round() {
     }
     // Too many nanoseconds for a `u64`, but not too many ticks.
     let clock = Clock::default();
+    note("at tick 0, make a sleep of 2^60 + 1 ticks");
     let mut task = Task::new("sleep", clock.sleep(Duration::from_millis((1 << 60) + 1)));
     let pending = task.poll().is_pending();
     require!(
@@ -337,7 +358,7 @@ impl Sleeper<'_> {
             }
             (false, true) => {
                 "A sleep was pending though `now` had reached its deadline, which counts from the \
-                 call to `sleep`."
+                 call to `sleep`. Is it ready when `now` equals the deadline, and after?"
             }
             _ => return Ok(()),
         };
@@ -378,6 +399,7 @@ fn run_sleeps(steps: &[Step]) -> Result<(), Mismatch> {
     sleepers.sort_by_key(|sleeper| sleeper.deadline);
     for index in 0..sleepers.len() {
         for stop in [sleepers[index].deadline - 1, sleepers[index].deadline] {
+            note(format!("advance to {:#x}", stop.max(clock.now())));
             clock.advance(stop.saturating_sub(clock.now()));
             compare_sleeps(&clock, &sleepers)?;
         }
@@ -393,7 +415,10 @@ fn compare_sleeps(clock: &Clock, sleepers: &[Sleeper<'_>]) -> Result<(), Mismatc
         let Some(task) = task else { continue };
         waiting += usize::from(now < *deadline);
         let diagnosis = match (task.was_woken(), now >= *deadline) {
-            (true, false) => "A sleep was woken before its deadline.",
+            (true, false) => {
+                "A sleep was woken before its deadline. Does `poll` call the waker itself? Is the \
+                 timer given the deadline of the sleep?"
+            }
             (false, true) => {
                 "A sleep's deadline came, and the waker of its latest poll was not woken. Do you \
                  store the waker of every poll? Can one sleep remove the timer of another?"
@@ -406,7 +431,8 @@ fn compare_sleeps(clock: &Clock, sleepers: &[Sleeper<'_>]) -> Result<(), Mismatc
     let diagnosis = match timers.cmp(&waiting) {
         std::cmp::Ordering::Equal => return Ok(()),
         std::cmp::Ordering::Less => {
-            "A sleep is waiting, and has no timer of its own in the clock's wheel."
+            "A sleep is waiting, and has no timer of its own in the clock's wheel. Does every \
+             pending poll insert one, under its own id?"
         }
         std::cmp::Ordering::Greater => {
             "The wheel has more timers than there are waiting sleeps. A second poll must replace \

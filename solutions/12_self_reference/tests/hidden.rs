@@ -2,17 +2,19 @@
 
 use std::future::ready;
 use std::mem::ManuallyDrop;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::pin::pin;
 use std::ptr;
 use std::task::Context;
 
-use probe::{CountingWaker, Gate, check, fail, if_stuck, require, require_eq, spy};
+use probe::{CountingWaker, Gate, check, fail, if_stuck, note, require, require_eq, spy};
 use self_reference::{Begun, Reader, begin};
 
 use crate::visible::support::{TEXT, require_read, require_started};
 
 #[check(stage = 2, points = 1)]
 fn a_new_reader_has_nothing_to_read() {
+    note("call `Reader::new`, and pin the reader");
     let mut reader = pin!(Reader::new(TEXT));
     require!(
         reader.cursor().is_null(),
@@ -20,9 +22,19 @@ fn a_new_reader_has_nothing_to_read() {
          took would be stale."
     );
     for count in [0, 3] {
+        note(format!("before `start`, call `read({count})`"));
+        let Ok(is_empty) =
+            catch_unwind(AssertUnwindSafe(|| reader.as_mut().read(count).is_empty()))
+        else {
+            fail!(
+                "`read` panicked before `start`. Does it look for a null cursor before it does \
+                 sums with it?"
+            )
+        };
         require!(
-            reader.as_mut().read(count).is_empty() && reader.cursor().is_null(),
-            "Before `start`, `read` should return no bytes and leave the cursor null."
+            is_empty && reader.cursor().is_null(),
+            "Before `start`, `read` should return no bytes and leave the cursor null. Does it \
+             look for a null cursor first?"
         );
     }
 }
@@ -30,7 +42,9 @@ fn a_new_reader_has_nothing_to_read() {
 #[check(stage = 2, points = 3)]
 fn the_cursor_follows_every_read() {
     for counts in [[1, 0, 7, 1], [8, 0, 1, 0], [5, 5, 5, 5], [2, usize::MAX, usize::MAX, 1]] {
+        note("call `Reader::new`, and pin the reader");
         let mut reader = pin!(Reader::new(TEXT));
+        note("call `start`");
         reader.as_mut().start();
         require_started(&reader);
         let mut position = 0;
@@ -43,21 +57,25 @@ fn the_cursor_follows_every_read() {
 
 #[check(stage = 2, points = 1)]
 fn start_rewinds() {
+    note("call `Reader::boxed`");
     let mut reader = Reader::boxed(TEXT);
     for count in [3, 8, 2] {
         require_started(&reader);
         require_read(reader.as_mut(), 0, count);
+        note("call `start`");
         reader.as_mut().start();
         require_eq!(
             reader.cursor(),
             reader.buffer().as_ptr(),
-            "A second `start` should go back to the first byte."
+            "A second `start` should go back to the first byte. Does it skip that when the cursor \
+             is set already?"
         );
     }
 }
 
 #[check(stage = 2, points = 1)]
 fn the_reader_points_into_itself() {
+    note("call `Reader::boxed`");
     let reader = Reader::boxed(TEXT);
     require_started(&reader);
     let start = ptr::from_ref::<Reader>(&reader).addr();
@@ -84,17 +102,23 @@ fn begin_polls_once_with_the_callers_waker() {
     );
     let waker = CountingWaker::new("caller");
     let context = &mut Context::from_waker(waker.waker());
+    note("call `begin` on a future that is ready");
     let Begun::Done(7) = begin(ready(7_u8), context) else {
         fail!(
             "The future was ready at its first poll, so `begin` should return `Done` with its \
-             output."
+             output. Does it poll, and match on the result?"
         )
     };
 
-    let gate = Gate::new("event");
+    let gate = Gate::new("the way for the future to finish");
     let (future, seen) = spy("future", gate.wait());
+    note("call `begin` on a future that has to wait");
     let _waiting = begin(future, context);
-    require_eq!(seen.polls(), 1, "`begin` should poll the future exactly once.");
+    require_eq!(
+        seen.polls(),
+        1,
+        "`begin` should poll the future exactly once. Does it poll in a loop, or not at all?"
+    );
     gate.open();
     require!(
         waker.wakes() > 0,

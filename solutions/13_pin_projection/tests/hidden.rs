@@ -23,18 +23,30 @@ fn poll_a_while<T>(wrapper: Pin<&mut dyn Future<Output = T>>, seen: &Spy) {
     for polls in 1..=3 {
         require!(
             task.poll_with_new_waker().is_pending(),
-            "The inner future was pending, so the wrapper should be too."
+            "The inner future was pending, so the wrapper should be too. Does it return `Pending` \
+             then? Does it poll the inner future at all?"
         );
-        require_eq!(seen.polls(), polls, "Poll the inner future once for each of your own polls.");
+        require_eq!(
+            seen.polls(),
+            polls,
+            "Poll the inner future once for each of your own polls. Is there a loop, or a second \
+             call of its `poll`?"
+        );
         require!(
             task.can_be_woken(),
             "The inner future did not get the latest waker. Pass on your own context."
         );
     }
+    // The task only borrows the wrapper, and its drop would be traced as the wrapper's.
+    std::mem::forget(task);
 }
 
 fn require_dropped_in_place(anchor: &Anchor, seen: &Spy) {
-    require!(seen.dropped(), "The wrapper was dropped, and the inner future never was.");
+    require!(
+        seen.dropped(),
+        "The wrapper was dropped, and the inner future never was. Is it in a `ManuallyDrop`, or \
+         forgotten?"
+    );
     anchor.require_unmoved();
 }
 
@@ -94,19 +106,21 @@ fn require_one_drop(panics_in: PanicsIn, scenario: fn(Faulty<'_>)) {
 
 #[check(stage = 1, points = 1)]
 fn inner_gives_the_pinned_future() {
-    let gate = Gate::new("event");
+    let gate = Gate::new("the way for the inner future to finish");
     let (future, anchor, seen) = inner(&gate);
     let mut wrapper = pin!(Counted::new(future));
+    note("call `inner`, to poll the inner future directly");
     let future: Pin<&mut Inner> = wrapper.as_mut().inner();
     require!(
         poll(future).is_pending() && seen.polls() == 1,
-        "`inner` should only hand out the future."
+        "`inner` should only hand out the future. Does it poll it too?"
     );
     gate.open();
     require_eq!(
         poll(wrapper),
         Poll::Ready((7, 1)),
-        "Only polls of the wrapper itself should count."
+        "Only polls of the wrapper itself should count. Does `inner` add to the count, or does \
+         `poll` count by calling it?"
     );
     anchor.require_unmoved();
 }
@@ -114,7 +128,7 @@ fn inner_gives_the_pinned_future() {
 #[check(stage = 1, points = 3)]
 fn counted_keeps_the_future_in_place() {
     for finish in [true, false] {
-        let gate = Gate::new("event");
+        let gate = Gate::new("the way for the inner future to finish");
         let (future, anchor, seen) = inner(&gate);
         let mut wrapper = Box::pin(Counted::new(future));
         poll_a_while(wrapper.as_mut(), &seen);
@@ -125,9 +139,11 @@ fn counted_keeps_the_future_in_place() {
             require_eq!(
                 poll(wrapper.as_mut()),
                 expected,
-                "`Counted` should give the output and its polls."
+                "`Counted` should give the output and its polls. Is each poll counted once, in \
+                 the field itself?"
             );
         }
+        note("drop the wrapper");
         drop(wrapper);
         require_dropped_in_place(&anchor, &seen);
     }
@@ -138,10 +154,11 @@ fn counted_keeps_the_future_in_place() {
 
 #[check(stage = 2, points = 2)]
 fn cancellable_keeps_the_future_in_place() {
-    let (future, anchor, seen) = inner(&Gate::new("event"));
+    let (future, anchor, seen) = inner(&Gate::new("the way for the inner future to finish"));
     let mut wrapper = Box::pin(Cancellable::new(future));
     poll_a_while(wrapper.as_mut(), &seen);
     require!(anchor.is_inside::<Cancellable<Inner>>(&wrapper), NOT_INLINE);
+    note("drop the wrapper");
     drop(wrapper);
     require_dropped_in_place(&anchor, &seen);
     require_one_drop(PanicsIn::Poll, |future| _ = poll(pin!(Cancellable::new(future))));
@@ -149,23 +166,28 @@ fn cancellable_keeps_the_future_in_place() {
 
 #[check(stage = 3, points = 1)]
 fn a_cancelled_future_is_never_polled() {
-    let gate = Gate::new("event");
+    let gate = Gate::new("the way for the inner future to finish");
     gate.open();
     let (future, _, seen) = inner(&gate);
     let mut wrapper = pin!(Cancellable::new(future));
+    note("call `cancel`");
     wrapper.as_mut().cancel();
+    note("call `cancel`");
     wrapper.as_mut().cancel();
     require_eq!(
         poll(wrapper),
         Poll::Ready(None),
-        "After `cancel`, the wrapper should give `None`."
+        "After `cancel`, the wrapper should give `None`. Does `poll` return `Ready(None)` when \
+         the `Option` is empty?"
     );
     require!(
         seen.polls() == 0 && seen.dropped(),
-        "`cancel` should drop the inner future without polling it."
+        "`cancel` should drop the inner future without polling it. Does it set the `Option` to \
+         `None`, and do nothing else?"
     );
     require_one_drop(PanicsIn::Drop, |future| {
         let mut wrapper = pin!(Cancellable::new(future));
+        note("call `cancel`");
         survive(&mut || wrapper.as_mut().cancel());
         let _ = poll(wrapper);
     });
@@ -173,7 +195,7 @@ fn a_cancelled_future_is_never_polled() {
 
 #[check(stage = 3, points = 2)]
 fn a_finished_future_is_dropped_at_once() {
-    let gate = Gate::new("event");
+    let gate = Gate::new("the way for the inner future to finish");
     let (future, anchor, seen) = inner(&gate);
     let mut wrapper = pin!(Cancellable::new(future));
     poll_a_while(wrapper.as_mut(), &seen);
@@ -181,13 +203,15 @@ fn a_finished_future_is_dropped_at_once() {
     require_eq!(
         poll(wrapper.as_mut()),
         Poll::Ready(Some(7)),
-        "The wrapper should give `Some(output)`."
+        "The wrapper should give `Some(output)`. Does it keep the output while it drops the \
+         future?"
     );
     require!(
         seen.dropped(),
         "The inner future has finished, and the wrapper still holds it. Drop it then."
     );
     anchor.require_unmoved();
+    note("call `cancel`");
     wrapper.cancel();
     require_one_drop(PanicsIn::Drop, |future| _ = poll(pin!(Cancellable::new(future))));
 }

@@ -1,7 +1,7 @@
 //! The hidden checks: one for each rule of the lesson.
 
 use join_timing::{download, in_background, together};
-use probe::{check, if_stuck, require, require_eq};
+use probe::{check, if_stuck, note, require, require_eq};
 use probe_tokio::{ms, timed};
 use tokio::task::JoinHandle;
 use tokio::time::sleep;
@@ -31,6 +31,7 @@ async fn download_takes_any_name_and_delay() {
         require_download(name, millis).await;
     }
     let delay = ms(5) / 2;
+    note(format!("call `download` with a delay of {delay:?}"));
     let (_, took) = timed("download", download("icon", delay)).await;
     require!(
         took >= delay,
@@ -63,6 +64,7 @@ fn next_task_number() -> u64 {
 async fn together_spawns_no_task() {
     if_stuck(NEVER_FINISHED);
     let before = next_task_number();
+    note("call `together`, and count the tasks that are spawned");
     together(with_durations(JOBS[0])).await;
     require!(
         next_task_number() == before + 1,
@@ -74,11 +76,14 @@ async fn together_spawns_no_task() {
 #[check(stage = 4, points = 2)]
 async fn background_downloads_run_unawaited() {
     if_stuck(NEVER_FINISHED);
+    note("call `in_background` for 40 ms and for 20 ms, and await neither");
     let slow: JoinHandle<String> = in_background("slow", ms(40));
     let quick: JoinHandle<String> = in_background("quick", ms(20));
-    let early = "A background download ended before its delay had passed on tokio's clock.";
+    let early = "A background download ended before its delay had passed on tokio's clock. Does \
+        the task await `download`, with the delay that was given?";
     let late = "A background download had not ended after its delay. It must run by itself, \
-                whatever else is running, and though nobody awaits its handle.";
+        whatever else is running, and though nobody awaits its handle. Does `in_background` call \
+        `tokio::spawn` at once?";
     sleep(ms(19)).await;
     require!(!quick.is_finished() && !slow.is_finished(), early);
     sleep(ms(6)).await;

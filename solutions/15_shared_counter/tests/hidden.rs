@@ -4,7 +4,7 @@ use std::future::ready;
 use std::panic::resume_unwind;
 use std::sync::{Arc, Mutex};
 
-use probe::{Gate, Task, check, fail, race, require, require_eq};
+use probe::{Gate, Task, check, fail, note, race, require, require_eq};
 use probe_tokio::scene::{self, Tasks, finish, settled};
 use probe_tokio::{ms, on_time};
 use tokio::time::{Instant, sleep};
@@ -41,13 +41,18 @@ async fn each_index_has_a_task_and_its_rounds() {
         let seen = seen.lock().unwrap().clone();
         let mut calls = vec![0; tasks];
         for &(index, _) in &seen {
-            require!(index < tasks, "`work` got an index out of range. Tasks count from 0.");
+            require!(
+                index < tasks,
+                "`work` got an index out of range. Tasks count from 0. Does the loop run over \
+                 `0..tasks`, and does `work` get that index?"
+            );
             calls[index] += 1;
         }
         require_eq!(
             calls,
             vec![rounds; tasks],
-            "Task `i` should await `work(i)` exactly `rounds` times."
+            "Task `i` should await `work(i)` exactly `rounds` times. Are the two loops the right \
+             way round, and is `work` called inside the inner one?"
         );
         let mut owners = vec![None; tasks];
         let mut own_tasks = true;
@@ -67,7 +72,8 @@ async fn each_index_has_a_task_and_its_rounds() {
         require!(
             tasks == 0 || on_time(start.elapsed(), ms(10 * rounds)),
             "All the tasks should run at once, however many there are, and each should take its \
-             rounds one after another."
+             rounds one after another. Are they spawned in groups, or does a task join its \
+             rounds?"
         );
     }
 }
@@ -80,7 +86,8 @@ async fn each_result_is_added_at_once() {
         require_eq!(
             read(&total),
             7 + ((tasks as u64 * rounds) << 33),
-            "The counter should grow by the sum of all the results."
+            "The counter should grow by the sum of all the results. Is it overwritten, or is a \
+             result cast to a smaller type?"
         );
     }
 
@@ -116,7 +123,11 @@ async fn the_lock_is_free_while_work_runs() {
         })
     });
     count(&total, 1, 3, work).await;
-    require_eq!(read(&total), 3, "`count` returned before every round had been added.");
+    require_eq!(
+        read(&total),
+        3,
+        "`count` returned before every round had been added. Is every handle awaited?"
+    );
 }
 
 #[check(stage = 2, points = 2, seconds = 10)]
@@ -138,15 +149,20 @@ fn another_thread_may_use_the_counter() {
 /// What the work panics with.
 struct Broken;
 
+fn break_down() -> ! {
+    note("`work` panics");
+    resume_unwind(Box::new(Broken))
+}
+
 /// The tasks in `broken` panic in their first round: `millis` into it, or else
 /// in the call of `work`.
 async fn require_survivors(broken: &'static [usize], millis: Option<u64>) {
     let work: Work = Arc::new(move |index| match (broken.contains(&index), millis) {
         (false, _) => after(10 + 10 * index as u64, 1),
-        (true, None) => resume_unwind(Box::new(Broken)),
+        (true, None) => break_down(),
         (true, Some(millis)) => Box::pin(async move {
             sleep(ms(millis)).await;
-            resume_unwind(Box::new(Broken))
+            break_down()
         }),
     });
     let total = counter(0);
@@ -160,12 +176,14 @@ async fn require_survivors(broken: &'static [usize], millis: Option<u64>) {
     );
     let Err(error) = result else {
         fail!(
-            "A task panicked, and `count` returned `Ok`. Keep the error, whatever the other tasks return."
+            "A task panicked, and `count` returned `Ok`. Keep the error, whatever the other tasks \
+             return. Does a later `Ok` overwrite it?"
         )
     };
     require!(
         error.try_into_panic().is_ok_and(|payload| payload.is::<Broken>()),
-        "`count` should return the error of the task in which `work` panicked."
+        "`count` should return the error of the task in which `work` panicked. Does it give that \
+         of a task which it aborted, or which found the lock poisoned?"
     );
 }
 
@@ -190,13 +208,13 @@ fn tasks_may_end_on_two_threads() {
                 let wait = waits.then(|| held.wait());
                 Box::pin(async move {
                     futures::future::OptionFuture::from(wait).await;
-                    if broken == Some(index) { resume_unwind(Box::new(Broken)) } else { 1 }
+                    if broken == Some(index) { break_down() } else { 1 }
                 })
             });
             let mut task = Task::new("count", try_count(&total, 2, 1, work));
             require!(
                 !waits || settled(|| task.poll()).is_pending(),
-                "`count` returned before its tasks had ended."
+                "`count` returned before its tasks had ended. Is every handle awaited?"
             );
             let ending = || (finish(&mut task).is_err(), *total.lock().unwrap());
             let (ending, ()) = race::two(("count", ending), ("end the work", || gate.open()));

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 
 use futures::FutureExt;
 use futures::future::BoxFuture;
-use probe::{Task, check, fail, if_stuck, require, require_eq};
+use probe::{Task, check, fail, if_stuck, note, require, require_eq};
 use probe_tokio::scene::{self, Tasks, finish};
 use probe_tokio::{ms, on_time, timed};
 use send_and_static::{Cache, Database, Order, cached_price, run_scripts, save, total};
@@ -18,8 +18,14 @@ use crate::visible::support::{database, price_of_tea_during};
 
 #[check(stage = 1, points = 1, guard)]
 async fn total_still_has_no_limit() {
+    note("call `total` on 300 items");
     let (sum, took): (u64, _) = timed("total", total(database().0, vec!["tea".into(); 300])).await;
-    require_eq!(sum, 900, "`total` should add up every price, however many there are.");
+    require_eq!(
+        sum,
+        900,
+        "`total` should add up every price, however many there are. Is the list cut short, or the \
+         sum read before all have come?"
+    );
     require!(
         on_time(took, ms(10)),
         "Some lookups of a long list waited for others. Ask for all the prices at once."
@@ -41,7 +47,10 @@ impl Database for Quick {
 
 #[check(stage = 1, points = 1, guard, seconds = 10)]
 fn lookups_may_end_on_two_threads() {
-    if_stuck("`total` never finished, though the database answers at once.");
+    if_stuck(
+        "`total` never finished, though the database answers at once. Does it block, take a lock \
+         twice, or wait for a message that is never sent?",
+    );
     scene::explore(Tasks::OnWorkers, || {
         let sum = total(Arc::new(Quick), vec!["tea".into(), "milk".into()]);
         require_eq!(
@@ -60,8 +69,12 @@ async fn the_cache_still_caches() {
     cache.lock().unwrap().insert("egg".into(), 1);
     let another_request = async {
         sleep(ms(5)).await;
+        note("another request tries the lock, to store two prices");
         let Ok(mut prices) = cache.try_lock() else {
-            fail!("`cached_price` holds the lock while it waits for the database.")
+            fail!(
+                "`cached_price` holds the lock while it waits for the database. Does the guard's \
+                 block end before the `.await`?"
+            )
         };
         prices.insert("jam".into(), 99);
         prices.insert("egg".into(), 2);
@@ -74,18 +87,28 @@ async fn the_cache_still_caches() {
          back? Insert into the shared one."
     );
     for (item, expected) in [("tea", 3), ("jam", 99)] {
+        note(format!("call `cached_price` for {item}"));
         let price: u64 = cached_price(database.clone(), cache.clone(), item.into()).await;
-        require_eq!(price, expected, "On a hit, `cached_price` should return the cached price.");
+        require_eq!(
+            price,
+            expected,
+            "On a hit, `cached_price` should return the cached price. Does it look in the cache \
+             first, and return there?"
+        );
     }
     log.require(
-        &["price tea"],
-        "Ask the database only on a miss, and store the price in the shared cache.",
+        &["ask the price of tea"],
+        "Ask the database only on a miss, and store the price in the shared cache. Is the price \
+         inserted after the lookup, into the map itself and not a copy?",
     );
 }
 
 #[check(stage = 2, points = 1, guard, seconds = 10)]
 fn handlers_may_run_on_two_threads() {
-    if_stuck("`cached_price` never finished, though the database answers at once.");
+    if_stuck(
+        "`cached_price` never finished, though the database answers at once. Does it block, take \
+         a lock twice, or wait for a message that is never sent?",
+    );
     // The other request misses, or finds a price that the database would not give.
     for (other, price) in [("milk", 4), ("egg", 1)] {
         scene::explore_deeply(Tasks::Together, move || {
@@ -112,6 +135,7 @@ async fn save_is_still_lazy_and_leaks_nothing() {
     let (database, log) = database();
     let order = Order { id: 7, items: Arc::from(["tea".to_owned()]) };
 
+    note("call `save`, and never poll its future");
     let unpolled = save(&database, &order);
     sleep(ms(20)).await;
     drop(unpolled);
@@ -121,6 +145,7 @@ async fn save_is_still_lazy_and_leaks_nothing() {
          call, and make the request inside the block.",
     );
 
+    note("call `save`, and await it");
     let () = save(&database, &order).await;
     log.require(
         &[r#"save 7 ["tea"]"#, "saved"],
@@ -153,11 +178,13 @@ async fn scripts_are_still_concurrent_tasks() {
             }
             sleep(ms(millis)).await;
             if millis == 15 {
+                note("this script panics");
                 resume_unwind(Box::new("a faulty script"));
             }
             millis
         })
     };
+    note("call `run_scripts` on scripts of 30, 15, 10 and 20 ms");
     let running =
         AssertUnwindSafe(run_scripts(vec![script(30), script(15), script(10), script(20)]));
     let (results, took) = timed("scripts", running.catch_unwind()).await;
@@ -174,9 +201,15 @@ async fn scripts_are_still_concurrent_tasks() {
     require_eq!(
         outputs,
         vec![Some(30), None, Some(10), Some(20)],
-        "There should be a result for each script, in order, with an error for the one that panics."
+        "There should be a result for each script, in order, with an error for the one that \
+         panics. Are the handles awaited in the order of the scripts, with each error kept?"
     );
-    require_eq!(ids.lock().unwrap().len(), 4, "Each script should run as a task of its own.");
+    require_eq!(
+        ids.lock().unwrap().len(),
+        4,
+        "Each script should run as a task of its own. Is each given to `spawn_local`, and not \
+         only joined?"
+    );
     require!(
         on_time(took, ms(30)),
         "The scripts took longer than the longest of them. Do you spawn them all before you \

@@ -8,7 +8,7 @@ use std::thread;
 
 use blocking::{load_banner, wait_until_up};
 use futures::FutureExt;
-use probe::{Gate, Task, check, fail, if_stuck, race, require, require_eq};
+use probe::{Gate, Task, check, fail, if_stuck, note, race, require, require_eq};
 use probe_tokio::scene::{self, Tasks, finish, settled};
 use probe_tokio::{ms, on_time, real_time, require_sleeps_until, timed};
 
@@ -27,10 +27,12 @@ async fn attempts_keep_to_their_schedule() {
         let mut calls = 0;
         let is_up = || {
             calls += 1;
+            note(format!("`is_up` is called, and gives {}", calls == up_at));
             calls == up_at
         };
+        note(format!("call `wait_until_up` with {attempts} attempts, {pause} ms apart"));
         let waiting = AssertUnwindSafe(wait_until_up(is_up, attempts, ms(pause))).catch_unwind();
-        let (Ok(up), took): (Result<bool, _>, _) = timed("wait", waiting).await else {
+        let (Ok(up), took): (Result<bool, _>, _) = timed("wait_until_up", waiting).await else {
             fail!(
                 "`wait_until_up` panicked. Does it allow for `attempts` of zero, and for a \
                  `pause` of zero, which `interval` refuses?",
@@ -40,11 +42,13 @@ async fn attempts_keep_to_their_schedule() {
         require_eq!(
             (up, calls),
             (up_at <= attempts, up_at.min(attempts)),
-            "`wait_until_up` should stop at the first `true`, or after `attempts` calls. These are (result, calls)."
+            "`wait_until_up` should stop at the first `true`, or after `attempts` calls. Has the \
+             range of the loop changed, or its early return? These are (result, calls)."
         );
         require!(
             on_time(took, ms(pause) * calls.saturating_sub(1)),
-            "Pause on tokio's clock between two calls, and not before the first or after the last.",
+            "Pause on tokio's clock between two calls, and not before the first or after the \
+             last. Is each pause one sleep of `pause`?",
             "{calls} calls with pauses of {pause} ms took {took:?}"
         );
     }
@@ -57,8 +61,14 @@ fn a_failed_read_is_still_an_error() {
         for (path, kind) in
             [(Path::new("missing.tmp"), ErrorKind::NotFound), (file.0, ErrorKind::InvalidData)]
         {
+            note(format!("call `load_banner` on {path:?}, whose read fails"));
             let result: Result<String, _> = load_banner(path).await.map_err(|error| error.kind());
-            require_eq!(result, Err(kind), "`load_banner` should return the error of the read.");
+            require_eq!(
+                result,
+                Err(kind),
+                "`load_banner` should return the error of the read. Is it unwrapped, replaced \
+                 with another, or turned into an empty text?"
+            );
         }
     });
 }
@@ -76,7 +86,7 @@ fn the_read_may_end_in_the_middle_of_a_poll() {
         require_eq!(
             banner.as_deref(),
             Some("Welcome"),
-            "`load_banner` should give the file's text."
+            "`load_banner` should give the file's text. Can it go on before the read has ended?"
         );
     });
 }
@@ -92,9 +102,11 @@ fn password_checks_overlap() {
         let login = |verdict: bool| {
             let meeting = Arc::clone(&meeting);
             check_password(Box::new(move || {
+                note("`verify` is called");
                 require!(
                     thread::current().id() != runtime,
-                    "`verify` ran on the runtime's thread."
+                    "`verify` ran on the runtime's thread. Is it called inside the closure of \
+                     `spawn_blocking`, and not before?"
                 );
                 meeting.wait();
                 verdict
@@ -114,10 +126,15 @@ fn password_checks_overlap() {
 fn the_waiting_task_sleeps() {
     if_stuck("The runtime's thread stood waiting for `verify`. Await the result.");
     real_time(async {
-        let (done, runtime) = (Gate::new("verify may end"), thread::current().id());
+        let (done, runtime) = (Gate::new("the way for `verify` to end"), thread::current().id());
         let held = done.clone();
         let login = check_password(Box::new(move || {
-            require!(thread::current().id() != runtime, "`verify` ran on the runtime's thread.");
+            note("`verify` is called");
+            require!(
+                thread::current().id() != runtime,
+                "`verify` ran on the runtime's thread. Is it called inside the closure of \
+                 `spawn_blocking`, and not before?"
+            );
             held.block();
             true
         }));
@@ -132,7 +149,10 @@ fn a_panic_still_reaches_the_caller() {
          brings no answer?",
     );
     real_time(async {
-        let login = check_password(Box::new(|| resume_unwind(Box::new("a corrupt hash"))));
+        let login = check_password(Box::new(|| {
+            note("`verify` panics");
+            resume_unwind(Box::new("a corrupt hash"))
+        }));
         require!(
             AssertUnwindSafe(login).catch_unwind().await.is_err(),
             "`verify` panicked, and the panic was swallowed: the caller got an ordinary answer. \
@@ -165,11 +185,11 @@ fn verify_may_end_in_the_middle_of_a_poll() {
         // It takes a second pause for the first poll to meet a `verify` that is half done.
         let explore = if polled { scene::explore } else { scene::explore_deeply };
         explore(Tasks::Together, move || {
-            let gate = Gate::new("verify may end");
+            let gate = Gate::new("the way for `verify` to end");
             let mut task = login(&gate, verdict);
             require!(
                 !polled || settled(|| task.poll()).is_pending(),
-                "The result came before `verify` had ended."
+                "The result came before `verify` had ended. Is the handle awaited?"
             );
             let (given, ()) =
                 race::two(("await", || finish(&mut task)), ("let verify end", || gate.open()));
@@ -185,7 +205,7 @@ fn results_come_back_from_other_threads() {
          the caller begins to wait? Can two callers take each other's wake?",
     );
     scene::explore(Tasks::Together, || {
-        let gate = Gate::new("verify may end");
+        let gate = Gate::new("the way for `verify` to end");
         gate.open();
         let run = |verdict| finish(&mut login(&gate, Some(verdict)));
         let given = scene::two(("one login", || run(true)), ("another login", || run(false)));

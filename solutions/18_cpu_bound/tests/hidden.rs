@@ -10,7 +10,7 @@ use cpu_bound::{map_async, on_pool};
 use futures::FutureExt;
 use futures::future::{Either, select};
 use probe::threads::until_asleep;
-use probe::{Gate, Task, check, fail, if_stuck, race, require, require_eq};
+use probe::{Gate, Task, check, fail, if_stuck, note, race, require, require_eq};
 use probe_tokio::scene::{self, Tasks, finish, settled};
 use probe_tokio::{ms, real_time};
 use rayon::ThreadPool;
@@ -30,19 +30,26 @@ fn two_jobs_share_the_pool() {
         let meeting = Arc::clone(&meeting);
         Box::new(move || {
             require_on_the_pool();
+            note("it waits for the rest of the work to begin");
             meeting.wait();
             result
         })
     };
     real_time(async {
+        note("call `on_pool` twice, with jobs that wait for each other");
         let results: (u32, u32) = tokio::join!(on_pool(&pool, job(1)), on_pool(&pool, job(2)));
-        require_eq!(results, (1, 2), "Each caller should get the result of its own job.");
+        require_eq!(
+            results,
+            (1, 2),
+            "Each caller should get the result of its own job. Do two calls share a channel or a \
+             `static`?"
+        );
     });
 }
 
 #[check(stage = 2, points = 1, in_turns)]
 fn map_async_leaves_the_runtime_free() {
-    let (pool, gate) = (pool(2).0, Gate::new("the items may end"));
+    let (pool, gate) = (pool(2).0, Gate::new("the way for the items to end"));
     let held = gate.clone();
     let work: Work = Box::new(move |item| {
         require_on_the_pool();
@@ -50,6 +57,7 @@ fn map_async_leaves_the_runtime_free() {
         item
     });
     real_time(async {
+        note("call `map_async` on [1, 2, 3]");
         require_a_free_runtime(&gate, map_async(&pool, vec![1, 2, 3], work)).await;
     });
 }
@@ -69,6 +77,7 @@ fn require_parallel_and_in_order(map: Map<'_>) {
             require_on_the_pool();
             let arrival = arrivals.fetch_add(1, SeqCst);
             if arrival < 2 {
+                note("it waits for the rest of the work to begin");
                 meeting.wait();
             }
             // Of two items, the first ends last. Of four, each thread gets an
@@ -92,6 +101,7 @@ fn require_parallel_and_in_order(map: Map<'_>) {
     );
     let meeting = Barrier::new(4);
     let work: Work = Box::new(move |item| {
+        note("it waits for the rest of the work to begin");
         meeting.wait();
         item
     });
@@ -115,10 +125,12 @@ fn map_blocking_runs_items_in_parallel() {
 struct CorruptPhoto;
 
 fn corrupt() -> u32 {
+    note("the work panics");
     resume_unwind(Box::new(CorruptPhoto))
 }
 
 fn require_the_payload(outcome: Result<(), Box<dyn Any + Send>>) {
+    note(if outcome.is_ok() { "the caller returns" } else { "the caller panics" });
     let Err(payload) = outcome else {
         fail!(
             "The work panicked, and the caller got an ordinary result. Do you give the caught \
@@ -214,7 +226,7 @@ fn caller<'a>(gate: &Gate, pool: &'a ThreadPool, items: &'a [u32]) -> Task<'a, V
 const NEVER_FINISHED: &str = "The caller never finished, though nothing held the work up. Can the \
     work end between a poll's look for the result and its storing of the waker? Can two items \
     that end at once each leave the wake to the other?";
-const TOO_SOON: &str = "The result came before the work had ended.";
+const TOO_SOON: &str = "The result came before the work had ended. Is the receiver awaited?";
 
 fn require_the_outcome(caller: &mut Task<'_, Vec<u32>>, items: &[u32]) {
     let outcome = catch_unwind(AssertUnwindSafe(|| finish(caller)));
@@ -235,7 +247,7 @@ fn two_threads_may_reach_for_the_next_item() {
     explore(
         2,
         Box::new(|pool| {
-            let gate = Gate::new("the items may end");
+            let gate = Gate::new("the way for the items to end");
             let results = std::thread::scope(|scope| {
                 scope.spawn(|| {
                     settled(|| ());
@@ -261,7 +273,7 @@ fn a_job_may_end_in_the_middle_of_a_poll() {
         explore(
             1,
             Box::new(move |pool| {
-                let gate = Gate::new("the work may end");
+                let gate = Gate::new("the way for the work to end");
                 let mut caller = caller(&gate, pool, items);
                 require!(!polled || settled(|| caller.poll()).is_pending(), TOO_SOON);
                 race::two(
@@ -273,7 +285,7 @@ fn a_job_may_end_in_the_middle_of_a_poll() {
     }
     // It takes two pauses for the first poll to meet a job that has stored half of its outcome.
     let at_once: Scene = Box::new(|pool| {
-        let gate = Gate::new("the work may end");
+        let gate = Gate::new("the way for the work to end");
         race::calmly(|| gate.open());
         require_the_outcome(&mut caller(&gate, pool, &[0]), &[0]);
     });
@@ -287,7 +299,7 @@ fn two_items_may_end_at_once() {
         explore(
             2,
             Box::new(move |pool| {
-                let gate = Gate::new("the items may end");
+                let gate = Gate::new("the way for the items to end");
                 let mut caller = caller(&gate, pool, items);
                 require!(settled(|| caller.poll()).is_pending(), TOO_SOON);
                 gate.open();
@@ -303,7 +315,7 @@ fn a_caller_may_leave_as_its_job_ends() {
     explore(
         1,
         Box::new(|pool| {
-            let gate = Gate::new("the job may end");
+            let gate = Gate::new("the way for the job to end");
             let mut caller = caller(&gate, pool, &[7]);
             let _ = settled(|| caller.poll());
             race::two(("drop the caller", || drop(caller)), ("let the job end", || gate.open()));

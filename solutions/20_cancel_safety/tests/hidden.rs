@@ -6,7 +6,7 @@ use std::task::Poll;
 
 use cancel_safety::{FrameReader, Journal, collect_for, record};
 use futures::FutureExt;
-use probe::{Task, check, fail, if_stuck, require, require_eq};
+use probe::{Task, check, fail, if_stuck, note, require, require_eq};
 use probe_tokio::scene::{self, LONG, Tasks, finish};
 use probe_tokio::{ms, on_time, timed};
 use tokio::task::coop::consume_budget;
@@ -54,10 +54,14 @@ async fn the_input_may_end_or_fail_anywhere() {
             require_eq!(
                 next(&mut reader).await,
                 Ok(Some(b"a".to_vec())),
-                "A frame that arrived whole before the end was lost."
+                "A frame that arrived whole before the end was lost. Do you look for a whole \
+                 frame in the buffer before each read?"
             );
             let (expected, diagnosis) = match (ending, cut) {
-                (Err(kind), _) => (Err(kind), "An error of the source should be passed on."),
+                (Err(kind), _) => (
+                    Err(kind),
+                    "An error of the source should be passed on. Does the read have its `?`?",
+                ),
                 (Ok(()), 0) => (
                     Ok(None),
                     "An input that ends between two frames should give `None`. Is a read of 0 \
@@ -177,6 +181,7 @@ async fn collect(
     reader: &mut FrameReader<Wire>,
     millis: u64,
 ) -> (Result<Frames, std::io::ErrorKind>, std::time::Duration) {
+    note(format!("call `collect_for`, with a window of {millis} ms"));
     let (frames, took) = timed("collect", collect_for(reader, ms(millis))).await;
     (frames.map_err(|error| error.kind()), took)
 }
@@ -189,14 +194,22 @@ async fn a_window_closes_when_the_input_ends() {
         let (wire, mut reader) = connect();
         wire.send(b"\x00\x01a");
         wire.end(ending);
-        if_stuck("`collect_for` never returned, though the input had ended.");
+        if_stuck(
+            "`collect_for` never returned, though the input had ended. Does a `None` from \
+             `next_frame` end the loop?",
+        );
         let (frames, took) = collect(&mut reader, 50).await;
         require_eq!(
             frames,
             expected,
-            "`collect_for` should return its frames at the end of the input, and pass an error on."
+            "`collect_for` should return its frames at the end of the input, and pass an error \
+             on. Does its arm tell `Some`, `None` and an error apart?"
         );
-        require!(on_time(took, ms(0)), "`collect_for` should return as soon as the input ends.");
+        require!(
+            on_time(took, ms(0)),
+            "`collect_for` should return as soon as the input ends. Does a pattern switch that \
+             branch off, so that it waits for the deadline?"
+        );
     }
 }
 
@@ -208,24 +221,33 @@ async fn a_frame_may_span_two_windows() {
     );
     wire.send(b"\x00\x01a\x00\x03b");
     let (frames, took) = collect(&mut reader, 20).await;
-    require!(on_time(took, ms(20)), "`collect_for` should return when its window has passed.");
+    require!(
+        on_time(took, ms(20)),
+        "`collect_for` should return when its window has passed. Is the deadline polled while a \
+         frame is half read?"
+    );
     require_eq!(
         frames,
         Ok(vec![b"a".to_vec()]),
-        "`collect_for` should return the whole frames that it has."
+        "`collect_for` should return the whole frames that it has. Does it return its list when \
+         the deadline wins, and no error?"
     );
     wire.send(b"cd");
     require_eq!(
         collect(&mut reader, 20).await.0,
         Ok(vec![b"bcd".to_vec()]),
-        "A frame that had partly arrived when one window closed should come out in the next."
+        "A frame that had partly arrived when one window closed should come out in the next. Is \
+         the buffer cleared, or is there a second one inside `collect_for`?"
     );
 }
 
 #[check(stage = 2, points = 1)]
 async fn a_flood_does_not_hold_the_window_open() {
     let (wire, mut reader) = connect();
-    if_stuck("Frames kept coming, and `collect_for` never returned.");
+    if_stuck(
+        "Frames kept coming, and `collect_for` never returned. Is there one deadline, which is \
+         polled even when a frame is ready?",
+    );
     wire.flood();
     // The paused clock does not move by itself while a task is busy.
     spawn(Box::pin(async {
@@ -236,29 +258,41 @@ async fn a_flood_does_not_hold_the_window_open() {
     let frames = collect(&mut reader, 3).await.0;
     require!(
         frames.is_ok_and(|frames| !frames.is_empty()),
-        "`collect_for` should return the frames that came before the window closed."
+        "`collect_for` should return the frames that came before the window closed. Does it \
+         return its list when the deadline wins?"
     );
 }
 
 #[check(stage = 3, points = 1, guard)]
 async fn a_quick_record_adds_no_warning() {
-    if_stuck("`record` did not finish, though the lock was free.");
+    if_stuck(
+        "`record` did not finish, though the lock was free. Does it take the lock twice, or wait \
+         for it behind a future of its own?",
+    );
     for busy in [0, 15] {
         let journal = Journal::default();
         if busy > 0 {
+            note("another task locks the journal");
             let held = journal.clone().lock_owned().await;
             spawn(Box::pin(async move {
                 sleep(ms(busy)).await;
+                note("another task unlocks the journal");
                 drop(held);
             }));
         }
+        note("call `record`, with a patience of 20 ms");
         let ((), took) = timed("record", record(&journal, "logout", ms(20))).await;
-        require!(on_time(took, ms(busy)), "`record` should finish as soon as the lock is free.");
+        require!(
+            on_time(took, ms(busy)),
+            "`record` should finish as soon as the lock is free. Does it wait out `patience` even \
+             after the write has ended?"
+        );
         sleep(ms(30)).await;
         require_eq!(
             *journal.lock().await,
             vec!["logout".to_owned()],
-            "The lock came within `patience`, so the journal should have the line once, and no warning."
+            "The lock came within `patience`, so the journal should have the line once, and no \
+             warning. Is the line written twice, or does a timer that it spawned still fire?"
         );
     }
 }

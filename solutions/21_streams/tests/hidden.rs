@@ -5,7 +5,7 @@ use std::task::Poll;
 
 use futures::future::LocalBoxFuture;
 use futures::{FutureExt, StreamExt, stream};
-use probe::{Gate, Task, check, if_stuck, race, require, require_eq, spy};
+use probe::{Gate, Task, check, if_stuck, note, race, require, require_eq, spy};
 use probe_tokio::scene::{self, Tasks, finish};
 use probe_tokio::until_idle;
 use tokio::time::{Instant, sleep, timeout};
@@ -14,7 +14,10 @@ use crate::visible::support::{batches, ms, sensor, timed, upload_all};
 
 #[check(stage = 2, points = 2)]
 async fn the_last_batch_is_not_lost() {
-    if_stuck("The input ended, and `batches` never did.");
+    if_stuck(
+        "The input ended, and `batches` never did. Does it give `None` once the input has ended \
+         and nothing is held?",
+    );
     for length in 0..=7 {
         let readings: Vec<i64> = (0..length).collect();
         let script: Vec<_> = readings.iter().map(|&reading| (0, reading)).collect();
@@ -29,7 +32,8 @@ async fn the_last_batch_is_not_lost() {
         require_eq!(
             seen,
             readings.chunks(3).map(|batch| (0, batch.to_vec())).collect(),
-            "When the input ends, what is held must leave at once, and an empty batch must not."
+            "When the input ends, what is held must leave at once, and an empty batch must not. \
+             Does it wait for the timer then, or yield without a look whether it holds anything?"
         );
     }
 }
@@ -41,10 +45,11 @@ async fn it_takes_only_what_the_batch_needs() {
         let input = stream::iter(0..100).inspect(|_| taken.set(taken.get() + 1));
         let mut stream = batches(input, size, ms(100));
         let first: Option<Vec<i64>> = stream.next().await;
+        note(format!("the stream gives {first:?}, and has taken {}", taken.get()));
         require_eq!(
             first,
             Some((0..size as i64).collect()),
-            "A batch has `size` readings at most."
+            "A batch has `size` readings at most. Do you look at its length after each reading?"
         );
         require!(
             taken.get() == size && stream.held().is_empty(),
@@ -67,8 +72,8 @@ async fn linger_counts_from_the_first_reading_of_each_batch() {
     require_eq!(
         seen,
         vec![(600, vec![1, 2, 3]), (720, vec![4])],
-        "The timer must start with the first reading of a batch: not before it, and \
-         not again with each later one."
+        "The timer must start with the first reading of a batch: not before it, and not again \
+         with each later one. Is it made only when a reading goes into an empty batch?"
     );
     let after_a_full_one = sensor(&[(0, 1), (10, 2), (60, 3)], 2_000);
     require_eq!(
@@ -83,11 +88,25 @@ async fn linger_counts_from_the_first_reading_of_each_batch() {
 async fn an_unfinished_batch_survives_a_move_to_another_task() {
     let mut stream = batches(sensor(&[(0, 1), (10, 2)], 5_000), 10, ms(100));
     let next = timeout(ms(30), stream.next()).await;
-    require!(next.is_err(), "A batch left before it was full, and before `linger` was over.");
-    require_eq!(stream.held(), &[1_i64, 2][..], "`held` must show the unfinished batch.");
+    note("a timeout gives up on `next` after 30 ms");
+    require!(
+        next.is_err(),
+        "A batch left before it was full, and before `linger` was over. Does it leave when the \
+         input is pending, though the timer is too?"
+    );
+    require_eq!(
+        stream.held(),
+        &[1_i64, 2][..],
+        "`held` must show the unfinished batch. Are the readings kept in the struct, and not in a \
+         local of `poll_next`?"
+    );
 
     let mut task = Task::new("next", stream.next());
-    require!(task.run_until_stalled().is_pending(), "The batch left before `linger` was over.");
+    require!(
+        task.run_until_stalled().is_pending(),
+        "The batch left before `linger` was over. Does it leave when the input is pending, though \
+         the timer is too?"
+    );
     sleep(ms(71)).await;
     require!(
         task.was_woken(),
@@ -99,17 +118,22 @@ async fn an_unfinished_batch_survives_a_move_to_another_task() {
 #[check(stage = 4, points = 2)]
 async fn uploads_fill_the_limit_and_keep_to_it() {
     for limit in [1, 3, 40] {
-        let (taken, started, gate) = (Cell::new(0), Cell::new(0), Gate::new("server"));
+        let (taken, started, gate) =
+            (Cell::new(0), Cell::new(0), Gate::new("the way for the uploads to end"));
         let input = stream::repeat(vec![1]).take(100).inspect(|_| taken.set(taken.get() + 1));
         let upload = |_| -> LocalBoxFuture<'_, _> {
             Box::pin(async {
+                note("an upload begins");
                 started.set(started.get() + 1);
                 gate.wait().await;
                 Ok(())
             })
         };
         let uploads = upload_all(Box::pin(input), limit, &upload);
-        if_stuck("The server answered every upload, and `upload_all` never finished.");
+        if_stuck(
+            "The server answered every upload, and `upload_all` never finished. Is a slot given \
+             back when its upload ends? Does the loop end with the stream?",
+        );
         let (uploaded, ()) = futures::join!(spy("upload_all", uploads).0, async {
             until_idle().await;
             let running = started.get();
@@ -148,7 +172,9 @@ async fn upload_timed(script: &[(u64, i64)], end: u64) -> (Result<usize, i64>, u
     let input = sensor(script, end).map(|reading| vec![reading]);
     let result = upload_all(Box::pin(input), 2, &|batch| {
         Box::pin(async move {
+            note(format!("the upload of {batch:?} begins"));
             sleep(ms(batch[0] as u64)).await;
+            note(format!("the upload of {batch:?} {}", ["ends", "fails"][batch[0] as usize % 2]));
             if batch[0] % 2 == 0 { Ok(()) } else { Err(batch[0]) }
         })
     })
@@ -202,7 +228,12 @@ fn wakes_may_come_from_other_threads() {
             Poll::Ready(batch) => batch,
             Poll::Pending => finish(&mut task),
         };
-        require_eq!(batch, Some(vec![1]), "The batch must leave when `linger` is over.");
+        require_eq!(
+            batch,
+            Some(vec![1]),
+            "The batch must leave when `linger` is over. Does it yield what it holds once the \
+             timer is ready?"
+        );
     });
 
     if_stuck(
@@ -210,7 +241,7 @@ fn wakes_may_come_from_other_threads() {
          that comes in the middle of a poll be lost?",
     );
     scene::explore(Tasks::Together, || {
-        let gate = Gate::new("server");
+        let gate = Gate::new("the way for the uploads to end");
         let upload = |_| gate.wait().map(Ok).boxed_local();
         let input = stream::repeat(vec![1]).take(3).boxed_local();
         let mut task = Task::new("upload_all", upload_all(input, 2, &upload));

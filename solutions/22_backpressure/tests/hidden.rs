@@ -5,7 +5,7 @@ use std::task::Poll;
 use backpressure::{Catalog, Refused, feed};
 use futures::{StreamExt, stream};
 use probe::threads::until_asleep;
-use probe::{DropCounter, Gate, Task, check, if_stuck, race, require, require_eq, spy};
+use probe::{DropCounter, Gate, Task, check, if_stuck, note, race, require, require_eq, spy};
 use probe_tokio::scene::{self, Tasks, finish, settled};
 use probe_tokio::until_idle;
 use tokio::sync::mpsc;
@@ -32,15 +32,20 @@ async fn dropping_the_receiver_stops_the_feed() {
         );
         item
     });
+    note("call `feed`, and drop its receiver");
     drop(feed(endless.boxed(), 2));
     pause(1_000).await;
-    require!(source.alive() == 0, "The feed kept its source after its receiver was dropped.");
+    require!(
+        source.alive() == 0,
+        "The feed kept its source after its receiver was dropped. Does its task end when `send` \
+         fails?"
+    );
 }
 
 #[check(stage = 2, points = 1)]
 async fn stalled_jobs_stop_the_intake() {
     for workers in [1, 5] {
-        let ((sender, input), gate) = (queued(&[0; 200]), Gate::new("resizer"));
+        let ((sender, input), gate) = (queued(&[0; 200]), Gate::new("the way for jobs to finish"));
         let resizer = gate.clone();
         let _output = stage(input, workers, 8, move |item| {
             let job = spy("job", resizer.wait()).0;
@@ -51,9 +56,11 @@ async fn stalled_jobs_stop_the_intake() {
         });
         until_idle().await;
         let (running, taken) = (gate.waiting(), sender.capacity());
+        note(format!("{taken} items are taken, and {running} jobs run"));
         require!(
             running <= workers,
-            "More than `workers` jobs ran at once.",
+            "More than `workers` jobs ran at once. Does the loop wait for a job to end when \
+             `workers` are running, before it spawns the next?",
             "{running} of {workers}"
         );
         require!(
@@ -65,7 +72,8 @@ async fn stalled_jobs_stop_the_intake() {
         );
         require!(
             running == workers,
-            "Fewer than `workers` jobs ran, though items were waiting.",
+            "Fewer than `workers` jobs ran, though items were waiting. Is the limit off by one, \
+             or is it `capacity`?",
             "{running} of {workers}"
         );
         require!(
@@ -83,6 +91,7 @@ async fn a_stalled_consumer_stops_the_intake() {
     let output = stage(input, 3, 4, |item| async move { item });
     pause(1_000).await;
     let taken = sender.capacity();
+    note(format!("nobody receives, and {taken} items are taken"));
     require!(
         taken <= 4 + 3 + 1,
         "The stage ran ahead of a stalled consumer. Where do the results go while the output is \
@@ -94,6 +103,7 @@ async fn a_stalled_consumer_stops_the_intake() {
         "The stage must fill a channel of exactly `capacity`, in the background. Does a spawned \
          task do the sending, and `.await` each `send`?"
     );
+    note("end the input");
     drop(sender);
     require_eq!(
         drain(output).await.len(),
@@ -153,12 +163,14 @@ async fn dropping_the_receiver_stops_the_pipeline() {
     let (sender, input) = queued(&[1; 200]);
     let mut output = stage(input, 2, 2, delay);
     output.recv().await;
+    note("drop the stage's receiver");
     drop(output);
     pause(1_000).await;
     require!(
         sender.is_closed(),
-        "The stage kept its input after its receiver was dropped, so the stages \
-         before it work on for nothing. Stop when the output is closed."
+        "The stage kept its input after its receiver was dropped, so the stages before it work on \
+         for nothing. Stop when the output is closed. Does its loop look at the sender's \
+         `is_closed`?"
     );
 }
 
@@ -195,7 +207,10 @@ fn a_pipeline_may_span_threads() {
 fn two_jobs_may_end_at_once() {
     for (waiting, capacity) in [(5, 8), (2, 8), (2, 1)] {
         scene::explore(Tasks::OnWorkers, move || {
-            let (first, later) = (Gate::new("the first jobs"), Gate::new("the later jobs"));
+            let (first, later) = (
+                Gate::new("the way for the first jobs to end"),
+                Gate::new("the way for the later jobs to end"),
+            );
             let (gates, running) = ([first.clone(), later.clone()], DropCounter::new());
             let jobs = running.clone();
             let work = move |item| {
@@ -222,6 +237,7 @@ fn two_jobs_may_end_at_once() {
                     running.alive()
                 );
                 later.open();
+                note("end the input");
                 drop(sender);
                 let mut results = results(output);
                 results.sort_unstable();
@@ -233,33 +249,49 @@ fn two_jobs_may_end_at_once() {
 
 #[check(stage = 3, points = 2)]
 async fn a_full_mailbox_makes_callers_wait_or_refuses_them() {
-    let database = Gate::new("database");
+    let database = Gate::new("the way for saves to finish");
     let (catalog, _actor, saved) = catalog(2, &database);
     if_stuck("`add` never finished, though the mailbox had room. Does it wait for the save?");
     for name in ["a", "b"] {
-        require_eq!(catalog.add(name.into()).await, Ok(()), "`add` refused a name.");
+        note(format!("call `add` for {name:?}"));
+        require_eq!(
+            catalog.add(name.into()).await,
+            Ok(()),
+            "`add` refused a name. Is the actor spawned, with the receiver of this mailbox? Does \
+             its loop go on after a request?"
+        );
         until_idle().await;
     }
     require!(
         database.waiting() == 1,
-        "The actor must await each save before it takes the next request."
+        "The actor must await each save before it takes the next request. Does it spawn them, or \
+         never poll them?"
     );
-    require_eq!(catalog.try_add("c".into()), Ok(()), "`try_add` refused though there was room.");
+    note("call `try_add`, with one place free");
+    require_eq!(
+        catalog.try_add("c".into()),
+        Ok(()),
+        "`try_add` refused though there was room. Is the mailbox a channel of exactly `capacity`?"
+    );
+    note("call `try_add`, with no place free");
     require_eq!(
         catalog.try_add("x".into()),
         Err(Refused::Busy),
-        "The mailbox held `capacity` requests, so `try_add` must give `Busy`."
+        "The mailbox held `capacity` requests, so `try_add` must give `Busy`. Is the mailbox a \
+         channel of exactly `capacity`? Does `Full` become `Busy`?"
     );
 
     let mut add = Task::new("add", catalog.add("d".into()));
     require!(
         add.run_until_stalled().is_pending(),
-        "The mailbox was full, so `add` must wait for room."
+        "The mailbox was full, so `add` must wait for room. Does it await `send`, and not call \
+         `try_send`?"
     );
     let mut count = Task::new("count", catalog.count());
     require!(
         count.run_until_stalled().is_pending(),
-        "The mailbox was full, so `count` must wait for room."
+        "The mailbox was full, so `count` must wait for room. Does it await `send`, and not call \
+         `try_send`?"
     );
     drop(count);
     database.open();
@@ -267,20 +299,31 @@ async fn a_full_mailbox_makes_callers_wait_or_refuses_them() {
     require_eq!(
         add.run_until_stalled(),
         Poll::Ready(Ok(())),
-        "Room came free in the mailbox, and the waiting `add` did not give `Ok`."
+        "Room came free in the mailbox, and the waiting `add` did not give `Ok`. Does it return \
+         once the name is in the mailbox?"
     );
     until_idle().await;
-    saved.require(&["a", "b", "c", "d"], "Each name that was accepted must be saved, in order.");
+    saved.require(
+        &["a", "b", "c", "d"],
+        "Each name that was accepted must be saved, in order. Do `add` and `try_add` use the one \
+         mailbox, and wait for no task of their own?",
+    );
 }
 
 #[check(stage = 4, points = 1)]
 async fn a_caller_that_gives_up_does_no_harm() {
-    let database = Gate::new("database");
+    let database = Gate::new("the way for saves to finish");
     let (catalog, _actor, _) = catalog(4, &database);
+    note("call `add`");
     let _ = catalog.add("a".into()).await;
+    note("call `count`, and give up before the reply");
     let _ = Task::new("count", catalog.count()).run_until_stalled();
     database.open();
-    if_stuck("One caller stopped waiting for its count, and the next one never got a reply.");
+    if_stuck(
+        "One caller stopped waiting for its count, and the next one never got a reply. Does the \
+         actor wait for its reply to be taken?",
+    );
+    note("call `count`");
     require_eq!(
         catalog.count().await,
         Ok(1_usize),
@@ -294,8 +337,9 @@ async fn a_caller_that_gives_up_does_no_harm() {
 async fn callers_learn_that_the_actor_has_died() {
     let stopped = "The actor has died, so every call must give `Refused::Stopped`. Does `try_add` \
                    tell a closed mailbox from a full one?";
-    let database = Gate::new("database");
+    let database = Gate::new("the way for saves to finish");
     let (catalog, _actor, _) = catalog(4, &database);
+    note("call `add`");
     let _ = catalog.add("poison".into()).await;
     let mut count = Task::new("count", catalog.count());
     let _ = count.run_until_stalled();
@@ -303,8 +347,11 @@ async fn callers_learn_that_the_actor_has_died() {
     until_idle().await;
     require_eq!(count.run_until_stalled(), Poll::Ready(Err(Refused::Stopped)), stopped);
     if_stuck(stopped);
+    note("call `add`");
     require_eq!(catalog.add("a".into()).await, Err(Refused::Stopped), stopped);
+    note("call `try_add`");
     require_eq!(catalog.try_add("a".into()), Err(Refused::Stopped), stopped);
+    note("call `count`");
     require_eq!(catalog.count().await, Err(Refused::Stopped), stopped);
 }
 
@@ -316,7 +363,7 @@ fn callers_may_meet_the_actor_and_each_other() {
     if_stuck(NEVER_REPLIED);
     // Two callers want the one free place.
     scene::explore_deeply(Tasks::Together, || {
-        let database = Gate::new("database");
+        let database = Gate::new("the way for saves to finish");
         let (catalog, ..) = settled(|| catalog(1, &database));
         let _ = settled(|| catalog.try_add("busy".into()));
         let try_add = || catalog.try_add("late".into());
@@ -330,7 +377,7 @@ fn callers_may_meet_the_actor_and_each_other() {
     });
     // Each adds, counts and drops its handle.
     scene::explore(Tasks::Together, || {
-        let database = Gate::new("database");
+        let database = Gate::new("the way for saves to finish");
         database.open();
         let (catalog, actor, saved) = settled(|| catalog(1, &database));
         let call = |catalog: Catalog, name: &str| {
@@ -344,8 +391,9 @@ fn callers_may_meet_the_actor_and_each_other() {
         require!(
             matches!(given, ((Ok(()), Ok(a @ 1..=2)), (Ok(()), Ok(b @ 1..=2))) if a + b > 2)
                 && (total, saved.entries().len()) == (Some(2), 2),
-            "Two callers each added a name and then counted. Both names must be saved once, and \
-             a count must include all that were added before it.",
+            "Two callers each added a name and then counted. Both names must be saved once, and a \
+             count must include all that were added before it. Can a request overtake one that \
+             was sent before it, or be lost as a handle goes?",
             "they got {given:?}, and the actor gave {total:?}"
         );
     });
@@ -356,7 +404,7 @@ fn either_side_may_go_in_the_middle_of_a_call() {
     if_stuck(NEVER_REPLIED);
     // A caller gives up on its count as the actor replies, adds a name, and goes.
     scene::explore(Tasks::Together, || {
-        let database = Gate::new("database");
+        let database = Gate::new("the way for saves to finish");
         let (catalog, actor, _) = settled(|| catalog(2, &database));
         let _ = settled(|| catalog.try_add("a".into()));
         let impatient = catalog.clone();
@@ -378,11 +426,14 @@ fn either_side_may_go_in_the_middle_of_a_call() {
     });
     // The actor dies with a count in its mailbox, and room for more.
     scene::explore(Tasks::Together, || {
-        let database = Gate::new("database");
+        let database = Gate::new("the way for saves to finish");
         let (catalog, ..) = settled(|| catalog(2, &database));
         let _ = settled(|| catalog.try_add("poison".into()));
         let mut count = Task::new("count", catalog.count());
-        require!(settled(|| count.poll()).is_pending(), "`count` must wait for its turn.");
+        require!(
+            settled(|| count.poll()).is_pending(),
+            "`count` must wait for its turn. Does it ask the actor, through the mailbox?"
+        );
         let call = || (catalog.try_add("a".into()), finish(&mut count));
         let (given, ()) = race::two(("caller", call), ("kill the actor", || database.open()));
         require!(
@@ -394,13 +445,17 @@ fn either_side_may_go_in_the_middle_of_a_call() {
     });
     // The actor dies as a caller begins to wait for room.
     scene::explore(Tasks::Together, || {
-        let database = Gate::new("database");
+        let database = Gate::new("the way for saves to finish");
         let (catalog, ..) = settled(|| catalog(1, &database));
         for name in ["poison", "a"] {
             let _ = settled(|| catalog.try_add(name.into()));
         }
         let add = || finish(&mut Task::new("add", catalog.add("b".into())));
         let (given, ()) = race::two(("add", add), ("kill the actor", || database.open()));
-        require!(given != Err(Refused::Busy), "`add` gave `Busy`, which only `try_add` may.");
+        require!(
+            given != Err(Refused::Busy),
+            "`add` gave `Busy`, which only `try_add` may. Does it map every failed `send` to \
+             `Stopped`?"
+        );
     });
 }

@@ -8,7 +8,9 @@ use std::task::{Context, Poll};
 use std::thread;
 
 use probe::model::{self, Mismatch, Rng};
-use probe::{CountingWaker, Task, block_on, check, fail, if_stuck, race, require, yield_times};
+use probe::{
+    CountingWaker, Task, block_on, check, fail, if_stuck, note, race, require, yield_times,
+};
 use semaphore::{Acquire, Permit, Semaphore};
 
 use crate::visible::support::{Waiter, collect, queue, take};
@@ -24,6 +26,7 @@ fn the_latest_waker_is_woken() {
         "A second poll got a permit that was in use. A poll does not mean that its turn has come: \
          does each one look?"
     );
+    note("release a permit");
     drop(held);
     let _permit = collect(
         &mut waiter,
@@ -42,16 +45,18 @@ fn waiters_are_served_in_the_order_of_their_first_polls() {
     for index in [0, 1, 2, 1, 0] {
         require!(
             waiters[index].run_until_stalled().is_pending(),
-            "A waiter went ahead with no permit free. A poll does not mean that its turn \
-             has come."
+            "A waiter went ahead with no permit free. A poll does not mean that its turn has \
+             come. Does each poll look whether it is still in the queue?"
         );
     }
     for waiter in &mut waiters {
+        note("release a permit");
         drop(permit);
         permit = collect(
             waiter,
-            "The permit did not go to the waiter that had queued first. A waiter takes \
-             its place at its first poll, once, and keeps it.",
+            "The permit did not go to the waiter that had queued first. A waiter takes its place \
+             at its first poll, once, and keeps it. Does each waiter get a higher ticket than the \
+             one before? Does a later poll only change its waker?",
         );
     }
 }
@@ -64,7 +69,9 @@ fn nobody_jumps_the_queue() {
     let held = take(&semaphore);
     let mut first = queue("first", &semaphore);
     let mut second = queue("second", &semaphore);
+    note("release a permit");
     drop(held);
+    note("a newcomer calls `try_acquire`");
     require!(semaphore.try_acquire().is_none(), jumped);
     let mut newcomer = Task::new("newcomer", semaphore.acquire());
     require!(newcomer.run_until_stalled().is_pending(), jumped);
@@ -73,13 +80,18 @@ fn nobody_jumps_the_queue() {
         "The second waiter took the permit of the first. Does a release go to the front of the \
          queue?"
     );
-    let _permit = collect(&mut first, "The first waiter did not get the released permit.");
+    let _permit = collect(
+        &mut first,
+        "The first waiter did not get the released permit. Does it find out that its turn has \
+         come, though the count of free permits is zero?",
+    );
 }
 
 #[check(stage = 3, points = 1)]
 fn run_releases_however_the_job_ends() {
     let semaphore = Semaphore::new(1);
     let _ = Task::new("cancelled", semaphore.run(pending::<()>())).run_until_stalled();
+    note("a newcomer calls `try_acquire`");
     require!(
         semaphore.try_acquire().is_some(),
         "A cancelled job kept its permit. Is it released by a line after the await? Let the guard \
@@ -89,6 +101,7 @@ fn run_releases_however_the_job_ends() {
         let mut task = Task::new("cancelled", semaphore.run(yield_times(1)));
         let _finished = (0..polls).any(|_| task.poll().is_ready());
         drop(task);
+        note("a newcomer calls `try_acquire`");
         require!(
             semaphore.try_acquire().is_some(),
             "`run` was dropped at one of its awaits, and the permit was lost. A guard must hold \
@@ -96,9 +109,17 @@ fn run_releases_however_the_job_ends() {
             "it was dropped after {polls} polls"
         );
     }
-    let panics = semaphore.run(async { resume_unwind(Box::new(())) });
+    let panics = semaphore.run(async {
+        note("the job panics");
+        resume_unwind(Box::new(()))
+    });
     let _: thread::Result<()> = catch_unwind(AssertUnwindSafe(|| block_on(panics)));
-    require!(semaphore.try_acquire().is_some(), "A job that panicked kept its permit.");
+    note("a newcomer calls `try_acquire`");
+    require!(
+        semaphore.try_acquire().is_some(),
+        "A job that panicked kept its permit. Is the permit held by a guard, whose `Drop` also \
+         runs in a panic?"
+    );
 }
 
 #[check(stage = 4, points = 1)]
@@ -106,15 +127,22 @@ fn a_cancelled_waiter_returns_its_permit() {
     let semaphore = Semaphore::new(1);
     let held = take(&semaphore);
     let chosen = queue("waiter", &semaphore);
+    note("release a permit");
     drop(held);
     drop(chosen);
+    note("a newcomer calls `try_acquire`");
     let permit = semaphore.try_acquire();
     require!(
         permit.is_some(),
         "The dropped waiter took a permit with it. Its `Drop` must leave the queue \
          and return whatever it was given."
     );
-    require!(semaphore.try_acquire().is_none(), "The dropped waiter's permit came back twice.");
+    note("a newcomer calls `try_acquire`");
+    require!(
+        semaphore.try_acquire().is_none(),
+        "The dropped waiter's permit came back twice. Does its `Drop` both release it and add to \
+         the count?"
+    );
 }
 
 #[check(stage = 4, points = 2)]
@@ -122,6 +150,7 @@ fn a_cancelled_waiter_passes_its_wake_on() {
     let semaphore = Semaphore::new(1);
     let held = take(&semaphore);
     let [first, second, mut third] = ["a", "b", "c"].map(|name| queue(name, &semaphore));
+    note("release a permit");
     drop(held);
     drop(first);
     drop(second);
@@ -157,7 +186,11 @@ impl Run<'_> {
         let Poll::Ready(permit) = self.waiters[place].run_until_stalled() else { return Ok(()) };
         self.waiters.remove(place);
         self.held.push(permit);
-        self.expect(self.held.len() + place <= PERMITS, "A waiter got a permit out of turn.")
+        self.expect(
+            self.held.len() + place <= PERMITS,
+            "A waiter got a permit out of turn. Can a poll take a permit while an earlier waiter \
+             is still queued?",
+        )
     }
 
     fn run_woken(&mut self) -> Result<(), Mismatch> {
@@ -172,7 +205,11 @@ impl Run<'_> {
             };
             self.poll(place)?;
         }
-        self.expect(false, "The waiters wake each other without end.")
+        self.expect(
+            false,
+            "The waiters wake each other without end. Does a poll that finds nothing wake itself, \
+             or another waiter?",
+        )
     }
 
     fn expect(&self, holds: bool, diagnosis: &'static str) -> Result<(), Mismatch> {
@@ -203,7 +240,11 @@ fn any_schedule_keeps_the_count_and_the_order() {
                     run.waiters.push(Task::new(&format!("waiter {number}"), semaphore.acquire()));
                     run.poll(waiting)?;
                 }
-                Step::Release => drop(run.held.pop()),
+                Step::Release => {
+                    if let Some(_permit) = run.held.pop() {
+                        note("release a permit");
+                    }
+                }
                 Step::Cancel(place) if place < waiting => drop(run.waiters.remove(place)),
                 Step::Poll(place) if place < waiting => run.poll(place)?,
                 Step::RunWoken => run.run_woken()?,
@@ -213,7 +254,11 @@ fn any_schedule_keeps_the_count_and_the_order() {
         run.run_woken()?;
         run.waiters.clear();
         run.held.extend((0..=PERMITS).filter_map(|_| semaphore.try_acquire()));
-        run.expect(run.held.len() == PERMITS, "Permits were lost or made along the way.")
+        run.expect(
+            run.held.len() == PERMITS,
+            "Permits were lost or made along the way. Does the drop of a waiter tell apart one \
+             that is queued, one whose turn has come, and one that has finished?",
+        )
     });
 }
 
@@ -325,7 +370,8 @@ fn meet(line: &'static str, acts: &'static [(usize, Act)]) {
         require!(
             acts.iter()
                 .all(|&(place, act)| act != Act::Cancel || users[place].wakers[0].clones() == 0),
-            "A waiter was dropped, and the semaphore still holds its waker."
+            "A waiter was dropped, and the semaphore still holds its waker. Can another thread \
+             put its entry back, or move it, as it leaves?"
         );
     });
 }
@@ -359,7 +405,10 @@ fn serve_the_rest(line: &str, users: &mut [User<'_>], permits: usize) {
         let Some(holder) = users.iter_mut().find(|user| user.permit.is_some()) else { return };
         holder.act(Act::Release);
     }
-    fail!("The waiters wake each other without end.");
+    fail!(
+        "The waiters wake each other without end. Does a poll that finds nothing wake itself, or \
+         another waiter?"
+    );
 }
 
 #[check(stage = 4, points = 1, seconds = 10)]
@@ -418,11 +467,18 @@ fn threads_may_ask_for_permits_at_once() {
     meet("FFWWW", &[(2, Poll), (3, Poll)]);
     meet("HNN", &[(0, Release), (1, Poll), (2, Try)]);
 
-    if_stuck("Two threads ran jobs on one permit, and one was never woken for its turn.");
+    if_stuck(
+        "Two threads ran jobs on one permit, and one was never woken for its turn. Can a release \
+         come between a poll's look and its joining of the queue?",
+    );
     race::explore(|| {
         let (semaphore, is_running) = (Semaphore::new(1), AtomicBool::new(false));
         let job = async || {
-            require!(!is_running.swap(true, SeqCst), "Two jobs ran at once on one permit.");
+            require!(
+                !is_running.swap(true, SeqCst),
+                "Two jobs ran at once on one permit. Is the permit held until the job ends? Can \
+                 two threads take the same one?"
+            );
             is_running.store(false, SeqCst);
         };
         let run = || block_on(semaphore.run(job()));
@@ -445,6 +501,7 @@ fn serve_a_queue_of_its_own(length: usize) {
     let mut permit = take(&semaphore);
     let mut waiters: Vec<_> = (0..length).map(|_| queue("waiter", &semaphore)).collect();
     for waiter in &mut waiters {
+        note("release a permit");
         drop(permit);
         permit = collect(
             waiter,

@@ -11,7 +11,7 @@ use echo_server::{echo, serve};
 use futures::FutureExt;
 use futures::future::BoxFuture;
 use probe::threads::until_asleep;
-use probe::{Task, check, if_stuck, net, race, require, require_eq, spy};
+use probe::{Task, check, if_stuck, net, note, race, require, require_eq, spy};
 use probe_tokio::scene::{self, Tasks, finish, settled};
 use probe_tokio::until_idle;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, DuplexStream, ReadBuf};
@@ -37,12 +37,17 @@ fn start_echo(quirk: Quirk) -> (DuplexStream, JoinHandle<io::Result<u64>>) {
 
 async fn ending(task: JoinHandle<io::Result<u64>>) -> Result<u64, ErrorKind> {
     let result = task.await;
-    require!(result.is_ok(), "`echo` panicked. A client's failure is an error to return.");
+    require!(
+        result.is_ok(),
+        "`echo` panicked. A client's failure is an error to return. Is a read, a write or a \
+         `timeout` unwrapped?"
+    );
     result.unwrap().map_err(|error| error.kind())
 }
 
 /// Whether a ping comes back, with the clock standing still.
 async fn answers(client: &mut DuplexStream) -> bool {
+    note("a client sends \"ping\"");
     let _ = client.write_all(b"ping").await;
     until_idle().await;
     let mut reply = [0; 64];
@@ -51,6 +56,7 @@ async fn answers(client: &mut DuplexStream) -> bool {
 
 #[check(points = 1, stage = 1)]
 async fn short_writes_lose_nothing() {
+    note("send 5,000 bytes on a stream that takes three of each write");
     let (client, task) = start_echo(Quirk::ShortWrites);
     let (mut reader, mut writer) = tokio::io::split(client);
     let sent: Vec<u8> = (0..5_000).map(|index| (index % 251) as u8).collect();
@@ -69,7 +75,11 @@ async fn short_writes_lose_nothing() {
         reply.len(),
         sent.len()
     );
-    require_eq!(ending(task).await, Ok(5_000), "`echo` must count the bytes of every read.");
+    require_eq!(
+        ending(task).await,
+        Ok(5_000),
+        "`echo` must count the bytes of every read. Is the total added to, and not overwritten?"
+    );
 }
 
 #[check(points = 1)]
@@ -92,6 +102,7 @@ async fn the_echo_is_flushed() {
     let cut_short = "The end of a long message never came back. A read that fills your buffer \
                      does not promise more input: write all of it, and flush.";
     if_stuck(cut_short);
+    note(format!("the client sends {BURST} bytes"));
     let _ = client.write_all(&burst).await;
     require!(client.read_exact(&mut burst).await.is_ok(), cut_short);
 }
@@ -104,6 +115,7 @@ async fn errors_are_returned() {
     );
     for quirk in [Quirk::ReadFails, Quirk::WriteFails, Quirk::FlushFails] {
         let (mut client, task) = start_echo(quirk);
+        note("a client sends \"ping\"");
         let _ = client.write_all(b"ping").await;
         require_eq!(
             ending(task).await,
@@ -133,12 +145,14 @@ async fn a_silent_client_is_timed_out() {
     require_eq!(
         (ending(task).await, start.elapsed().as_secs()),
         (Err(ErrorKind::TimedOut), 30),
-        "A read must end in `TimedOut` once it has waited for `patience`, here 30 s."
+        "A read must end in `TimedOut` once it has waited for `patience`, here 30 s. Does each \
+         read get a new `timeout` of `patience`, whose error is passed on?"
     );
 
     // The first echo fills the way back, so a wait to read is followed by a wait to write.
     let (mut client, task) = start_echo(Quirk::None);
     for length in [PIPE, 1] {
+        note(format!("the client sends {length} bytes, and does not read"));
         let _ = client.write_all(&vec![0; length]).await;
         sleep(PATIENCE * 2 / 3).await;
     }
@@ -158,6 +172,7 @@ async fn a_client_that_never_reads_is_slowed_and_timed_out() {
     for quirk in [Quirk::None, Quirk::FlushStalls] {
         let (mut client, task) = start_echo(quirk);
         let start = Instant::now();
+        note("the client sends without a pause, and never reads");
         let flood = client.write_all(&vec![0; 300 * 1024]).await;
         require!(
             flood.is_err(),
@@ -167,7 +182,8 @@ async fn a_client_that_never_reads_is_slowed_and_timed_out() {
         require_eq!(
             (ending(task).await, start.elapsed().as_secs()),
             (Err(ErrorKind::TimedOut), 30),
-            "A write or a flush that waits for `patience` must end in `TimedOut`."
+            "A write or a flush that waits for `patience` must end in `TimedOut`. Has each a \
+             `timeout` of its own, whose error is passed on?"
         );
     }
 }
@@ -230,6 +246,7 @@ impl AsyncWrite for Sluggish {
 async fn a_write_and_its_flush_each_get_their_patience() {
     let client = Sluggish::default();
     let writer = Arc::clone(&client.writer);
+    note("a write will take 20 s, and its flush 20 s more");
     let task = spawn("echo", Box::pin(echo(Box::new(client) as Stream, PATIENCE)));
     // The one flush of a buffer looks just the same from here, so only the caller tells them
     // apart. A build with no names in it gets the benefit of the doubt.
@@ -255,12 +272,14 @@ struct Server {
 impl Server {
     fn start(limit: usize) -> Self {
         let (backlog, receiver) = mpsc::channel(16);
+        note(format!("start `serve`, with a limit of {limit}"));
         let server = serve(Source::Backlog(receiver), limit, HOUR);
         Self { backlog, task: spawn("serve", Box::pin(async { match server.await {} })) }
     }
 
     fn connect(&self, quirk: Quirk) -> DuplexStream {
         let (client, stream) = connection(quirk);
+        note("a client connects");
         let _ = self.backlog.try_send(Ok(stream));
         client
     }
@@ -276,24 +295,31 @@ async fn the_limit_holds_until_a_client_leaves() {
     let [mut a, mut b, mut c, mut d] = [Quirk::None; 4].map(|quirk| server.connect(quirk));
     require!(
         answers(&mut a).await && answers(&mut b).await,
-        "Fewer than `limit` clients were served at once."
+        "Fewer than `limit` clients were served at once. Does the semaphore start with `limit` \
+         permits, and does each connection take just one?"
     );
     require!(
         !answers(&mut c).await,
-        "More than `limit` clients were served at once. Does the task hold its \
-         permit? A block that never uses the permit does not capture it."
+        "More than `limit` clients were served at once. Does the task hold its permit? A block \
+         that never uses the permit does not capture it. Is there one semaphore for all, made \
+         before the loop?"
     );
     require!(
         server.unaccepted() == 2,
         "A connection was accepted with no slot for it. Get the permit before you accept."
     );
+    note("the second client leaves");
     drop(b);
     require!(
         answers(&mut c).await,
         "A client left, and its slot did not go to the next. Is the permit dropped when the task \
          ends?"
     );
-    require!(!answers(&mut d).await, "One client left, and two were let in.");
+    require!(
+        !answers(&mut d).await,
+        "One client left, and two were let in. Is its slot given back twice, by the drop and by \
+         `add_permits`?"
+    );
 }
 
 #[check(points = 2)]
@@ -319,10 +345,15 @@ async fn a_bad_connection_harms_no_other() {
     sleep(HOUR - PATIENCE).await;
     require!(
         silent.read(&mut [0]).now_or_never().is_none(),
-        "A silent client was cut off before `patience` was over."
+        "A silent client was cut off before `patience` was over. Does `serve` pass `patience` to \
+         `echo` as it is?"
     );
     sleep(PATIENCE * 2).await;
-    require!(answers(&mut next).await, "A silent client kept its slot for longer than `patience`.");
+    require!(
+        answers(&mut next).await,
+        "A silent client kept its slot for longer than `patience`. Does `serve` pass `patience` \
+         to `echo`, and is the permit dropped after an error too?"
+    );
 }
 
 #[check(points = 1)]

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use graceful_shutdown::{Connection, Request, Shutdown, Trigger, serve, signal};
 use probe::threads::until_asleep;
-use probe::{DropCounter, Gate, Task, check, if_stuck, race, require, require_eq};
+use probe::{DropCounter, Gate, Task, check, if_stuck, note, race, require, require_eq};
 use probe_tokio::scene::{self, LONG, Tasks, finish, settled};
 use probe_tokio::{ms, until_idle};
 use tokio::sync::mpsc;
@@ -17,6 +17,7 @@ use crate::visible::support::{GRACE, Server, pause};
 async fn the_signal_stays_set() {
     let (trigger, shutdown) = signal();
     let early_clone = shutdown.clone();
+    note("fire the signal");
     trigger.fire();
     until_idle().await;
     for listener in [&shutdown, &shutdown, &early_clone, &shutdown.clone()] {
@@ -28,11 +29,13 @@ async fn the_signal_stays_set() {
     }
 
     let (trigger, shutdown) = signal();
+    note("drop the trigger");
     drop(trigger);
     until_idle().await;
     require!(
         Task::new("late", shutdown.requested()).run_until_stalled().is_ready(),
-        "The trigger was dropped, and `requested` was not ready. That must count as firing it."
+        "The trigger was dropped, and `requested` was not ready. That must count as firing it. \
+         Does `requested` also return when its wait gives an error?"
     );
 }
 
@@ -62,7 +65,8 @@ fn the_signal_may_come_in_the_middle_of_a_poll() {
     }
     // One waiter begins while another begins and gives up, and then two wait side by side.
     scene::explore_deeply(Tasks::Together, move || {
-        let ((trigger, shutdown), gate) = (signal(), Gate::new("the first has been polled"));
+        let ((trigger, shutdown), gate) =
+            (signal(), Gate::new("the gate that says the first was polled"));
         let (other, mut first) = (shutdown.clone(), Task::new("first", shutdown.requested()));
         let begin = || {
             let poll = first.poll();
@@ -74,6 +78,7 @@ fn the_signal_may_come_in_the_middle_of_a_poll() {
             let mut second = Task::new("second", other.requested());
             let poll = second.poll();
             gate.block();
+            note("fire the signal");
             trigger.fire();
             if poll.is_pending() {
                 second.wait_for_wake();
@@ -101,6 +106,7 @@ async fn ended_connections_do_no_harm_and_are_forgotten() {
         let payload = Box::new(remains.token());
         let _ = server.client(&[]).try_send(Box::pin(async {
             pause(1).await;
+            note("a request panics");
             resume_unwind(payload)
         }));
     }
@@ -110,7 +116,7 @@ async fn ended_connections_do_no_harm_and_are_forgotten() {
     }
     pause(10).await;
     server.finished.require(
-        &["after", "after"],
+        &["after is done", "after is done"],
         "Some requests panicked, and later connections were not served. Does `serve` pass on how \
          a task ended?",
     );
@@ -127,6 +133,7 @@ async fn the_listener_and_idle_connections_close_at_once() {
     let (idle, busy) = (server.client(&[]), server.client(&[("work", 500)]));
     until_idle().await;
     let unaccepted = server.client(&[]);
+    note("fire the signal");
     trigger.fire();
     until_idle().await;
     require!(
@@ -144,7 +151,11 @@ async fn the_listener_and_idle_connections_close_at_once() {
         "A connection that was still in the listener stayed open during the drain. Is the \
          listener only closed? `close` keeps what is queued: drop the listener."
     );
-    require!(!busy.is_closed(), "A connection was dropped in the middle of its request.");
+    require!(
+        !busy.is_closed(),
+        "A connection was dropped in the middle of its request. Is the request awaited after the \
+         `select!`, with the connection still alive?"
+    );
 }
 
 #[check(points = 1)]
@@ -152,11 +163,13 @@ async fn a_dropped_trigger_counts_as_fired() {
     let (mut server, trigger) = Server::start();
     let _client = server.client(&[]);
     until_idle().await;
+    note("drop the trigger");
     drop(trigger);
     pause(GRACE * 2).await;
     require!(
         server.task.is_finished(),
-        "The trigger was dropped, and the server ran on. Nothing can stop it now."
+        "The trigger was dropped, and the server ran on. Nothing can stop it now. Does `serve` \
+         wait through `requested`?"
     );
     server.stopped().await;
 }
@@ -167,6 +180,7 @@ async fn no_request_begins_after_the_signal() {
     let (mut server, trigger) = Server::start();
     let _clients = [(); 64].map(|()| server.client(&[("first", 20), ("second", 20)]));
     pause(10).await;
+    note("fire the signal");
     trigger.fire();
     server.stopped().await;
     require!(
@@ -183,6 +197,7 @@ async fn no_request_begins_after_the_signal() {
             probe::yield_times(1).await;
         }
         let begun = server.running.made();
+        note("fire the signal");
         trigger.fire();
         let (aborted, _) = server.stopped().await;
         require!(
@@ -191,26 +206,36 @@ async fn no_request_begins_after_the_signal() {
              though no request needed one. Can a task that has only just been spawned miss the \
              signal?"
         );
-        require!(server.running.made() == begun, "A request began after the signal.");
+        require!(
+            server.running.made() == begun,
+            "A request began after the signal. Does a task look at the signal before its first \
+             request too?"
+        );
     }
 }
 
 #[check(points = 1)]
 async fn a_panic_does_not_end_the_drain() {
     let (mut server, trigger) = Server::start();
-    let _ = server.client(&[]).try_send(Box::pin(async { resume_unwind(Box::new(())) }));
+    let _ = server.client(&[]).try_send(Box::pin(async {
+        note("a request panics");
+        resume_unwind(Box::new(()))
+    }));
     pause(10).await;
     let (_slow, crashing) = (server.client(&[("slow", 50)]), server.client(&[]));
     let _ = crashing.try_send(Box::pin(async {
         pause(10).await;
+        note("a request panics");
         resume_unwind(Box::new(()))
     }));
     until_idle().await;
+    note("fire the signal");
     trigger.fire();
     require_eq!(
         server.stopped().await,
         (0, 50),
-        "A panic, before or during the drain, must neither end the drain nor count as an abort."
+        "A panic, before or during the drain, must neither end the drain nor count as an abort. \
+         Does the drain go on after an `Err` from `join_next`? These are (aborted, milliseconds)."
     );
 }
 
@@ -218,6 +243,7 @@ async fn a_panic_does_not_end_the_drain() {
 async fn without_a_listener() -> (Server, Trigger, mpsc::Sender<Request>) {
     let (mut server, trigger) = Server::start();
     let client = server.client(&[("long", GRACE * 2), ("next", 1)]);
+    note("end the listener");
     server.listener = mpsc::channel(1).0;
     pause(GRACE * 3).await;
     require!(
@@ -225,7 +251,11 @@ async fn without_a_listener() -> (Server, Trigger, mpsc::Sender<Request>) {
         "The listener ended, and `serve` returned before the signal. Does a `None` from the \
          listener end the loop?"
     );
-    server.finished.require(&["long", "next"], "Open connections must be served until the signal.");
+    server.finished.require(
+        &["long is done", "next is done"],
+        "Open connections must be served until the signal. Does the end of the listener start the \
+         drain, or drop the tasks?",
+    );
     (server, trigger, client)
 }
 
@@ -233,8 +263,10 @@ async fn without_a_listener() -> (Server, Trigger, mpsc::Sender<Request>) {
 async fn the_end_of_the_listener_is_no_signal() {
     // Busy first: a deadline that has already passed catches an idle task only by luck.
     let (mut server, trigger, client) = without_a_listener().await;
+    note("the client sends a request of 20 ms");
     let _ = client.try_send(Box::pin(pause(20)));
     until_idle().await;
+    note("fire the signal");
     trigger.fire();
     require_eq!(
         server.stopped().await,
@@ -244,11 +276,13 @@ async fn the_end_of_the_listener_is_no_signal() {
     );
 
     let (mut server, trigger, _client) = without_a_listener().await;
+    note("fire the signal");
     trigger.fire();
     require_eq!(
         server.stopped().await,
         (0, 0),
-        "With nothing in flight, `serve` must return at once."
+        "With nothing in flight, `serve` must return at once. Does an idle connection hear the \
+         signal? Does `serve` wait out `grace`? These are (aborted, milliseconds)."
     );
 }
 
@@ -268,7 +302,16 @@ impl Raced {
         let (begun, finished) = (DropCounter::new(), DropCounter::new());
         let (server, running) = (serve(connections, shutdown, grace), begun.clone());
         let task = tokio::spawn(async move { (server.await, running.alive()) });
-        (Self { listener, task, done: Gate::new("requests may end"), begun, finished }, trigger)
+        (
+            Self {
+                listener,
+                task,
+                done: Gate::new("the way for requests to end"),
+                begun,
+                finished,
+            },
+            trigger,
+        )
     }
 
     fn request(&self) -> Request {
@@ -296,7 +339,9 @@ impl Raced {
              signal, or `serve` the end of a task, if it comes just after a look?",
         );
         let ending = finish(&mut Task::new("main", &mut self.task));
-        let Ok((aborted, running)) = ending else { probe::fail!("`serve` panicked.") };
+        let Ok((aborted, running)) = ending else {
+            probe::fail!("`serve` panicked. Does it unwrap the result of a task, or of a `send`?")
+        };
         require!(
             running == 0,
             "`serve` returned while a request was still alive on another thread. Is a task on \
@@ -368,12 +413,14 @@ async fn there_is_one_deadline_and_it_counts_from_the_signal() {
     pause(GRACE * 5).await;
     let _clients = [600, 1_200, 1_800].map(|time| server.client(&[("work", time)]));
     until_idle().await;
+    note("fire the signal");
     trigger.fire();
     require_eq!(
         server.stopped().await,
         (2, GRACE),
-        "There is one deadline for all, `grace` after the signal. It does not start \
-         with the server, or again for each task."
+        "There is one deadline for all, `grace` after the signal. It does not start with the \
+         server, or again for each task. Is there one `timeout` round the whole drain? These are \
+         (aborted, milliseconds)."
     );
     abort_a_crowd().await;
 }
@@ -396,6 +443,7 @@ async fn abort_a_crowd() {
     let (trigger, shutdown) = signal();
     let fire = async {
         pause(10).await;
+        note("fire the signal");
         trigger.fire();
     };
     let (aborted, ()): (usize, ()) = tokio::join!(serve(connections, shutdown, ms(GRACE)), fire);
@@ -406,7 +454,12 @@ async fn abort_a_crowd() {
         "{} of {CROWD} were still alive",
         running.alive()
     );
-    require_eq!(aborted, CROWD, "`serve` must count every request that it aborts.");
+    require_eq!(
+        aborted,
+        CROWD,
+        "`serve` must count every request that it aborts. Does it take the length of the set at \
+         the deadline?"
+    );
 }
 
 #[check(points = 1)]
@@ -421,6 +474,7 @@ async fn dropping_the_server_aborts_its_connections() {
 
     let (server, trigger) = Server::start();
     let clients = busy_and_idle_clients(&server).await;
+    note("fire the signal");
     trigger.fire();
     pause(10).await;
     require!(
@@ -433,12 +487,16 @@ async fn dropping_the_server_aborts_its_connections() {
 async fn busy_and_idle_clients(server: &Server) -> [mpsc::Sender<Request>; 2] {
     let clients = [server.client(&[("work", 500)]), server.client(&[])];
     until_idle().await;
-    require!(server.running.alive() == 1, "A request was sent, and never began.");
+    require!(
+        server.running.alive() == 1,
+        "A request was sent, and never began. Does the connection get a task, which awaits it?"
+    );
     clients
 }
 
 /// Drops `serve`, and tells whether every request and connection went with it.
 async fn all_end_with(server: Server, clients: &[mpsc::Sender<Request>]) -> bool {
+    note("drop `serve`");
     server.task.abort();
     until_idle().await;
     server.running.alive() == 0 && clients.iter().all(mpsc::Sender::is_closed)
@@ -457,7 +515,8 @@ fn an_abort_may_meet_a_running_task() {
         require!(
             (cut_short..=1).contains(&aborted),
             "The deadline came as the only request ended, and `serve` returned a wrong number. It \
-             must be 1 if the request was cut short, and never more.",
+             must be 1 if the request was cut short, and never more. Can a task be counted twice, \
+             or be aborted after the count?",
             "it returned {aborted}"
         );
     });

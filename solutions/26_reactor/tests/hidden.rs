@@ -13,7 +13,7 @@ use mio::event::Source;
 use mio::net::TcpStream;
 use mio::{Interest, Registry, Token};
 use probe::threads::{started_during, until_idle};
-use probe::{CountingWaker, Log, Task, check, fail, if_stuck, race, require, require_eq};
+use probe::{CountingWaker, Log, Task, check, fail, if_stuck, note, race, require, require_eq};
 use reactor::{Async, Direction, Handle, Reactor};
 
 use crate::visible::support::{connection, read_byte, run, settle, turn_until};
@@ -22,6 +22,7 @@ use crate::visible::support::{connection, read_byte, run, settle, turn_until};
 fn one_event_is_enough_for_all_that_has_come() {
     let mut reactor = Reactor::new().unwrap();
     let (mut client, socket) = connection(&reactor.handle());
+    note("the peer sends eight bytes");
     client.write_all(b"abcdefgh").unwrap();
     if_stuck(
         "Bytes are waiting, and so is the reader, though no further event will come. An event \
@@ -48,8 +49,9 @@ fn errors_come_through_and_interruptions_do_not() {
         None => Ok(()),
     };
     let diagnosis = "`poll_io` must try again after `Interrupted`, and return any other error \
-                     but `WouldBlock`.";
+        but `WouldBlock`. Is the operation in a loop, with an arm for each of the three?";
     if_stuck(diagnosis);
+    note("the operation will give `Interrupted` twice, then `BrokenPipe`");
     let write = poll_fn(|context| socket.poll_io(Direction::Write, context, &mut fail));
     let result: io::Result<()> = run(&mut reactor, &mut Task::new("write", write));
     require_eq!(result.map_err(|error| error.kind()), Err(ErrorKind::BrokenPipe), diagnosis);
@@ -57,7 +59,10 @@ fn errors_come_through_and_interruptions_do_not() {
 
 #[check(points = 1)]
 fn an_idle_turn_sleeps_until_its_timeout() {
-    if_stuck("With nothing to report, `turn` did not return when its timeout was over.");
+    if_stuck(
+        "With nothing to report, `turn` did not return when its timeout was over. Does it pass \
+         `timeout` on to mio, and wait just once?",
+    );
     let mut made = None;
     let threads = started_during(|| {
         let mut reactor = Reactor::new().unwrap();
@@ -69,11 +74,16 @@ fn an_idle_turn_sleeps_until_its_timeout() {
     // Bound apart, so that the socket goes first and its peer's close is no event.
     let (mut reactor, (_peer, _idle)) = made.unwrap();
     let timeout = Duration::from_millis(2);
+    note(format!("call `turn` with a timeout of {timeout:?}"));
     let slept = (0..5).any(|_| {
         let start = Instant::now();
         reactor.turn(Some(timeout)).is_ok() && start.elapsed() >= timeout / 2
     });
-    require!(slept, "With nothing to report, `turn` must sleep until its timeout.");
+    require!(
+        slept,
+        "With nothing to report, `turn` must sleep until its timeout. Does it pass `timeout` on \
+         to mio? Is a socket registered anew on each turn?"
+    );
 }
 
 /// A task that writes for as long as there is room.
@@ -99,6 +109,7 @@ fn a_reader_and_a_writer_wait_on_one_socket() {
             let _ = reader.run_until_stalled();
         }
 
+        note("the peer sends a byte");
         client.write_all(b"x").unwrap();
         if both_in_one_event {
             if_stuck(
@@ -119,6 +130,7 @@ fn a_reader_and_a_writer_wait_on_one_socket() {
             );
         }
         let (mut left, mut block) = (sent.load(SeqCst), vec![0; 1 << 18]);
+        note("the peer reads everything, which makes room to write");
         while left > 0 {
             left -= client.read(&mut block).unwrap();
         }
@@ -136,14 +148,22 @@ fn a_close_wakes_the_latest_waker() {
     settle(&mut reactor, &mut reader);
     reader.replace_waker();
     let _ = reader.run_until_stalled();
+    note("the peer closes");
     drop(client);
     if_stuck(
         "The reader was polled again with a new waker. The peer then closed, and that waker was \
          not woken. Is the waker replaced on every poll? Does a close wake the reader?",
     );
     turn_until(&mut reactor, &|| reader.was_woken());
-    if_stuck("The reader was woken when its peer closed, and its next poll went on waiting.");
-    require_eq!(run(&mut reactor, &mut reader), None, "At the end of the input, a read gives 0.");
+    if_stuck(
+        "The reader was woken when its peer closed, and its next poll went on waiting. Does every \
+         poll try the operation?",
+    );
+    require_eq!(
+        run(&mut reactor, &mut reader),
+        None,
+        "At the end of the input, a read gives 0. Does `poll_io` return that result as it is?"
+    );
     #[cfg(unix)]
     close_pipes(&mut reactor);
 }
@@ -163,6 +183,7 @@ fn close_pipes(reactor: &mut Reactor) {
     let mut reader =
         Task::new("reader", poll_fn(|context| receiver.poll_io(Direction::Read, context, read)));
     settle(reactor, &mut reader);
+    note("the other end of the pipe closes");
     drop(sender);
     turn_until(reactor, &|| reader.was_woken());
 
@@ -173,6 +194,7 @@ fn close_pipes(reactor: &mut Reactor) {
     let mut writer =
         Task::new("writer", poll_fn(|context| sender.poll_io(Direction::Write, context, write)));
     settle(reactor, &mut writer);
+    note("the other end of the pipe closes");
     drop(receiver);
     turn_until(reactor, &|| writer.was_woken());
 }
@@ -216,6 +238,7 @@ fn a_dropped_source_leaves_nothing_behind() {
         let context = &mut Context::from_waker(waker.waker());
         let _ = source.poll_io::<()>(direction, context, |_| Err(ErrorKind::WouldBlock.into()));
     }
+    note("drop two sources, one with a waker in each direction");
     drop((source, other));
     require!(
         handle.sources() == 0 && waker.clones() == 0,
@@ -224,11 +247,17 @@ fn a_dropped_source_leaves_nothing_behind() {
     );
     log.require(
         &["register", "deregister"],
-        "A dropped source must be deregistered from mio, once.",
+        "A dropped source must be deregistered from mio, once. Does the `Drop` of `Async` call \
+         `deregister`?",
     );
 
+    note("register a source that mio refuses");
     let refused = handle.register(Logged { log, refuses: true }).err().map(|error| error.kind());
-    require_eq!(refused, Some(ErrorKind::OutOfMemory), "`register` must return mio's error.");
+    require_eq!(
+        refused,
+        Some(ErrorKind::OutOfMemory),
+        "`register` must return mio's error. Is it ignored, or replaced with another?"
+    );
     require!(
         handle.sources() == 0,
         "A failed registration left its entry behind. Is the entry removed again before the error \
@@ -237,6 +266,7 @@ fn a_dropped_source_leaves_nothing_behind() {
 
     let (_client, wire) = wire();
     let socket = Scripted::on(&wire, 1);
+    note("drop a source whose event is on its way, and call `turn`");
     drop(handle.register(socket.clone()));
     let turn = catch_unwind(AssertUnwindSafe(|| reactor.turn(Some(Duration::ZERO))));
     require!(
@@ -547,7 +577,8 @@ fn meet(first: Deed, second: Deed) {
         );
         require!(
             our_waker.iter().chain(&their_waker).all(|waker| waker.clones() == 0),
-            "A socket was dropped while another thread used the reactor, and its waker lives on."
+            "A socket was dropped while another thread used the reactor, and its waker lives on. \
+             Can the other thread put its entry back?"
         );
         require_all_served(&mut ours, reactor);
     }));

@@ -9,7 +9,7 @@ use std::thread::{self, ThreadId};
 
 use crossbeam_deque::Injector;
 use probe::threads::{until_asleep, until_idle};
-use probe::{DropCounter, Gate, Spy, check, fail, if_stuck, race, require, spy, yield_times};
+use probe::{DropCounter, Gate, Spy, check, fail, if_stuck, note, race, require, spy, yield_times};
 use work_stealing::{Pool, Queue, Spawner, Task};
 
 use crate::visible::support::{
@@ -33,6 +33,7 @@ fn spawn_waiter(spawner: &Spawner, mut polls: usize, leave: Option<Gate>) -> (Wa
         if polls == 0 { Poll::Ready(()) } else { Poll::Pending }
     });
     let (future, seen) = spy("waiter", future);
+    note("spawn a task");
     spawner.spawn(future);
     (wakers.recv().expect("a spawned task is polled"), seen)
 }
@@ -42,6 +43,7 @@ struct Farewell(Waker, Spawner);
 
 impl Drop for Farewell {
     fn drop(&mut self) {
+        note("a future's destructor wakes and spawns");
         self.0.wake_by_ref();
         self.1.spawn(async {});
     }
@@ -49,7 +51,7 @@ impl Drop for Farewell {
 
 #[check(points = 1, stage = 1, in_turns)]
 fn a_wake_during_a_poll_waits_its_turn() {
-    let (spawner, leave) = (start(2), Gate::new("leave the poll"));
+    let (spawner, leave) = (start(2), Gate::new("the way for the poll to end"));
     let (waker, seen) = spawn_waiter(&spawner, 2, Some(leave.clone()));
     if_stuck(
         "A task was woken during its poll, and `wake` did not return. Does the worker hold a lock \
@@ -81,17 +83,26 @@ fn a_task_is_queued_once_and_dropped_when_done() {
     let queued = pushes(|| (0..10).for_each(|_| waker.wake_by_ref()));
     require!(
         queued == [Place::Shared],
-        "Ten wakes from outside must put an idle task in the shared queue once."
+        "Ten wakes from outside must put an idle task in the shared queue once. Does only the \
+         wake that finds it idle push it?"
     );
     go.open();
     settle();
+    require!(
+        seen.finished(),
+        "An idle task was woken ten times, and was not polled again. Does a wake leave a task \
+         that is already queued as it is, with its future? Does the worker poll what it pops?"
+    );
     require!(
         seen.dropped(),
         "A task was woken for its last poll, and its future was never dropped. Does it live as \
          long as its waker? Drop it at `Ready`."
     );
     waker.wake();
-    if_stuck("A late wake of a finished task stopped the worker.");
+    if_stuck(
+        "A late wake of a finished task stopped the worker. Does a wake leave the state `Done` as \
+         it is, and push nothing?",
+    );
     spawn_marker(&spawner).block();
 
     if_stuck(
@@ -114,8 +125,10 @@ fn a_panic_ends_only_its_task() {
     let (future, seen) = spy("panics", async move {
         let _ = poll_fn(|context| Poll::Ready(sender.send(context.waker().clone()))).await;
         yield_times(1).await;
+        note("the task panics");
         std::panic::resume_unwind(Box::new(()))
     });
+    note("spawn a task");
     spawner.spawn(future);
     settle();
     if_stuck(
@@ -125,28 +138,35 @@ fn a_panic_ends_only_its_task() {
     spawn_marker(&spawner).block();
     require!(
         seen.polls() == 2 && seen.dropped(),
-        "A task that has panicked must be dropped, even if its waker lives on."
+        "A task that has panicked must be dropped, even if its waker lives on. Does a panic lead \
+         to the same state as `Ready`?"
     );
 }
 
 #[check(points = 1, stage = 2, in_turns)]
 fn tasks_go_to_the_queue_of_their_worker() {
     let (spawner, other_pool) = (start(2), start(2));
+    note("spawn from outside the pool");
     let outside = pushes(|| spawner.spawn(async {}));
     require!(
         outside == [Place::Shared],
-        "A spawn from outside the pool must push to the shared queue."
+        "A spawn from outside the pool must push to the shared queue. Does a push go there \
+         whenever the thread is no worker of this pool?"
     );
 
     let wakers = [(); 2].map(|()| spawn_waiter(&spawner, 2, None).0);
     settle();
-    if_stuck("Two tasks were spawned on two sleeping workers, and they did not run at once.");
+    if_stuck(
+        "Two tasks were spawned on two sleeping workers, and they did not run at once. Does each \
+         push wake a worker? Does a worker hold a lock while it polls?",
+    );
     let ((sender, results), both) = (mpsc::channel(), Arc::new(Barrier::new(2)));
     for waker in wakers {
         let (own, other, sender, both) =
             (spawner.clone(), other_pool.clone(), sender.clone(), both.clone());
         spawner.spawn(async move {
             both.wait();
+            note("the task spawns and wakes on its own pool");
             let spawned = pushes(|| own.spawn(async {}));
             require!(
                 matches!(spawned[..], [Place::Local(_)]) && pushes(|| waker.wake()) == spawned,
@@ -154,6 +174,7 @@ fn tasks_go_to_the_queue_of_their_worker() {
                  Does each worker record in a `thread_local!` which one it is, and does a push \
                  look there?"
             );
+            note("the task spawns on another pool");
             require!(
                 pushes(|| other.spawn(async {})) == [Place::Shared],
                 "A worker of one pool spawned on another, and did not push to that pool's shared \
@@ -163,7 +184,10 @@ fn tasks_go_to_the_queue_of_their_worker() {
         });
         settle();
     }
-    require!(results.recv() != results.recv(), "Two workers pushed to the same local queue.");
+    require!(
+        results.recv() != results.recv(),
+        "Two workers pushed to the same local queue. Does each record its own index?"
+    );
 }
 
 /// Spawns a task that spawns the next, until `stop` opens.
@@ -184,14 +208,16 @@ fn no_queue_is_starved() {
         "A queued task never ran, though the worker was free to take it. Does a worker look at \
          its own queue and at the shared one?",
     );
-    let (spawner, stop) = (start(1), Gate::new("stop"));
+    let (spawner, stop) = (start(1), Gate::new("the gate that ends the chain of spawns"));
     let (inner, until, opener) = (spawner.clone(), stop.clone(), stop.clone());
     let go = occupy(&spawner, || relay(inner, until, 0));
+    note("spawn a short task");
     spawner.spawn(async move { opener.open() });
     go.open();
     stop.block();
 
-    let (backlog, done) = (Arc::new(AtomicUsize::new(0)), Gate::new("done"));
+    let (backlog, done) =
+        (Arc::new(AtomicUsize::new(0)), Gate::new("the gate that says the task is done"));
     let (inner, ran, opener) = (spawner.clone(), backlog.clone(), done.clone());
     let go = occupy(&spawner, move || {
         inner.spawn(async move {
@@ -203,13 +229,14 @@ fn no_queue_is_starved() {
             opener.open();
         });
     });
+    note("spawn 1,100 tasks from outside");
     for ran in vec![backlog; 1_100] {
         spawner.spawn(async move { _ = ran.fetch_add(1, SeqCst) });
     }
     go.open();
     done.block();
 
-    let (inner, done) = (spawner.clone(), Gate::new("done"));
+    let (inner, done) = (spawner.clone(), Gate::new("the gate that says the task is done"));
     let opener = done.clone();
     spawner.spawn(async move {
         let sibling = spawn_marker(&inner);
@@ -233,13 +260,16 @@ fn shutdown_ends_the_polls_and_drops_the_tasks() {
     let endless = "Tasks that never finish were left, and shutdown did not return. Does it wait for them? \
          Do the workers look at the stop flag between polls?";
     if_stuck(SHUTDOWN_HANGS);
-    watched_pool(3).shutdown();
+    let idle = watched_pool(3);
+    note("call `shutdown`");
+    idle.shutdown();
 
     if_stuck(endless);
     let (pool, tasks) = (watched_pool(2), DropCounter::new());
     let spawner = pool.spawner();
     let (waker, waiter) = spawn_waiter(&spawner, 2, None);
     let go = occupy(&spawner, || {});
+    note("another thread calls `shutdown`");
     let stopping = thread::spawn(move || pool.shutdown());
     settle();
     require!(
@@ -248,19 +278,25 @@ fn shutdown_ends_the_polls_and_drops_the_tasks() {
     );
     go.open();
     stopping.join().expect("shutdown does not panic");
-    if_stuck("A wake or a spawn after shutdown never returned.");
+    if_stuck(
+        "A wake or a spawn after shutdown never returned. Is a lock still held, or does it wait \
+         for a worker?",
+    );
     waker.wake();
     let token = tasks.token();
+    note("spawn after shutdown");
     spawner.spawn(async move { drop(token) });
     require!(
         tasks.alive() == 0 && waiter.polls() == 1,
-        "After shutdown, a spawn must drop its future, and nothing may be polled."
+        "After shutdown, a spawn must drop its future, and nothing may be polled. Does a spawner \
+         keep the queues alive, and push to them? With a `Weak`, it finds them gone."
     );
     if_stuck(
         "A future that was spawned after shutdown spawned another as it was dropped, and that \
          hung. Is a lock held while a future is dropped?",
     );
     let farewell = Farewell(Waker::noop().clone(), spawner.clone());
+    note("spawn after shutdown");
     spawner.spawn(async move { drop(farewell) });
 
     if_stuck(endless);
@@ -275,6 +311,7 @@ fn shutdown_ends_the_polls_and_drops_the_tasks() {
         });
     }
     spawn_marker(&spawner).block();
+    note("call `shutdown`");
     pool.shutdown();
     require!(
         tasks.alive() == 0,
@@ -293,7 +330,11 @@ struct Guests {
 
 impl Guests {
     fn of(pool: &Pool) -> Self {
-        Self { spawner: pool.spawner(), waiting: DropCounter::new(), leave: Gate::new("leave") }
+        Self {
+            spawner: pool.spawner(),
+            waiting: DropCounter::new(),
+            leave: Gate::new("the way for the polls to end"),
+        }
     }
 
     fn spawn(&self, visit: fn(&Self)) {
@@ -342,6 +383,7 @@ fn on_a_pool(workers: usize, make: fn(usize) -> Pool, scene: fn(&Pool, &Guests))
 
 fn shut_down(pool: Pool) {
     if_stuck(SHUTDOWN_HANGS);
+    note("call `shutdown`");
     pool.shutdown();
 }
 
@@ -429,11 +471,16 @@ impl Inbox {
     /// Returns during the first poll. The task finishes when it has seen `last` letters.
     fn spawn(pool: &Pool, last: usize) -> Self {
         let (letters, future) = (Arc::<Mutex<Letters>>::default(), DropCounter::new());
-        let (token, leave, mut finished) = (future.token(), Gate::new("leave the poll"), false);
+        let (token, leave, mut finished) =
+            (future.token(), Gate::new("the way for the poll to end"), false);
         let inbox = Self { letters: letters.clone(), future, leave: leave.clone() };
         let mut first_poll = Some(leave);
         pool.spawner().spawn(poll_fn(move |context| {
-            require!(!finished, "A future was polled again after it had returned `Ready`.");
+            require!(
+                !finished,
+                "A future was polled again after it had returned `Ready`. Can a wake overwrite \
+                 `Done`, or queue a task that is finishing?"
+            );
             finished = race::calmly(|| {
                 let (_kept, waker) = (&token, Arc::new(context.waker().clone()));
                 let mut letters = letters.lock().unwrap();
@@ -504,7 +551,11 @@ fn wake_as_a_poll_ends(pool: &Pool, earlier_wakes: usize, last: usize) {
     race::calmly(|| {
         inbox.post();
         inbox.require_seen(last);
-        require!(inbox.future.alive() == 0, "A task has finished, and its future was not dropped.");
+        require!(
+            inbox.future.alive() == 0,
+            "A task has finished, and its future was not dropped. Can a wake that meets the last \
+             poll put the future back?"
+        );
     });
 }
 
@@ -544,7 +595,10 @@ fn shut_down_beside(workers: usize, party: &'static str, late: Late) {
         if_stuck(SHUTDOWN_HANGS);
         let pool = race::calmly(|| Pool::new(workers));
         let (spawner, tasks) = (pool.spawner(), DropCounter::new());
-        let (event, over) = (Gate::new("event"), Gate::new("shutdown is over"));
+        let (event, over) = (
+            Gate::new("the gate that the task waits at"),
+            Gate::new("the gate that says shutdown is over"),
+        );
         let kept = (tasks.token(), Farewell(Waker::noop().clone(), pool.spawner()));
         let (awaited, returned) = (event.clone(), over.clone());
         let mut task = Some(async move {
@@ -555,7 +609,11 @@ fn shut_down_beside(workers: usize, party: &'static str, late: Late) {
                 Late::EndOfPoll => awaited.block(),
             }
             yield_times(1).await;
-            require!(!returned.is_open(), "A task was polled after `shutdown` had returned.");
+            require!(
+                !returned.is_open(),
+                "A task was polled after `shutdown` had returned. Is every worker joined? Does a \
+                 spawn or a wake poll?"
+            );
         });
         let mut spawn_or_open = || task.take().map_or_else(|| event.open(), |it| spawner.spawn(it));
         if late != Late::Spawn {
@@ -619,9 +677,9 @@ fn a_worker_that_finds_work_uses_up_no_notification() {
         let slow = Slow {
             tasks: Arc::default(),
             picked: Arc::default(),
-            after_a_miss: Gate::new("a worker that found no task goes on"),
-            after_a_find: Gate::new("a worker that found a task goes on"),
-            other_workers: Gate::new("the other workers go on"),
+            after_a_miss: Gate::new("the way for a worker that found no task"),
+            after_a_find: Gate::new("the way for a worker that found a task"),
+            other_workers: Gate::new("the way for the other workers"),
         };
         let local = (0..3).map(|_| Box::new(Injector::new()) as Box<dyn Queue>).collect();
         let pool = Box::leak(Box::new(Pool::with_queues(Box::new(slow.clone()), local)));

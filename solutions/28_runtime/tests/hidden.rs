@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use probe::threads::{started_during, until_asleep, until_idle};
 use probe::wakes::undisturbed;
-use probe::{DropCounter, Gate, check, fail, if_stuck, net, race, require, spy, yield_times};
+use probe::{DropCounter, Gate, check, fail, if_stuck, net, note, race, require, spy, yield_times};
 use runtime::Handle;
 
 use crate::visible::support::{
@@ -33,7 +33,8 @@ fn many_tasks_may_be_spawned_at_once() {
     );
     let (mut runtime, handle) = new_runtime();
     let tasks = DropCounter::new();
-    let done = Gate::new("done");
+    let done = Gate::new("the gate that says the task is done");
+    note("spawn 100 tasks");
     for _ in 0..100 {
         let (token, tasks, done) = (tasks.token(), tasks.clone(), done.clone());
         spawn(&handle, async move {
@@ -49,7 +50,7 @@ fn many_tasks_may_be_spawned_at_once() {
 #[check(points = 1)]
 fn tasks_last_as_long_as_the_runtime() {
     let ((mut runtime, handle), tasks) = (new_runtime(), DropCounter::new());
-    let (later, never) = (Gate::new("later"), Gate::new("never"));
+    let (later, never) = (Gate::new("the gate that the task waits at"), Gate::new("never"));
     let keep = |gate: &Gate| {
         let kept = (tasks.token(), handle.clone(), handle.sleep(HOUR), gate.wait());
         spawn(&handle, async move {
@@ -58,7 +59,7 @@ fn tasks_last_as_long_as_the_runtime() {
         });
     };
     keep(&never);
-    let done = Gate::new("done");
+    let done = Gate::new("the gate that says the task is done");
     let (wait, opener) = (later.wait(), done.clone());
     let left_behind = async move {
         wait.await;
@@ -78,7 +79,11 @@ fn tasks_last_as_long_as_the_runtime() {
     run(&mut runtime, done.wait());
 
     keep(&never);
-    if_stuck("Dropping a runtime, or a wake after that, never returned.");
+    if_stuck(
+        "Dropping a runtime, or a wake after that, never returned. Is a task dropped under a lock \
+         that its waker needs?",
+    );
+    note("drop the runtime");
     drop(runtime);
     require!(
         tasks.alive() == 0,
@@ -93,6 +98,7 @@ fn tasks_last_as_long_as_the_runtime() {
             Poll::Ready(())
         }),
     );
+    note("call a waker whose runtime has gone");
     waker.expect("`block_on` polls its future").wake();
 }
 
@@ -106,6 +112,7 @@ fn sleeps_with_one_deadline_all_end() {
     let deadline = Instant::now() + Duration::from_millis(10);
     let sleep = |_| handle.sleep(deadline.saturating_duration_since(Instant::now()));
     let sleeps: Vec<_> = (0..200).map(sleep).collect();
+    note("spawn 200 sleeps with one deadline");
     let ended: Vec<_> = sleeps.into_iter().map(|sleep| spawn_then_open(&handle, sleep)).collect();
     run(&mut runtime, async {
         for gate in ended {
@@ -117,6 +124,7 @@ fn sleeps_with_one_deadline_all_end() {
 /// Yields until `done` says so, and fails the check if that takes too long.
 async fn stay_busy(mut done: impl FnMut() -> bool, starved: &'static str) {
     // An echo needs several turns: to accept, to start its task, and to read.
+    note("a future begins to yield in a loop");
     for turn in 1..50_000 {
         if done() {
             return;
@@ -149,7 +157,7 @@ fn a_busy_future_starves_no_timer_and_no_other_future() {
         stay_busy(|| task.is_open(), "A busy main future starved a task. Poll both on each round.")
             .await;
 
-        let (inner, started) = (handle.clone(), Gate::new("started"));
+        let (inner, started) = (handle.clone(), Gate::new("the gate that says the task has begun"));
         let opener = started.clone();
         let timer = spawn_then_open(&handle, async move {
             opener.open();
@@ -164,7 +172,7 @@ fn a_busy_future_starves_no_timer_and_no_other_future() {
         )
         .await;
 
-        let stop = Gate::new("stop");
+        let stop = Gate::new("the gate that ends the busy tasks");
         let until = stop.clone();
         spawn(
             &handle,
@@ -173,6 +181,7 @@ fn a_busy_future_starves_no_timer_and_no_other_future() {
                 "A task that keeps yielding starved the main future. Bound the work of each round.",
             ),
         );
+        note("start a chain of tasks that each spawn the next");
         relay(handle.clone(), stop.clone(), 0);
         yield_times(2).await;
         stop.open();
@@ -202,7 +211,11 @@ fn the_runtime_does_not_sleep_on_work_that_is_due() {
                 (Instant::now(), spawn_then_open(&handle, handle.sleep(2 * MOMENT)));
             handle.sleep(MOMENT).await;
             later.wait().await;
-            require!(start.elapsed() >= 2 * MOMENT, "A sleep ended before its deadline.");
+            require!(
+                start.elapsed() >= 2 * MOMENT,
+                "A sleep ended before its deadline. Does `sleep` still get the whole duration? If \
+                 the timers are your own, does each poll look at the clock?"
+            );
         };
         // The clock moves on while the runtime is held up, since another thread waits for it.
         let wait = || (0..4).for_each(|_| thread::sleep(3 * MOMENT / 2));
@@ -213,9 +226,9 @@ fn the_runtime_does_not_sleep_on_work_that_is_due() {
 #[check(points = 1, stage = 3, in_turns)]
 fn a_wake_during_a_poll_is_not_lost() {
     if_stuck(
-        "Another thread woke a future during its poll, and the wake hung or no poll followed. Is \
-         the flag cleared before the polls, not after them? Is a lock that the wake needs held \
-         during a poll?",
+        "Another thread woke a future during its poll, and the wake hung or no poll followed. \
+         Does the waker ring the bell? If it keeps a flag, is that cleared before the polls, not \
+         after them? Is a lock that the wake needs held during a poll?",
     );
     let woken_meanwhile = || {
         let mut polled = false;
@@ -235,7 +248,10 @@ fn a_wake_during_a_poll_is_not_lost() {
 
 #[check(points = 1, seconds = 10)]
 fn an_idle_runtime_sleeps() {
-    if_stuck("Another thread woke a future while the runtime slept, and it was never polled.");
+    if_stuck(
+        "Another thread woke a future while the runtime slept, and it was never polled. Does the \
+         waker ring the bell?",
+    );
     // A deadline is always near, and the thread must sleep until it all the same.
     race::explore(|| {
         race::calmly(|| {
@@ -267,6 +283,7 @@ fn an_idle_runtime_sleeps() {
                 spawn_then_open(&handle, yield_times(100)).wait().await;
                 opened_when(until_idle).wait().await;
                 undisturbed().await;
+                note("spawn a sleep of an hour");
                 spawn(&handle, handle.sleep(HOUR));
                 opened_when(until_idle).wait().await;
             });
@@ -317,7 +334,7 @@ impl Inbox {
 
     /// Keeps the runtime in a poll of this future, until the returned gate opens.
     fn hold(&self) -> Gate {
-        let leave = Gate::new("leave the poll");
+        let leave = Gate::new("the way for the poll to end");
         race::calmly(|| {
             self.0.lock().unwrap().hold = Some(leave.clone());
             self.post();
@@ -416,7 +433,8 @@ fn a_wake_may_meet_the_end_of_block_on_or_of_the_runtime() {
          ring?",
     );
     race::explore_briefly(|| {
-        let ((mut runtime, handle), event) = (new_runtime(), Gate::new("event"));
+        let ((mut runtime, handle), event) =
+            (new_runtime(), Gate::new("the gate that the task waits at"));
         let done = spawn_then_open(&handle, event.wait());
         race::calmly(|| run(&mut runtime, spawn_then_open(&handle, async {}).wait()));
         let twice = || {
@@ -434,7 +452,7 @@ fn a_wake_may_meet_the_end_of_block_on_or_of_the_runtime() {
         let [main, task, _] = Inboxes::default();
         race::calmly(|| {
             let (kept, read) = ((tasks.token(), handle.clone()), task.clone().read());
-            let started = Gate::new("started");
+            let started = Gate::new("the gate that says the task has begun");
             let wait = started.wait();
             spawn(&handle, async move {
                 let _kept = kept;
@@ -448,7 +466,11 @@ fn a_wake_may_meet_the_end_of_block_on_or_of_the_runtime() {
             ("drop the runtime", || drop((handle, runtime))),
             ("wake", || (task.post(), main.post())),
         );
-        require!(tasks.alive() == 0, "A task that was woken as its runtime was dropped lives on.");
+        require!(
+            tasks.alive() == 0,
+            "A task that was woken as its runtime was dropped lives on. Can the waker hold the \
+             task, or put it back in a queue that nobody empties?"
+        );
     });
 }
 
@@ -463,6 +485,7 @@ fn a_busy_task_does_not_starve_sockets() {
             let mut client = net::connect(address);
             client.set_nonblocking(true).unwrap();
             for _ in 0..2 {
+                note("a client sends a byte");
                 client.write_all(b"x").unwrap();
                 stay_busy(
                     || client.read(&mut [0]).is_ok(),
@@ -483,10 +506,14 @@ fn a_busy_task_does_not_starve_sockets() {
 fn a_flood_comes_back_whole_and_a_reset_harms_nobody() {
     let address = start_server(HOUR);
     let (mut client, mut rude) = (net::connect(address), net::connect(address));
-    if_stuck("A client got no echo.");
+    if_stuck(
+        "A client got no echo. Does `serve` accept in a loop, and spawn a task for each \
+         connection?",
+    );
     rude.write_all(b"x").unwrap();
     let _ = rude.peek(&mut [0]);
     // Closing with unread bytes resets the connection.
+    note("a client resets its connection");
     drop(rude);
     let _ = until_asleep();
     require!(
@@ -502,6 +529,7 @@ fn a_flood_comes_back_whole_and_a_reset_harms_nobody() {
          Is all of each read written before the next, with `idle` to wait for room?";
     if_stuck(lost);
     let sent = flood.clone();
+    note("a client sends 4.9 MB, and reads only once the server waits");
     in_thread(move || _ = writer.write_all(&sent));
     let _ = until_asleep();
     require!(client.read_exact(&mut reply).is_ok() && reply == flood, lost);
@@ -536,7 +564,11 @@ fn only_a_silent_client_is_closed() {
             let begun = *first_echo.get_or_insert_with(Instant::now);
             late_echoes += u32::from(now > begun + idle * 9 / 8);
         }
-        require!(!matches!(client.read(&mut [0]), Ok(1)), "The server sent a byte of its own.");
+        note("the client falls silent, and waits to be closed");
+        require!(
+            !matches!(client.read(&mut [0]), Ok(1)),
+            "The server sent a byte of its own. Does it write only what it has just read?"
+        );
         require!(last_word.elapsed() >= idle, early);
         true
     });
@@ -557,6 +589,7 @@ fn a_client_that_never_reads_is_closed() {
         let started = started_during(|| {
             let mut last_try = Instant::now();
             let mut client = net::connect(address);
+            note("a client sends without a pause, and never reads");
             client.set_nonblocking(true).unwrap();
             loop {
                 let now = Instant::now();

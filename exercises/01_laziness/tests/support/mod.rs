@@ -39,7 +39,12 @@ impl Diary {
                 "A step is missing, or was left unfinished. Await each one to its end."
             };
             require!(times > 0, missing, "missing: {step}\nhappened: {entries:?}");
-            require!(times == 1, "A step happened more than once.", "happened: {entries:?}");
+            require!(
+                times == 1,
+                "A step happened more than once. Is its method called twice, or called both here \
+                 and in `make_coffee`?",
+                "happened: {entries:?}"
+            );
         }
         self.log.require(
             expected,
@@ -52,7 +57,7 @@ impl Diary {
 impl Cafe for Diary {
     fn take_ticket(&self) -> u32 {
         self.tickets.set(self.tickets.get() + 1);
-        self.log.push("ticket");
+        self.log.push("take a ticket");
         self.tickets.get()
     }
 
@@ -73,6 +78,6 @@ impl Cafe for Diary {
     }
 
     fn lock_door(&self) {
-        self.log.push("lock");
+        self.log.push("lock the door");
     }
 }

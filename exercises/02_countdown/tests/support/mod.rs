@@ -1,6 +1,6 @@
 //! Counting the polls that a future needs.
 
-use probe::{Task, require};
+use probe::{Task, note, require};
 
 /// Polls once, with a new waker, and requires a wake along with a `Pending`.
 #[track_caller]
@@ -19,6 +19,7 @@ pub fn step<T>(task: &mut Task<'_, T>) -> Option<T> {
 /// Requires exactly `times` times `Pending`, and then `Ready`.
 #[track_caller]
 pub fn require_pending(times: u32, mut task: Task<'_, ()>) {
+    note(format!("count down from {times}"));
     for so_far in 0..times {
         require!(
             step(&mut task).is_none(),

@@ -20,7 +20,10 @@ pub struct Remote {
 }
 
 pub fn site(address: Option<Address>) -> (FakeSite, Remote) {
-    let (looked_up, downloaded) = (Gate::new("lookup"), Gate::new("download"));
+    let (looked_up, downloaded) = (
+        Gate::new("the way for the lookup to finish"),
+        Gate::new("the way for the download to finish"),
+    );
     let remote = Remote { log: Log::new(), looked_up, downloaded };
     (FakeSite { address, remote: remote.clone() }, remote)
 }

@@ -22,10 +22,11 @@ pub struct Target {
 
 impl Notify for Target {
     fn notify(&self) {
-        note("notify");
+        note("`notify` is called");
         self.notified.fetch_add(1, SeqCst);
         self.count_in_notify.store(self.this.strong_count(), SeqCst);
         if self.panics.load(SeqCst) {
+            note("`notify` panics");
             resume_unwind(Box::new("a faulty target"));
         }
     }
@@ -58,6 +59,7 @@ impl Watched {
     /// The first waker, once it is known to be safe to use.
     #[track_caller]
     pub fn waker(&self) -> Waker {
+        note("call `waker`");
         let waker: ManuallyDrop<Waker> = ManuallyDrop::new(waker(Arc::clone(self.target())));
         require!(
             waker.data() == Arc::as_ptr(self.target()).cast(),
@@ -76,6 +78,7 @@ impl Watched {
     #[track_caller]
     pub fn require_references(&self, wakers: usize, too_few: &'static str, too_many: &'static str) {
         let held = self.references();
+        note(format!("live wakers: {wakers}, references: {held}"));
         let diagnosis = if held < wakers as isize { too_few } else { too_many };
         require!(held == wakers as isize, diagnosis, "wakers: {wakers}, references: {held}");
     }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use probe::Task;
+use probe::{Task, note};
 use sleep::{busy_sleep, sleep};
 
 pub const HOUR: Duration = Duration::from_secs(3600);
@@ -11,5 +11,6 @@ pub const POLL_WAITS: &str = "A call to `poll` did not return. Does it sleep, or
                               thread hold the lock while it sleeps?";
 
 pub fn both(duration: Duration) -> [Task<'static, ()>; 2] {
+    note(format!("make a sleep of {duration:?} of each kind"));
     [Task::new("busy_sleep", busy_sleep(duration)), Task::new("sleep", sleep(duration))]
 }

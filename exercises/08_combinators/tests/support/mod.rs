@@ -15,7 +15,7 @@ pub struct Remote {
 
 /// A future that gives `output` once its gate is open.
 pub fn child<T: Send + 'static>(name: &str, output: T) -> (Child<T>, Remote) {
-    let gate = Gate::new(name);
+    let gate = Gate::new(&format!("the way for `{name}` to finish"));
     let wait = gate.wait();
     let future: Pin<Box<dyn Future<Output = T> + Send>> = Box::pin(async {
         wait.await;
@@ -32,7 +32,8 @@ pub fn release<T>(task: &mut Task<'_, T>, child: &Remote) -> Poll<T> {
         task.replace_waker();
         require!(
             task.run_until_stalled().is_pending(),
-            "The combinator was ready while it still had a child to wait for."
+            "The combinator was ready while it still had a child to wait for. Does it take a \
+             `Pending` for a result? Does `join` wait for both outputs?"
         );
     }
     child.gate.open();

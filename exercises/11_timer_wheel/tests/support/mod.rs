@@ -2,6 +2,7 @@
 
 use std::task::Waker;
 
+use probe::note;
 use timer_wheel::{Timer, Wheel};
 
 pub fn timer(id: u64, deadline: u64) -> Timer {
@@ -9,6 +10,7 @@ pub fn timer(id: u64, deadline: u64) -> Timer {
 }
 
 pub fn wheel_at(now: u64) -> Wheel {
+    note(format!("start a wheel at {now:#x}"));
     let mut wheel = Wheel::default();
     wheel.now += now;
     wheel

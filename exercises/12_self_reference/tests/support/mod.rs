@@ -3,7 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::pin::Pin;
 
-use probe::{fail, require, require_eq};
+use probe::{fail, note, require, require_eq};
 use self_reference::Reader;
 
 pub const TEXT: [u8; 8] = *b"pinned!?";
@@ -14,6 +14,7 @@ pub const TEXT: [u8; 8] = *b"pinned!?";
 pub fn require_cursor(reader: &Reader, position: usize, diagnosis: &'static str) {
     let buffer: &[u8; 8] = reader.buffer();
     let cursor: *const u8 = reader.cursor();
+    note(format!("buffer {buffer:p}, cursor {cursor:p}"));
     require_eq!(cursor, buffer.as_ptr().wrapping_add(position), diagnosis);
 }
 
@@ -37,6 +38,7 @@ pub fn require_started(reader: &Reader) {
 pub fn require_read(mut reader: Pin<&mut Reader>, position: usize, count: usize) {
     let expected = &TEXT[position..][..count.min(TEXT.len() - position)];
     let first = reader.buffer().as_ptr().wrapping_add(position);
+    note(format!("at position {position}, call `read({count})`"));
     let pinned = reader.as_mut();
     let bytes: &[u8] =
         catch_unwind(AssertUnwindSafe(|| pinned.read(count))).unwrap_or_else(|panic| {
@@ -53,16 +55,23 @@ pub fn require_read(mut reader: Pin<&mut Reader>, position: usize, count: usize)
         bytes.len(),
         expected.len(),
         "`read` should return `count` bytes, or all that are left after the cursor if that is \
-         fewer."
+         fewer. Do you cut `count` down by how far the cursor has come?"
     );
     require!(
         bytes.is_empty() || bytes.as_ptr() == first,
-        "`read` should return a slice of the buffer itself, from where the cursor was."
+        "`read` should return a slice of the buffer itself, from where the cursor was. Do you \
+         take the slice before you move the cursor?"
     );
-    require_eq!(bytes, expected, "The buffer does not hold the bytes that it was given.");
+    require_eq!(
+        bytes,
+        expected,
+        "The buffer does not hold the bytes that it was given. Does `new` store its argument, and \
+         does nothing write to it?"
+    );
     require_cursor(
         &reader,
         position + expected.len(),
-        "After `read`, the cursor should be just past the bytes that were returned.",
+        "After `read`, the cursor should be just past the bytes that were returned. Does `read` \
+         store the new cursor, moved by the length of the slice and not by `count`?",
     );
 }

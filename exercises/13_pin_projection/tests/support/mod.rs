@@ -3,7 +3,7 @@
 use std::pin::Pin;
 use std::task::{Context, Poll, Waker};
 
-use probe::{Anchor, Anchored, Gate, Spied, Spy, anchored, spy};
+use probe::{Anchor, Anchored, Gate, Spied, Spy, anchored, note, spy};
 
 pub type Inner = Anchored<Spied<Pin<Box<dyn Future<Output = u8>>>>>;
 
@@ -20,5 +20,8 @@ pub fn inner(gate: &Gate) -> (Inner, Anchor, Spy) {
 }
 
 pub fn poll<T>(future: Pin<&mut dyn Future<Output = T>>) -> Poll<T> {
-    future.poll(&mut Context::from_waker(Waker::noop()))
+    note("call `poll`");
+    let poll = future.poll(&mut Context::from_waker(Waker::noop()));
+    note(if poll.is_ready() { "it gives `Ready`" } else { "it gives `Pending`" });
+    poll
 }

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 
 use futures::FutureExt;
 use probe::threads::until_asleep;
-use probe::{fail, if_stuck, require};
+use probe::{fail, if_stuck, note, require};
 use tokio::task::JoinError;
 
 pub type Counter = Arc<Mutex<u64>>;
@@ -28,14 +28,17 @@ pub async fn try_count(
         "`count` never returned. Does a task block its thread, on the lock or in a `block_on`, \
          while it waits for `work`? Can `count` miss the end of a task?",
     );
+    note(format!("call `count` for {tasks} tasks of {rounds} rounds"));
     shared_counter::count(Arc::clone(counter), tasks, rounds, move |index| work(index)).await
 }
 
 pub async fn count(counter: &Counter, tasks: usize, rounds: u64, work: Work) {
     let result = try_count(counter, tasks, rounds, work).await;
+    note("`count` has returned");
     require!(
         result.is_ok(),
-        "`count` returned an error, though `work` never panicked.",
+        "`count` returned an error, though `work` never panicked. Does your own code in a task \
+         panic, or is a task aborted?",
         "{result:?}"
     );
 }
@@ -54,6 +57,7 @@ pub async fn count_despite_a_panic(
              unwrapping it? Does it call `work` only inside the tasks?"
         )
     };
+    note(if result.is_ok() { "`count` returns `Ok`" } else { "`count` returns an error" });
     result
 }
 
@@ -65,7 +69,10 @@ pub fn read(counter: &Counter) -> u64 {
         counter.try_lock()
     };
     match counter.try_lock().or_else(second_look) {
-        Ok(total) => *total,
+        Ok(total) => {
+            note(format!("the counter reads {total}"));
+            *total
+        }
         Err(error) => fail!(
             "The counter was locked, or poisoned, when no task had a result to add. Is the lock \
              held while `work` runs? Await the work first, and only then lock, add and let go.",

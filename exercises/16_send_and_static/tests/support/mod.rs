@@ -4,7 +4,7 @@ use std::pin::Pin;
 use std::sync::Arc;
 
 use futures::future::BoxFuture;
-use probe::{Log, if_stuck, spy};
+use probe::{Log, if_stuck, note, spy};
 use probe_tokio::ms;
 use send_and_static::{Cache, Database, Order, cached_price};
 
@@ -24,6 +24,7 @@ pub async fn price_of_tea_during(
     cache: Cache,
     another_request: Pin<&mut dyn Future<Output = ()>>,
 ) -> u64 {
+    note("call `cached_price` for tea");
     tokio::join!(cached_price(database, cache, "tea".into()), another_request).0
 }
 
@@ -31,7 +32,7 @@ struct Slow(Log);
 
 impl Database for Slow {
     fn price(&self, item: &str) -> BoxFuture<'static, u64> {
-        self.0.push(format!("price {item}"));
+        self.0.push(format!("ask the price of {item}"));
         let price = item.len() as u64;
         let reply = async move {
             tokio::time::sleep(ms(10)).await;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use cancellation::Office;
 use futures::future::BoxFuture;
-use probe::{Log, Spy, spy};
+use probe::{Log, Spy, note, spy};
 use probe_tokio::ms;
 use tokio::time::sleep;
 
@@ -44,8 +44,14 @@ impl Office for Logged {
         Box::pin(async move {
             sleep(ms(10)).await;
             if customer == Customer::Panics {
+                note("`accepts` panics");
                 resume_unwind(Box::new("the payment form crashed"));
             }
+            note(if customer == Customer::Accepts {
+                "the customer accepts"
+            } else {
+                "the customer refuses"
+            });
             customer == Customer::Accepts
         })
     }

@@ -33,6 +33,7 @@ pub fn connect() -> (Wire, FrameReader<Wire>) {
         "`next_frame` never finished, though a whole frame had been sent. Is it in the buffer \
          already, or were some bytes lost? Is the length read as big-endian?",
     );
+    note("start a new connection");
     let wire = Wire::default();
     (wire.clone(), FrameReader::new(wire))
 }
@@ -45,11 +46,13 @@ impl Wire {
 
     /// Once the bytes have been read, reads give the end of the input, or this error.
     pub fn end(&self, ending: Result<(), io::ErrorKind>) {
+        note(if ending.is_ok() { "end the input" } else { "make the next read fail" });
         self.change(&|state| state.ending = Some(ending));
     }
 
     /// From now on, every read brings a frame.
     pub fn flood(&self) {
+        note("send frames without a pause");
         self.change(&|state| state.flooded = Some(0));
     }
 
@@ -82,6 +85,9 @@ impl AsyncRead for Wire {
         }
         if !state.bytes.is_empty() {
             let count = buffer.remaining().min(state.bytes.len());
+            if state.flooded.is_none() {
+                note(format!("a read takes {count} of {} bytes", state.bytes.len()));
+            }
             let _ = io::Read::read_exact(&mut state.bytes, buffer.initialize_unfilled_to(count));
             buffer.advance(count);
             return Poll::Ready(Ok(()));

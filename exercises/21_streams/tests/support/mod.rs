@@ -1,6 +1,7 @@
 //! A sensor that follows a script, and a consumer that polls only after a wake.
 
 use std::collections::VecDeque;
+use std::fmt::Debug;
 use std::future::poll_fn;
 use std::pin::Pin;
 use std::sync::Arc;
@@ -54,18 +55,21 @@ impl Stream for Sensor {
             ready!(self.timer.as_mut().poll(context));
         }
         self.script.pop_front();
-        note(format!("input gives {reading:?}"));
+        note(
+            reading.map_or("the input ends".into(), |reading| format!("the input gives {reading}")),
+        );
         Poll::Ready(reading)
     }
 }
 
 /// Every item of `stream`, with the millisecond at which it came.
-pub async fn timed<T>(stream: &mut (dyn Stream<Item = T> + Unpin)) -> Vec<(u128, T)> {
+pub async fn timed<T: Debug>(stream: &mut (dyn Stream<Item = T> + Unpin)) -> Vec<(u128, T)> {
     let start = Instant::now();
     let mut items = Vec::new();
     loop {
         let mut next = None;
         only_when_woken(Box::pin(async { next = stream.next().await })).await;
+        note(format!("the stream gives {next:?}"));
         let Some(item) = next else { return items };
         require!(
             items.len() < 1_000,
@@ -111,6 +115,7 @@ pub fn batches<'a>(
     size: usize,
     linger: Duration,
 ) -> Batches<LocalBoxStream<'a, i64>> {
+    note(format!("call `batches`, with size {size} and linger {linger:?}"));
     streams::batches(input.boxed_local(), size, linger)
 }
 
@@ -119,6 +124,7 @@ pub async fn upload_all<'a>(
     limit: usize,
     upload: &dyn Fn(Vec<i64>) -> LocalBoxFuture<'a, Result<(), i64>>,
 ) -> Result<usize, i64> {
+    note(format!("call `upload_all`, with a limit of {limit}"));
     streams::upload_all(input, limit, upload).await
 }
 

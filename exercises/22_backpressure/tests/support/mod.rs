@@ -6,7 +6,7 @@ use std::time::Duration;
 use backpressure::Catalog;
 use futures::future::BoxFuture;
 use futures::stream::{self, BoxStream, StreamExt};
-use probe::{DropCounter, Gate, Log, if_stuck, spy};
+use probe::{DropCounter, Gate, Log, if_stuck, note, spy};
 use tokio::sync::mpsc::Receiver;
 use tokio::task::JoinHandle;
 
@@ -23,7 +23,9 @@ pub async fn pause(milliseconds: u64) {
 
 /// A job that takes as many milliseconds as its item says.
 pub async fn delay(item: u64) -> u64 {
+    note(format!("a job of {item} ms begins"));
     pause(item).await;
+    note(format!("the job of {item} ms ends"));
     item
 }
 
@@ -40,6 +42,7 @@ pub fn stage<Job: Future<Output = u64> + Send + 'static>(
 type Work = Arc<dyn Fn(u64) -> BoxFuture<'static, u64> + Send + Sync>;
 
 fn boxed_stage(input: Receiver<u64>, workers: usize, capacity: usize, work: Work) -> Receiver<u64> {
+    note(format!("call `stage`, with {workers} workers and a capacity of {capacity}"));
     backpressure::stage(input, workers, capacity, move |item| work(item))
 }
 
@@ -55,8 +58,10 @@ pub async fn drain(mut output: Receiver<u64>) -> Vec<u64> {
     );
     let mut items = Vec::new();
     while let Some(item) = spy("recv", output.recv()).0.await {
+        note(format!("the consumer gets {item}"));
         items.push(item);
     }
+    note("the output closes");
     items
 }
 
@@ -64,11 +69,14 @@ pub async fn drain(mut output: Receiver<u64>) -> Vec<u64> {
 pub fn catalog(capacity: usize, database: &Gate) -> (Catalog, JoinHandle<usize>, Log) {
     let (database, log) = (database.clone(), Log::new());
     let saved = log.clone();
+    note(format!("call `Catalog::spawn`, with a capacity of {capacity}"));
     let (catalog, actor) = Catalog::spawn(capacity, move |name| {
+        note(format!("`save` is called for {name:?}"));
         let (wait, saved) = (spy("save", database.wait()).0, saved.clone());
         async move {
             wait.await;
             if name == "poison" {
+                note("the save panics, which ends the actor");
                 std::panic::resume_unwind(Box::new("the database driver panicked"));
             }
             saved.push(name);

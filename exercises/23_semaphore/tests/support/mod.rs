@@ -2,7 +2,7 @@
 
 use std::task::Poll;
 
-use probe::{Task, fail, require};
+use probe::{Task, fail, note, require};
 use semaphore::{Permit, Semaphore};
 
 pub type Waiter<'a> = Task<'a, Permit<'a>>;
@@ -10,6 +10,7 @@ pub type Waiter<'a> = Task<'a, Permit<'a>>;
 /// Takes a permit that must be free.
 #[track_caller]
 pub fn take(semaphore: &Semaphore) -> Permit<'_> {
+    note("take a permit with `try_acquire`");
     let Some(permit) = semaphore.try_acquire() else {
         fail!(
             "`try_acquire` found no permit, though one should be free and nobody waits. Is every \

@@ -48,7 +48,8 @@ struct Wire {
     reads_at_the_end: usize,
 }
 
-fn reset<T>() -> Poll<io::Result<T>> {
+fn reset<T>(operation: &str) -> Poll<io::Result<T>> {
+    note(format!("the {operation} fails"));
     Poll::Ready(Err(io::ErrorKind::ConnectionReset.into()))
 }
 
@@ -69,17 +70,20 @@ impl AsyncRead for Wire {
              that the peer has finished sending: leave the loop."
         );
         match self.quirk {
-            Quirk::Panics => std::panic::resume_unwind(Box::new("a bug in the TLS library")),
+            Quirk::Panics => {
+                note("the read panics");
+                std::panic::resume_unwind(Box::new("a bug in the TLS library"))
+            }
             Quirk::ReadFails => {
                 self.reads_at_the_end += 1;
-                return reset();
+                return reset("read");
             }
             _ => {}
         }
         let before = buffer.filled().len();
         ready!(Pin::new(&mut self.pipe).poll_read(context, buffer))?;
         let count = buffer.filled().len() - before;
-        note(format!("read gives {count}"));
+        note(format!("a read gives {count} bytes"));
         self.reads_at_the_end += usize::from(count == 0);
         Poll::Ready(Ok(()))
     }
@@ -92,12 +96,15 @@ impl AsyncWrite for Wire {
         bytes: &[u8],
     ) -> Poll<io::Result<usize>> {
         let taken = match self.quirk {
-            Quirk::WriteFails => return reset(),
-            Quirk::NeedsFlush => return Poll::Ready(Write::write(&mut self.unflushed, bytes)),
+            Quirk::WriteFails => return reset("write"),
+            Quirk::NeedsFlush => {
+                note(format!("{} bytes are written, and wait for a flush", bytes.len()));
+                return Poll::Ready(Write::write(&mut self.unflushed, bytes));
+            }
             Quirk::ShortWrites => bytes.len().min(3),
             _ => bytes.len(),
         };
-        note(format!("write offers {}", bytes.len()));
+        note(format!("a write offers {} bytes", bytes.len()));
         Pin::new(&mut self.pipe).poll_write(context, &bytes[..taken])
     }
 
@@ -108,8 +115,11 @@ impl AsyncWrite for Wire {
             unflushed.drain(..count);
         }
         match quirk {
-            Quirk::FlushFails => reset(),
-            Quirk::FlushStalls => Poll::Pending,
+            Quirk::FlushFails => reset("flush"),
+            Quirk::FlushStalls => {
+                note("the flush has to wait");
+                Poll::Pending
+            }
             _ => Poll::Ready(Ok(())),
         }
     }
@@ -141,7 +151,14 @@ impl Listener for Source {
         match self {
             Self::Tcp(listener) => Ok(Box::new(Listener::accept(listener).await?)),
             Self::Backlog(backlog) => match backlog.recv().await {
-                Some(next) => next,
+                Some(next) => {
+                    note(if next.is_ok() {
+                        "`accept` gives a connection"
+                    } else {
+                        "`accept` fails"
+                    });
+                    next
+                }
                 None => std::future::pending().await,
             },
         }
@@ -156,6 +173,7 @@ pub struct TcpServer {
 
 impl TcpServer {
     pub fn start(limit: usize) -> Self {
+        note(format!("start `serve` on a real socket, with a limit of {limit}"));
         let listener = net::listen();
         let address = listener.local_addr().unwrap();
         listener.set_nonblocking(true).unwrap();
@@ -178,12 +196,16 @@ pub fn require_echoes(clients: &mut [TcpStream], text: &str) {
                           `.await` the future of `echo`? Is the task dropped or aborted early, as \
                           with a `JoinSet` that is not kept?";
     let messages: Vec<_> = (0..clients.len()).map(|number| format!("{text} {number}")).collect();
+    note(format!("send {text:?} from {} of the clients, and await the echo", clients.len()));
     for (client, message) in clients.iter_mut().zip(&messages) {
         require!(client.write_all(message.as_bytes()).is_ok(), CLOSED);
     }
     for (client, message) in clients.iter_mut().zip(&messages) {
         let mut reply = vec![0; message.len()];
         require!(client.read_exact(&mut reply).is_ok(), CLOSED);
-        require!(reply == message.as_bytes(), "A client got back other bytes than it had sent.");
+        require!(
+            reply == message.as_bytes(),
+            "A client got back other bytes than it had sent. Do the tasks share a buffer?"
+        );
     }
 }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use graceful_shutdown::{Connection, Request, Trigger, serve, signal};
-use probe::{DropCounter, Log, if_stuck, require, spy};
+use probe::{DropCounter, Log, if_stuck, note, require, spy};
 use tokio::sync::mpsc::{self, Sender};
 use tokio::task::JoinHandle;
 use tokio::time::{Instant, sleep};
@@ -43,10 +43,11 @@ impl Server {
             let request = async move {
                 let _token = running.token();
                 pause(milliseconds).await;
-                finished.push(name);
+                finished.push(format!("{name} is done"));
             };
             let _ = client.try_send(Box::pin(spy(name, request).0));
         }
+        note(format!("a client connects, with (request, ms): {requests:?}"));
         let _ = self.listener.try_send(connection);
         client
     }
@@ -64,6 +65,7 @@ impl Server {
             "`serve` panicked. Does it unwrap the result of a task that panicked or was aborted?"
         );
         let (aborted, left) = ending.unwrap();
+        note(format!("`serve` returns {aborted}"));
         require!(
             left == 0,
             "`serve` returned with requests still in flight. Does it keep track of the tasks and \

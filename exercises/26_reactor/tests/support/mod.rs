@@ -1,5 +1,6 @@
 //! Registered sockets, and the smallest executor that can use a reactor.
 
+use std::io::ErrorKind;
 use std::net;
 use std::task::Poll;
 use std::time::Duration;
@@ -12,6 +13,7 @@ use reactor::{Async, Handle, Reactor};
 pub fn connection(handle: &Handle) -> (net::TcpStream, Async<TcpStream>) {
     let (client, server) = probe::net::pair();
     server.set_nonblocking(true).unwrap();
+    note("register a socket");
     (client, handle.register(TcpStream::from_std(server)).expect("`register` takes a socket"))
 }
 
@@ -33,21 +35,35 @@ pub fn run<T>(reactor: &mut Reactor, task: &mut Task<'_, T>) -> T {
     }
 }
 
+/// Lets `Interrupted` pass: the lesson leaves it open, and a signal of the grader's can cause it.
+fn turn(reactor: &mut Reactor, timeout: Option<Duration>) {
+    note(format!("call `turn({timeout:?})`"));
+    if let Err(error) = reactor.turn(timeout) {
+        require!(
+            error.kind() == ErrorKind::Interrupted,
+            "`turn` failed. Does it take a timeout, or an event with no entry, for an error?",
+            "{error}"
+        );
+    }
+}
+
 pub fn turn_until(reactor: &mut Reactor, done: &dyn Fn() -> bool) {
     for _ in 0..10_000 {
         if done() {
             return;
         }
-        note("turn");
-        reactor.turn(None).expect("`turn` succeeds");
+        turn(reactor, None);
     }
-    probe::fail!("`turn` keeps returning, and the task that waits is never woken.");
+    probe::fail!(
+        "`turn` keeps returning, and the task that waits is never woken. Does it wait in `poll`, \
+         and then call the wakers of the events?"
+    );
 }
 
 /// Handles the events so far, and leaves `task` waiting for a new one.
 pub fn settle<T>(reactor: &mut Reactor, task: &mut Task<'_, T>) {
     for _ in 0..3 {
-        reactor.turn(Some(Duration::ZERO)).expect("`turn` succeeds");
+        turn(reactor, Some(Duration::ZERO));
         require!(
             task.run_until_stalled().is_pending(),
             "The operation could only give `WouldBlock`, so `poll_io` must be `Pending`. Is that \

@@ -59,6 +59,7 @@ impl Queue for Watched {
 /// Returns once its workers are asleep.
 pub fn watched_pool(workers: usize) -> Pool {
     let queue = |place| Box::new(Watched { place, tasks: Mutex::default() }) as Box<dyn Queue>;
+    note(format!("start a pool of size {workers}"));
     let pool = Pool::with_queues(
         queue(Place::Shared),
         (0..workers).map(Place::Local).map(queue).collect(),
@@ -100,16 +101,21 @@ pub fn require_open(gate: &Gate, diagnosis: &'static str) {
 
 /// Spawns a task that only opens the gate that this returns.
 pub fn spawn_marker(spawner: &Spawner) -> Gate {
-    let ran = Gate::new("task ran");
+    let ran = Gate::new("the gate that says the new task ran");
     let opener = ran.clone();
+    note("spawn a short task");
     spawner.spawn(async move { opener.open() });
     ran
 }
 
 /// Keeps one worker inside a poll until the returned gate opens. It then does `last`.
 pub fn occupy(spawner: &Spawner, last: impl FnOnce() + Send + 'static) -> Gate {
-    let (inside, go) = (Gate::new("worker is busy"), Gate::new("go on"));
+    let (inside, go) = (
+        Gate::new("the gate that says a worker is in a long poll"),
+        Gate::new("the way for the long poll to end"),
+    );
     let gates = (inside.clone(), go.clone());
+    note("spawn a task that keeps its worker in a long poll");
     spawner.spawn(async move {
         gates.0.open();
         gates.1.block();

@@ -7,7 +7,7 @@ use std::pin::{Pin, pin};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use probe::{Gate, fail, net, require, spy};
+use probe::{Gate, fail, net, note, require, spy};
 use runtime::{Handle, Runtime, serve};
 
 pub const HOUR: Duration = Duration::from_secs(3600);
@@ -26,6 +26,7 @@ pub fn new_runtime() -> (Runtime, Handle) {
 // the standard library's, is compiled only once.
 
 pub fn run(runtime: &mut Runtime, future: impl Future<Output = ()>) {
+    note("call `block_on`");
     runtime.block_on(pin!(future) as Pin<&mut dyn Future<Output = ()>>);
 }
 
@@ -43,7 +44,7 @@ pub fn spawn_then_open(handle: &Handle, future: impl Future<Output = ()> + 'stat
 }
 
 fn spawn_boxed_then_open(handle: &Handle, future: Pin<Box<dyn Future<Output = ()>>>) -> Gate {
-    let done = Gate::new("done");
+    let done = Gate::new("the gate that says the task is done");
     let opener = done.clone();
     spawn(handle, async move {
         spy("task", future).0.await;
@@ -54,7 +55,7 @@ fn spawn_boxed_then_open(handle: &Handle, future: Pin<Box<dyn Future<Output = ()
 
 /// A gate that another thread opens once `asleep` has seen the runtime sleep.
 pub fn opened_when(asleep: fn() -> bool) -> Gate {
-    let gate = Gate::new("remote");
+    let gate = Gate::new("the gate that the future waits at");
     let opener = gate.clone();
     in_thread(move || {
         require!(asleep(), RESTLESS);
@@ -65,13 +66,18 @@ pub fn opened_when(asleep: fn() -> bool) -> Gate {
 
 async fn never_ending(server: impl Future<Output = io::Result<Infallible>>) {
     let Err(error) = server.await;
-    fail!("`serve` returned, though its listener was fine.", "{error}");
+    fail!(
+        "`serve` returned, though its listener was fine. Does an error of one connection, or an \
+         idle limit, end the accept loop?",
+        "{error}"
+    );
 }
 
 pub fn spawn_server(handle: &Handle, idle: Duration) -> SocketAddr {
     let listener = net::listen();
     let address = listener.local_addr().unwrap();
     let server = serve(handle.clone(), listener, idle);
+    note("spawn `serve`");
     spawn(handle, never_ending(server));
     address
 }
@@ -86,6 +92,7 @@ pub fn start_server_with_clients(idle: Duration, count: usize) -> (SocketAddr, V
     let listener = net::listen();
     let address = listener.local_addr().unwrap();
     let clients = net::connect_many(address, count);
+    note(format!("start `serve`, with {count} clients waiting and idle {idle:?}"));
     in_thread(move || {
         let (mut runtime, handle) = new_runtime();
         run(&mut runtime, never_ending(serve(handle, listener, idle)));
@@ -96,6 +103,7 @@ pub fn start_server_with_clients(idle: Duration, count: usize) -> (SocketAddr, V
 /// Whether `text` comes back.
 pub fn echoes(client: &mut TcpStream, text: &str) -> bool {
     let mut reply = vec![0; text.len()];
+    note(format!("a client sends {text:?}, and waits for the echo"));
     let sent = client.write_all(text.as_bytes());
     sent.and_then(|()| client.read_exact(&mut reply)).is_ok() && reply == text.as_bytes()
 }

@@ -81,6 +81,7 @@ async fn an_empty_shelf_is_no_hang() {
          it? How long does a temporary in the head of a `match` live?",
     );
     let (shop, calls) = shop(1, 3000);
+    require_eq!(shop.shortfall().await, 0, "A new shop has a shortfall.");
     let sales = [shop.order("ann").await, shop.order("bob").await];
     require_eq!(
         sales,

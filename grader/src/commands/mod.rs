@@ -38,7 +38,7 @@ pub struct Globals {
     pub course: Option<PathBuf>,
     /// Where to build and cache [default: target/wakelab in the course]
     #[arg(long, global = true, value_name = "DIR", env = "WAKELAB_BUILD_DIR")]
-    build_dir: Option<PathBuf>,
+    pub build_dir: Option<PathBuf>,
     /// How many cores to use [default: all]
     #[arg(long, short, global = true, value_name = "N")]
     jobs: Option<NonZeroUsize>,

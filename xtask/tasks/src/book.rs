@@ -34,7 +34,8 @@ const FRAMES_SCRIPT: &str = r#"addEventListener("message", ({ source, data }) =>
 });
 "#;
 
-pub fn build(course: &Course) -> Result<ExitCode> {
+/// The traces are recorded in `build_folder`, or else in the usual one.
+pub fn build(course: &Course, build_folder: Option<&Path>) -> Result<ExitCode> {
     let book = course.root.join("target/book");
     let sources = book.join("src");
     if sources.exists() {
@@ -53,7 +54,7 @@ pub fn build(course: &Course) -> Result<ExitCode> {
             summary += &format!("\n# {part}\n\n");
         }
         let page = format!("{}.md", exercise.name);
-        fs::write(sources.join(&page), chapter(&exercise, &sources)?)?;
+        fs::write(sources.join(&page), chapter(&exercise, &sources, build_folder)?)?;
         summary += &format!("- [{}]({page})\n", exercise.settings.title);
     }
     fs::write(sources.join("SUMMARY.md"), summary)?;
@@ -68,7 +69,7 @@ pub fn build(course: &Course) -> Result<ExitCode> {
 }
 
 /// The lesson as a page of the book. Its pictures and traces go in a folder beside it.
-fn chapter(exercise: &Exercise, sources: &Path) -> Result<String> {
+fn chapter(exercise: &Exercise, sources: &Path, build_folder: Option<&Path>) -> Result<String> {
     let (name, pictures) = (&exercise.name, exercise.folder(Side::Visible).join("pictures"));
     fs::create_dir_all(sources.join(name))?;
     if pictures.is_dir() {
@@ -83,7 +84,7 @@ fn chapter(exercise: &Exercise, sources: &Path) -> Result<String> {
         match line.strip_prefix("<!-- trace: ").and_then(|rest| rest.strip_suffix(" -->")) {
             Some(subject) => {
                 let file = format!("{name}/{subject}.html");
-                record(exercise, subject, &sources.join(&file))?;
+                record(exercise, subject, &sources.join(&file), build_folder)?;
                 page += &format!(
                     "<iframe src=\"{file}\" title=\"A trace to step through\" width=\"100%\" \
                      height=\"720\" style=\"border: 1px solid #8886\"></iframe>"
@@ -97,7 +98,12 @@ fn chapter(exercise: &Exercise, sources: &Path) -> Result<String> {
 }
 
 /// Traces the demo or a check on the reference, whose source stays out of the page.
-fn record(exercise: &Exercise, subject: &str, page: &Path) -> Result<()> {
+fn record(
+    exercise: &Exercise,
+    subject: &str,
+    page: &Path,
+    build_folder: Option<&Path>,
+) -> Result<()> {
     let (name, course, page) =
         (&exercise.name, exercise.root.to_string_lossy(), page.to_string_lossy());
     let command = match subject {
@@ -105,7 +111,8 @@ fn record(exercise: &Exercise, subject: &str, page: &Path) -> Result<()> {
         check => vec!["wakelab", "trace", name, check],
     };
     let options = ["--solutions", "--no-source", "--course", &course, "--html", &page];
-    let cli: Cli = Cli::try_parse_from(command.into_iter().chain(options))?;
+    let mut cli: Cli = Cli::try_parse_from(command.into_iter().chain(options))?;
+    cli.globals.build_dir = build_folder.map(Path::to_owned);
     ensure!(cli.run() == ExitCode::SUCCESS, "could not trace `{subject}` for the lesson of {name}");
     Ok(())
 }
@@ -121,7 +128,8 @@ mod tests {
         fs::create_dir_all(book.join("src"))?;
         fs::write(book.join("src/00_removed.md"), "")?;
 
-        let built = build(&course);
+        // The test of the course has built every set of dependencies there.
+        let built = build(&course, Some(&course.root.join("target/tmp/course")));
         assert!(!book.join("src/00_removed.md").exists());
         let summary = fs::read_to_string(book.join("src/SUMMARY.md"))?;
         let exercises = course.select(&[])?;

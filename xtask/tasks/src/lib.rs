@@ -25,7 +25,9 @@ pub fn main() -> ExitCode {
         Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let result = match command {
         Task::Grader(command) => return Cli { globals, command }.run(),
-        Task::Book => course(&globals).and_then(|course| book::build(&course)),
+        Task::Book => {
+            course(&globals).and_then(|course| book::build(&course, globals.build_dir.as_deref()))
+        }
         Task::Bench(args) => course(&globals).and_then(|course| args.run(&course)),
     };
     result.unwrap_or_else(|error| {

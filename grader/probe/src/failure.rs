@@ -9,6 +9,9 @@ use std::panic::Location;
 
 use crate::{protocol, session};
 
+/// Longer values are spread over lines, so that a diff can find where they differ.
+const LONGEST_LINE: usize = 76;
+
 /// Fails the check: `fail!("diagnosis")` or `fail!("diagnosis", "detail {x}")`.
 ///
 /// It works from any thread or task, and the answer cannot catch it.
@@ -77,7 +80,10 @@ impl Failure {
     }
 
     fn values(mut self, actual: &dyn Debug, expected: &dyn Debug) -> Self {
-        self.0.values = Some((format!("{actual:#?}"), format!("{expected:#?}")));
+        let lines = (format!("{actual:?}"), format!("{expected:?}"));
+        let is_short = lines.0.len().max(lines.1.len()) <= LONGEST_LINE;
+        self.0.values =
+            Some(if is_short { lines } else { (format!("{actual:#?}"), format!("{expected:#?}")) });
         self
     }
 

@@ -22,7 +22,7 @@ const MOST_IDLE_POLLS: usize = 1_000;
 /// For too many polls and for no sleep alike: a quick timer may show either first.
 const STAYS_AWAKE: &str = "The thread kept running, in a loop or on a timer, though no future was \
     due a poll. Sleep until a waker is called, with no timeout. If you do, is the record of a wake \
-    ever cleared?";
+    ever cleared? Is the test of it the right way round?";
 const LEFT_ITS_SLEEP: &str = "The thread left its sleep to poll a future that nothing had woken. \
     Does it poll on a timer, even a slow one? It must sleep until a waker is called.";
 
@@ -154,7 +154,7 @@ pub fn undisturbed() -> Boxed {
 
 /// Its first poll starts `watch` on another thread, and it is ready once that is over.
 fn watched(mut before_poll: Box<dyn FnMut() + Send>, watch: Box<dyn FnOnce() + Send>) -> Boxed {
-    let gate = Gate::new("event");
+    let gate = Gate::new("the way for the future to finish");
     let mut wait = gate.wait();
     let mut unstarted = Some((gate, watch));
     Box::pin(poll_fn(move |context| {

@@ -7,7 +7,9 @@ use crate::limits::{
     BUILD_CPU, BUILD_FILE, BUILD_MEMORY, CHECK_DISK, CHECK_FILES, CHECK_MEMORY, CHECK_THREADS,
     Limit, MIB, OUTPUT,
 };
+use crate::protocol::NEVER_FINISHED;
 use crate::report::{ExerciseReport, Report, Subject, Traced};
+use crate::stand::Doing;
 use crate::verdict::{CompilerErrors, Failure, Judged, Note, Observed, PanicKind, Stop, Verdict};
 
 pub fn report(report: &Report) -> schema::Report {
@@ -90,6 +92,14 @@ pub fn verdict(verdict: &Verdict) -> Finding {
     match verdict {
         Verdict::Passed(observed) => plain(Status::Passed, "").showing(observed),
         Verdict::NotRun => plain(Status::Failed, "The check did not run."),
+        // A guess at the cause would only distract from the known one.
+        Verdict::Failed(Failure::Diagnosed(diagnosis), observed)
+            if diagnosis == NEVER_FINISHED
+                && observed.stands.iter().any(|stand| stand.doing == Doing::TakingItsOwnLock) =>
+        {
+            diagnosed("The check never finished, because a thread took a lock twice.")
+                .showing(observed)
+        }
         Verdict::Failed(how, observed) => failure(how).showing(observed),
         Verdict::TestsDoNotFit(errors) => {
             let advice = "Keep the starter's public names, signatures and bounds, and mind the \

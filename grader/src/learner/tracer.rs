@@ -63,17 +63,18 @@ impl Tracer<'_> {
 
     fn choose(&self, name: Option<&str>) -> Result<&Check> {
         let tests = self.exercise.checks()?.iter().filter(|check| check.test().is_some());
-        let named = |name: &str| tests.clone().find(|check| check.name == name);
         let chosen = match name {
-            Some(name) => named(name).or(tests.clone().find(|check| check.name.contains(name))),
+            Some(name) => {
+                let exact = tests.clone().find(|check| check.name == name);
+                exact.or(tests.clone().find(|check| check.name.contains(name)))
+            }
             None => {
                 let report =
                     self.grader.grade(self.exercise, self.taken, self.owner, Reuse::Cached)?;
-                report
-                    .outcome
-                    .failures()
-                    .find_map(|failed| named(&failed.name))
-                    .or(tests.clone().next())
+                let failed = report.outcome.failures().next();
+                let has_failed =
+                    |check: &&Check| failed.is_some_and(|first| first.name == check.name);
+                self.exercise.checks()?.iter().find(has_failed).or(tests.clone().next())
             }
         };
         let names = tests.clone().map(|check| check.name.as_str());

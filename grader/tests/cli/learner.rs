@@ -50,6 +50,8 @@ fn trace_makes_a_stale_waker_plain() {
     course.save("01_first", stale);
     assert_snapshot!(course.run(&["trace", "1", "yields"]).exits(0).stdout.replace('\\', "/"));
     contains(&course.run(&["trace", "1", "finishes", "--solutions"]).stdout, "poll(w1) → Ready");
+    course.save("01_first", REFERENCE.replace("#[must_use]", ""));
+    contains(&course.run(&["trace", "1"]).stdout, "failed: 01_first::must_be_used");
     course.run(&["trace", "1", "finnishes"]).refuses("did you mean `finishes`");
 }
 

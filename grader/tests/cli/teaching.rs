@@ -115,6 +115,8 @@ fn a_hang_a_panic_and_a_crash_each_show_the_line_and_say_which_it_was() {
         let stand = &check(&report["exercises"][0], "doubles_two")["stands"][0];
         assert_eq!([&stand["doing"], &stand["at"][0]["text"]], [doing, line], "{report:#}");
         assert_eq!(stand["at"][0]["line"], 6);
+        let message = check(&report["exercises"][0], "doubles_two")["message"].to_string();
+        assert_eq!(message.contains("took a lock twice"), doing == "taking_its_own_lock");
     }
 }
 

@@ -63,7 +63,8 @@ impl PoolPlug {
     }
 
     fn queue() -> Self {
-        let (running, pulled) = (Gate::new("pool is held"), Gate::new("pool may run"));
+        let running = Gate::new("the way for the check, now that its own job fills the pool");
+        let pulled = Gate::new("the way for the pool's next job");
         let plug = Self { running: running.clone(), pulled: pulled.clone() };
         tokio::task::spawn_blocking(move || {
             running.open();

@@ -87,7 +87,7 @@ pub fn traced(traced: &Traced, paths: &Paths) -> String {
     }
     let is_blank =
         traced.result.is_ok() && finding.evidence.as_ref().is_none_or(|e| e.trace.is_empty());
-    let blank = if is_blank { "  This check got to no step that a trace shows.\n" } else { "" };
+    let blank = if is_blank { "  There is no step to draw.\n" } else { "" };
     format!("{headline}\n{}{blank}", place.finding(&finding, usize::MAX))
 }
 

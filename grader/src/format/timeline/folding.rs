@@ -4,13 +4,15 @@ use std::collections::HashMap;
 
 use super::rows::Row;
 
+/// In a trace this short, a fold would save little, and might hide the one number that differs.
+const SHOWN_WHOLE: usize = 24;
 const LONGEST_ROUND: usize = 24;
 /// With fewer, the row that tells of the fold would save nothing.
 const FEWEST_ROUNDS: usize = 4;
 
 /// Folds twice, for a loop inside a loop.
 pub fn folded(rows: Vec<Row<'_>>) -> Vec<Row<'_>> {
-    fold(fold(rows))
+    if rows.len() <= SHOWN_WHOLE { rows } else { fold(fold(rows)) }
 }
 
 fn fold(rows: Vec<Row<'_>>) -> Vec<Row<'_>> {

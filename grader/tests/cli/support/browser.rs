@@ -32,5 +32,6 @@ pub fn ask(page: &Path, width: u32, question: &str) -> Option<String> {
     chromium.arg(format!("--user-data-dir={}", folder.path().join("profile").display()));
     let dom = run(chromium.arg(folder.path().join("window.html"))).stdout;
     let title = dom.split_once("<title>").and_then(|(_, rest)| rest.split_once("</title>"));
-    Some(title.unwrap_or_else(|| panic!("the page gave no answer:\n{dom}")).0.to_owned())
+    let (answer, _) = title.unwrap_or_else(|| panic!("the page gave no answer:\n{dom}"));
+    Some(html_escape::decode_html_entities(answer).into_owned())
 }

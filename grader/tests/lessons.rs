@@ -3,7 +3,7 @@
 use std::fs;
 
 use regex_lite::Regex;
-use wakelab::{Course, Route};
+use wakelab::{Course, Route, Side};
 
 fn course() -> Course {
     Course::find(env!("CARGO_MANIFEST_DIR").as_ref()).unwrap()
@@ -29,7 +29,7 @@ fn each_exercise_has_its_hints_its_demo_and_its_debrief() {
         assert!(exercise.stages.iter().all(|stage| stage.hints.len() == 3), "{name}: hints");
         assert!(course.root.join(exercise.layout().demo()).is_file(), "{name}: demo");
         assert!(exercise.debrief().unwrap().is_some(), "{name}: debrief");
-        assert!(!exercise.settings.routes.is_empty(), "{name}: route");
+        assert!(!exercise.teaching.routes.is_empty(), "{name}: route");
     }
 }
 
@@ -57,5 +57,19 @@ fn the_readme_gives_the_routes_that_the_manifests_make() {
         let stated = course.select(&[stated.to_owned()]).unwrap();
         let stops = route.stops.iter().map(|&index| &exercises[index].name);
         assert!(stated.iter().map(|exercise| &exercise.name).eq(stops), "{}", route.name);
+    }
+}
+
+#[test]
+fn the_first_release_can_read_each_manifest_in_order_to_update() {
+    let course = course();
+    for exercise in course.select(&[]).unwrap() {
+        let path = course.root.join(exercise.layout().manifest(Side::Visible));
+        let manifest: toml::Table = fs::read_to_string(path).unwrap().parse().unwrap();
+        let settings = manifest["package"]["metadata"]["wakelab"].as_table().unwrap();
+        let is_optional = |key: &&String| ["crates", "unsafe", "weight"].contains(&key.as_str());
+        let mut others: Vec<_> = settings.keys().filter(|key| !is_optional(key)).collect();
+        others.sort();
+        assert_eq!(others, ["hints", "part", "title"], "{}", exercise.name);
     }
 }

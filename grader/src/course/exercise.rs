@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 use super::check::Check;
 use super::layout::{Layout, Side};
-use super::manifest::{ExerciseManifest, Settings, undeclared};
+use super::manifest::{ExerciseManifest, Metadata, Settings, Teaching, undeclared};
 use super::packages::{LocalPackage, Packages};
 use super::stage::{self, Stage};
 use super::{case, folders, tests_file};
@@ -18,6 +18,7 @@ pub struct Exercise {
     /// The folder's name, such as `06_sleep`.
     pub name: String,
     pub settings: Settings,
+    pub teaching: Teaching,
     /// At least one.
     pub stages: Vec<Stage>,
     pub package_name: String,
@@ -45,8 +46,8 @@ impl Exercise {
         let folder = root.join(layout.folder(Side::Visible));
         let manifest_path = root.join(layout.manifest(Side::Visible));
         let manifest: ExerciseManifest = files::read_toml(&manifest_path)?;
-        let settings = manifest.package.metadata.wakelab;
-        let stages = stage::read(root, layout, &settings)?;
+        let Metadata { wakelab: settings, teaching } = manifest.package.metadata;
+        let stages = stage::read(root, layout, &settings, &teaching)?;
         let starter = Sources::read(&root.join(layout.starter_folder()))?;
         let check_sources = read_check_sources(root, layout, sides(has_hidden_checks))?;
 
@@ -67,7 +68,8 @@ impl Exercise {
         }
 
         let crate_name = manifest.lib.name;
-        let Settings { crates, allows_unsafe, leaves_out, if_unfit, .. } = &settings;
+        let Settings { crates, allows_unsafe, .. } = &settings;
+        let Teaching { leaves_out, if_unfit, .. } = &teaching;
         let rules = (&crate_name, crates, allows_unsafe, leaves_out, if_unfit);
         Ok(Self {
             digest: digest((name, rules, &starter, &check_sources)),
@@ -79,6 +81,7 @@ impl Exercise {
             root: root.to_owned(),
             checks: OnceLock::new(),
             settings,
+            teaching,
             stages,
             crate_name,
             dependencies,

@@ -29,28 +29,38 @@ pub struct ExercisePackage {
 #[derive(Deserialize)]
 pub struct Metadata {
     pub wakelab: Settings,
+    #[serde(default)]
+    pub teaching: Teaching,
 }
 
+/// Add no key here. A learner takes a newer course with their own, older grader,
+/// and that refuses a key in this table that it does not know.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Settings {
     pub title: String,
     pub part: String,
-    /// The ways through the course that take this exercise in.
-    #[serde(default)]
-    pub routes: Vec<String>,
     /// Of an exercise that has neither stages nor a file of hints.
     #[serde(default)]
     pub hints: Vec<String>,
-    /// Their titles.
-    #[serde(default)]
-    pub stages: Vec<String>,
     pub weight: Option<NonZeroU16>,
     /// Apart from `[dependencies]`, which a learner may add to.
     #[serde(default)]
     pub crates: Vec<String>,
     #[serde(default, rename = "unsafe")]
     pub allows_unsafe: bool,
+}
+
+/// What guides a learner, and changes no score.
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Teaching {
+    /// The ways through the course that take this exercise in.
+    #[serde(default)]
+    pub routes: Vec<String>,
+    /// Their titles.
+    #[serde(default)]
+    pub stages: Vec<String>,
     /// The compiler's errors that the lesson explains.
     #[serde(default)]
     pub explains: Vec<Topic>,

@@ -20,7 +20,6 @@ use std::path::{Path, PathBuf};
 pub use self::check::{Case, Check, Kind, Method, Offence, Test};
 pub use self::exercise::Exercise;
 pub use self::layout::{Layout, Part, Place, Side, number_and_words};
-pub use self::manifest::Settings;
 use self::names::Names;
 pub use self::packages::LocalPackage;
 use self::packages::Packages;

@@ -14,7 +14,7 @@ impl<'a> Route<'a> {
     pub fn all(exercises: &'a [Exercise]) -> Vec<Self> {
         let mut routes: Vec<Self> = Vec::new();
         for (index, exercise) in exercises.iter().enumerate() {
-            for name in &exercise.settings.routes {
+            for name in &exercise.teaching.routes {
                 match routes.iter_mut().find(|route| route.name == name) {
                     Some(route) => route.stops.push(index),
                     None => routes.push(Self { name, stops: vec![index] }),

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::layout::{Layout, Side};
-use super::manifest::Settings;
+use super::manifest::{Settings, Teaching};
 use crate::error::{Error, Result};
 use crate::files;
 
@@ -15,11 +15,16 @@ pub struct Stage {
 }
 
 /// At least one: an exercise that names none is one stage, under its own title.
-pub fn read(root: &Path, layout: Layout<'_>, settings: &Settings) -> Result<Vec<Stage>> {
+pub fn read(
+    root: &Path,
+    layout: Layout<'_>,
+    settings: &Settings,
+    teaching: &Teaching,
+) -> Result<Vec<Stage>> {
     let path = root.join(layout.hints());
     let has_file = files::is_file(&path)?;
     if !settings.hints.is_empty() {
-        if has_file || !settings.stages.is_empty() {
+        if has_file || !teaching.stages.is_empty() {
             let manifest = root.join(layout.manifest(Side::Visible));
             return Err(Error::file(manifest, format!("move `hints` to {}", layout.hints())));
         }
@@ -28,7 +33,7 @@ pub fn read(root: &Path, layout: Layout<'_>, settings: &Settings) -> Result<Vec<
 
     let mut hints: BTreeMap<String, Vec<String>> =
         if has_file { files::read_toml(&path)? } else { BTreeMap::new() };
-    let titles = match &settings.stages[..] {
+    let titles = match &teaching.stages[..] {
         [] => std::slice::from_ref(&settings.title),
         titles => titles,
     };

@@ -38,7 +38,7 @@ impl Topic {
             // One exercise's broken manifest must not affect another's verdict.
             let manifest = text.contains("explains").then(|| toml::from_str(&text).ok()).flatten();
             let explains =
-                |it: ExerciseManifest| it.package.metadata.wakelab.explains.contains(&self);
+                |it: ExerciseManifest| it.package.metadata.teaching.explains.contains(&self);
             if manifest.is_some_and(explains) {
                 return Ok(Some(name));
             }

@@ -15,7 +15,7 @@ pub fn header(state: &State<'_>, paths: &Paths) -> String {
     let lesson = paths.in_course(&exercise.layout().lesson());
     let answer = paths.in_course(&format!("{}/lib.rs", exercise.answer_folder()));
     let (name, title) = (paint(STRONG, &exercise.name), &exercise.settings.title);
-    let routes = match &exercise.settings.routes[..] {
+    let routes = match &exercise.teaching.routes[..] {
         [] => String::new(),
         routes => paint(QUIET, format!("  ({})", one_line(&routes.join(", ")))),
     };
@@ -92,7 +92,7 @@ fn list(state: &State<'_>, selected: usize) -> String {
         let score = report
             .as_ref()
             .map_or_else(waiting, |report| terminal::score_line(&wording::exercise(report), width));
-        let routes = one_line(&state.exercises[index].settings.routes.join(", "));
+        let routes = one_line(&state.exercises[index].teaching.routes.join(", "));
         format!("{pointer}{score}  {}\n", paint(QUIET, routes))
     };
     state.reports.iter().enumerate().map(line).collect()

@@ -21,7 +21,7 @@ fn list_names_the_routes_and_watch_takes_no_other() {
     course.run(&["watch", "--route=long"]).refuses("this course has none");
     for (name, routes) in EXERCISES.iter().zip(["'long', 'ends'", "'long'", "'ends', 'long'"]) {
         let manifest = format!("exercises/{name}/Cargo.toml");
-        course.edit(&manifest, "part =", &format!("routes = [{routes}]\npart ="));
+        course.teach(&manifest, &format!("routes = [{routes}]"));
     }
     contains(&course.run(&["list"]).exits(0).stdout, "Routes\n  long  1-3\n  ends  1,3\n");
     course.run(&["watch", "--route=short"]).refuses("no route `short`; this course has long, ends");

@@ -12,7 +12,8 @@ const HIDDEN: &str = "solutions/01_first/tests/hidden.rs";
 /// The first exercise has `Yield` as its first stage, and `double` as its second.
 fn staged() -> Course {
     let course = Course::new();
-    course.edit(MANIFEST, "hints = ", "stages = ['Yield', 'Double']\n# ");
+    course.edit(MANIFEST, "hints = ", "# ");
+    course.teach(MANIFEST, "stages = ['Yield', 'Double']");
     write(
         course.root.join(HINTS),
         "Yield = ['On yield.']\nDouble = ['On double.', 'More on double.']",
@@ -149,7 +150,7 @@ fn a_warning_stands_beside_a_failure() {
 #[test]
 fn a_typical_error_gets_a_note_and_no_other_does() {
     let course = Course::new();
-    course.edit("exercises/02_second/Cargo.toml", "part =", "explains = ['recursion']\npart =");
+    course.teach("exercises/02_second/Cargo.toml", "explains = ['recursion']");
     let spawn = "fn spawn(_: impl Future + Send + 'static) {}";
     let poll = "fn run(context: &mut Context<'_>, future: impl Future)";
     for (code, note) in [
@@ -190,7 +191,7 @@ fn an_exercise_says_why_it_leaves_a_crate_out_and_what_a_misfit_means() {
     let course = Course::new();
     let words =
         "leaves_out = { tokio-util = 'Write your own.' }\nif_unfit = 'Change the signature.'";
-    course.edit(MANIFEST, "part =", &format!("{words}\npart ="));
+    course.teach(MANIFEST, words);
     assert_eq!(
         course.grade(&doubling("tokio_util::double(n)"))["stopped"]["note"],
         "Write your own."

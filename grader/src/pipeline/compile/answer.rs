@@ -7,7 +7,7 @@ use super::dependencies::joined;
 use super::diagnostics::{Diagnostic, Diagnostics, errors_from, text_of};
 use super::notes;
 use super::site::{Compiled, Site};
-use crate::course::{Exercise, Settings};
+use crate::course::Exercise;
 use crate::error::Result;
 use crate::files;
 use crate::pipeline::machine::Turn;
@@ -83,7 +83,7 @@ fn may_hold_assembly(site: &Site<'_>) -> bool {
 }
 
 fn refusal(diagnostics: &Diagnostics, exercise: &Exercise) -> Result<Stop> {
-    let Settings { crates: allowed, leaves_out, .. } = &exercise.settings;
+    let (allowed, leaves_out) = (&exercise.settings.crates, &exercise.teaching.leaves_out);
     let is_allowed =
         |name: &&str| BUILT_IN.contains(name) || allowed.iter().any(|own| crate_name(own) == *name);
     let mut missing = diagnostics.errors().filter_map(Diagnostic::missing_crate);

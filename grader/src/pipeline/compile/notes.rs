@@ -16,7 +16,7 @@ pub fn with_a_note(diagnostics: &Diagnostics, exercise: &Exercise) -> Result<Com
 
 /// The same, for checks that do not fit the answer. The exercise may know why.
 pub fn of_a_misfit(diagnostics: &Diagnostics, exercise: &Exercise) -> Result<CompilerErrors> {
-    match exercise.settings.if_unfit.clone().map(Note::OfTheExercise) {
+    match exercise.teaching.if_unfit.clone().map(Note::OfTheExercise) {
         None => with_a_note(diagnostics, exercise),
         note => Ok(CompilerErrors { note, ..diagnostics.to_errors() }),
     }

@@ -112,6 +112,11 @@ impl Course {
         write(self.root.join(path), text.replace(from, to));
     }
 
+    /// Gives the manifest at `path` these `keys` on its teaching.
+    pub fn teach(&self, path: &str, keys: &str) {
+        self.edit(path, "[lib]", &format!("[package.metadata.teaching]\n{keys}\n[lib]"));
+    }
+
     /// A submission with `first` for the first exercise, and right answers for the rest.
     pub fn submission(&self, name: &str, first: &str) -> PathBuf {
         let folder = self.beside(name);

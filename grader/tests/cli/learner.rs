@@ -39,6 +39,13 @@ fn each_hint_goes_one_level_further_in_the_exercise_being_worked_on() {
 }
 
 #[test]
+fn trace_shows_the_first_failure_even_if_it_is_a_case() {
+    let course = Course::new();
+    course.save("01_first", REFERENCE.replace("#[must_use]", ""));
+    contains(&course.run(&["trace", "1"]).stdout, "failed: 01_first::must_be_used");
+}
+
+#[test]
 fn trace_makes_a_stale_waker_plain() {
     let course = Course::new();
     let poll_twice = "let _ = task.poll();\nlet _ = task.poll_with_new_waker();\ntask.wait_for_wake();\nrequire!(task";
@@ -50,8 +57,6 @@ fn trace_makes_a_stale_waker_plain() {
     course.save("01_first", stale);
     assert_snapshot!(course.run(&["trace", "1", "yields"]).exits(0).stdout.replace('\\', "/"));
     contains(&course.run(&["trace", "1", "finishes", "--solutions"]).stdout, "poll(w1) → Ready");
-    course.save("01_first", REFERENCE.replace("#[must_use]", ""));
-    contains(&course.run(&["trace", "1"]).stdout, "failed: 01_first::must_be_used");
     course.run(&["trace", "1", "finnishes"]).refuses("did you mean `finishes`");
 }
 

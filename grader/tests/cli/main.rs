@@ -10,6 +10,7 @@ mod learner;
 mod support;
 mod teaching;
 mod verify;
+mod whole_course;
 
 // These need the sandbox, or a Unix terminal.
 #[cfg(target_os = "linux")]

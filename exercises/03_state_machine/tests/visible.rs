@@ -15,7 +15,8 @@ type Fetched = Option<(u32, String)>;
 fn no_address_means_no_download() {
     let (site, remote) = site(None);
     remote.looked_up.open();
-    let fetched: Poll<Fetched> = Task::new("fetch", fetch(site)).run_until_stalled();
+    let fetched: Poll<Fetched> =
+        remote.explaining_a_panic(|| Task::new("fetch", fetch(site)).run_until_stalled());
     require!(
         remote.log.contains("poll lookup"),
         "`Fetch` returned without polling the lookup. Make it, and poll it in the same poll."
@@ -32,7 +33,7 @@ fn waits_for_each_child_in_turn() {
     let mut task: Task<'_, Fetched> = Task::new("fetch", fetch(site));
     for gate in [&remote.looked_up, &remote.downloaded] {
         require!(
-            task.poll().is_pending(),
+            remote.explaining_a_panic(|| task.poll()).is_pending(),
             "`Fetch` was ready while a child was still pending. When a child is `Pending`, do you \
              put the state back and return `Pending`?"
         );

@@ -26,7 +26,8 @@ fn join_waits_for_both() {
             Ready((1, 2)),
             "Both children have finished, in different polls, and `join` did not give `(a's \
              output, b's output)`. Is the earlier output kept between polls? A variable inside \
-             the closure of `poll_fn` starts afresh on each one."
+             the closure of `poll_fn` starts afresh on each one, and `take` empties an \
+             `Option` even if the other output is not there yet."
         );
     }
 }

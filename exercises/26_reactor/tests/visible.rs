@@ -27,7 +27,7 @@ fn data_wakes_the_reader() {
     if_stuck(
         "Data arrived, and `turn` never woke the reader. Is the socket registered, with the \
          registry of the very `Poll` that `turn` waits in, and is the waker stored under the \
-         token that its events have?",
+         token that its events have? Does `turn` call `wake` on the waker that it finds there?",
     );
     turn_until(&mut reactor, &|| reader.was_woken());
     if_stuck(

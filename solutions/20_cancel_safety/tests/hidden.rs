@@ -35,8 +35,9 @@ async fn frames_of_any_size_come_out_whole() {
             };
             require!(
                 found == Ok(Some(frame.clone())),
-                "Several frames arrived at once, and one did not come out whole. Keep what \
-                 follows a frame. Its length is big-endian, and may be anything from 0 to 65,535.",
+                "Several frames arrived at once, and one did not come out whole. Do you take \
+                 each frame out of the buffer, with its length, and keep what follows it? The \
+                 length is big-endian, and may be anything from 0 to 65,535.",
                 "the frame has {} bytes",
                 frame.len()
             );

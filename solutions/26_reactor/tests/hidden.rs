@@ -119,7 +119,8 @@ fn a_reader_and_a_writer_wait_on_one_socket() {
         } else {
             if_stuck(
                 "A reader and a writer waited on one socket. Data arrived, and the reader was not \
-                 woken. Is there a waker for each direction?",
+                 woken. Is there a waker for each direction? Does a readable event wake the one \
+                 that `poll_io` stored for `Direction::Read`?",
             );
             turn_until(&mut reactor, &|| reader.was_woken());
             run(&mut reactor, &mut reader);

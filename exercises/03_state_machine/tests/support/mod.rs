@@ -1,5 +1,6 @@
 //! A site that answers when the check says so, and writes down what is done to it.
 
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::pin::Pin;
 use std::task::{Context, Poll};
 
@@ -17,6 +18,26 @@ pub struct Remote {
     pub log: Log,
     pub looked_up: Gate,
     pub downloaded: Gate,
+}
+
+impl Remote {
+    /// Runs `poll`, and explains a panic that comes between making a child and polling it.
+    #[track_caller]
+    pub fn explaining_a_panic<T>(&self, poll: impl FnOnce() -> T) -> T {
+        let panic = match catch_unwind(AssertUnwindSafe(poll)) {
+            Ok(polled) => return polled,
+            Err(panic) => panic,
+        };
+        for (made, polled) in [("make lookup", "poll lookup"), ("make download", "poll download")] {
+            require!(
+                !self.log.contains(made) || self.log.contains(polled),
+                "`Fetch` made a child, and panicked before it had polled it. Was that in the arm \
+                 for `Done`? `mem::replace` leaves `Done` behind, so an arm must store the next \
+                 state before it goes round."
+            );
+        }
+        resume_unwind(panic)
+    }
 }
 
 pub fn site(address: Option<Address>) -> (FakeSite, Remote) {

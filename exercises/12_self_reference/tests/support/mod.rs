@@ -29,7 +29,8 @@ pub fn require_started(reader: &Reader) {
         reader,
         0,
         "The cursor is not at the start of the reader's own buffer. Does it hold an address from \
-         before a move? Pin first, then take the address.",
+         before a move? Pin first, then take the address. Or is it the address of a copy? An \
+         array is `Copy`, so take that of the field itself.",
     );
 }
 

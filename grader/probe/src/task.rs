@@ -19,6 +19,8 @@ const NO_WAKER: &str = "The future returned `Pending`, and nothing will wake it:
     the waker nor kept a clone of it.";
 const STALE_WAKER: &str = "The future returned `Pending` with only the waker of an earlier poll. \
     It may have moved to another task since, so store the waker of every poll.";
+const NEW_WAKER_UNUSED: &str = "The future returned `Pending` and kept its waker, but never woke \
+    it. An earlier poll had another waker: is that one woken instead, having been read too soon?";
 
 /// Runs `future` to its end on the strict executor: see [`Task::finish`].
 #[track_caller]
@@ -159,7 +161,11 @@ impl History {
 
     #[track_caller]
     fn wait_for_wake(&self) {
-        if !self.waker.wait_for_wake(self.wakes_before_poll) {
+        let is_woken = match self.replaced[..] {
+            [] => self.waker.wait_for_wake(self.wakes_before_poll),
+            _ => self.waker.wait_for_wake_or(NEW_WAKER_UNUSED, self.wakes_before_poll),
+        };
+        if !is_woken {
             let in_use =
                 |(old, wakes): &(CountingWaker, _)| old.clones() > 0 || old.wakes() > *wakes;
             fail!(if self.replaced.iter().any(in_use) { STALE_WAKER } else { NO_WAKER });

@@ -69,6 +69,11 @@ impl CountingWaker {
     #[must_use]
     pub fn wait_for_wake(&self, seen: usize) -> bool {
         let never = "The future returned `Pending` and kept its waker, but never woke it.";
+        self.wait_for_wake_or(never, seen)
+    }
+
+    /// `never` is the diagnosis if it stays undecided.
+    pub(crate) fn wait_for_wake_or(&self, never: &'static str, seen: usize) -> bool {
         session::waiting_for(never, || {
             let undecided = |counts: &mut Counts| counts.wakes <= seen && counts.clones > 0;
             let counts =

@@ -13,11 +13,18 @@ async fn values_come_in_the_order_of_spawning() {
     let joined: Joined = group(Vec::new()).join().await;
     require_eq!(joined, Ok(vec![]), "A group with no child must give an empty `Vec`.");
     let children = vec![after(3000, Ok(1)), after(1000, Ok(2)), after(2000, Ok(3))];
+    let joined: Joined = group(children).join().await;
+    require!(
+        joined != Err(Failure::Overdue),
+        "No child failed and the parent was not cancelled, and `join` gave `Overdue`. Does the \
+         grace run before any cancellation? Does a child that succeeds cancel the group, as a \
+         `drop_guard` does unless it is disarmed?"
+    );
     require_eq!(
-        group(children).join().await,
+        joined,
         Ok(vec![1, 2, 3]),
         "Three children succeeded, and `join` did not give their values in the order of spawning. \
-         Does it give them as they end? Does the grace run before any cancellation?"
+         Does it give them as they end?"
     );
 }
 

@@ -194,6 +194,7 @@ fn the_end_waits_for_the_line() {
 fn a_failure_of_the_line_is_reported() {
     for (fault, expected) in [
         (Fault::WritesFail, ErrorKind::BrokenPipe),
+        (Fault::OneWriteFails, ErrorKind::ConnectionReset),
         (Fault::FlushesFail, ErrorKind::BrokenPipe),
         (Fault::WritesGiveZero, ErrorKind::WriteZero),
     ] {
@@ -209,7 +210,8 @@ fn a_failure_of_the_line_is_reported() {
                 outcome,
                 Poll::Ready(Err(expected)),
                 "The line failed, and neither the write nor the flush or shutdown after it gave \
-                 that error. Is a result of the line dropped? An `Ok(0)` from it is `WriteZero`."
+                 that error. Is a result of the line dropped? It need not fail twice, so keep an \
+                 error that you cannot give at once. An `Ok(0)` from it is `WriteZero`."
             );
         }
     }

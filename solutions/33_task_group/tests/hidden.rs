@@ -74,7 +74,9 @@ async fn cancellation_goes_down_and_not_up() {
     require_eq!(
         join(group).await,
         Err(Failure::Child("cancelled")),
-        "The parent was cancelled, and `join` did not wait for what its child then gave."
+        "The parent was cancelled, and `join` did not give the error with which its child then \
+         ended. Does it return at the cancellation? Is an error thrown away if the token is \
+         already cancelled? It may still be the first."
     );
     require_eq!(
         group_of(&parent, vec![after(5, Ok(1))]).join().await,

@@ -136,7 +136,8 @@ pub fn require_a_reply(client: &Client, line: &str) {
     require_eq!(
         outcome(|| client.request(line)),
         Ok(line.to_uppercase()),
-        "`request` did not give the connection's reply to its own line."
+        "`request` did not give the connection's reply to its own line. Where calls overlap, does \
+         each have a channel of its own for its reply?"
     );
 }
 

@@ -33,6 +33,7 @@ pub struct State {
 #[derive(Clone, Copy, Debug)]
 pub enum Fault {
     WritesFail,
+    OneWriteFails,
     WritesGiveZero,
     FlushesFail,
 }
@@ -77,6 +78,10 @@ impl AsyncWrite for Sink {
         match state.fault {
             _ if bytes.is_empty() => return Poll::Ready(Ok(0)),
             Some(Fault::WritesFail) => return Poll::Ready(Err(ErrorKind::BrokenPipe.into())),
+            Some(Fault::OneWriteFails) => {
+                state.fault = None;
+                return Poll::Ready(Err(ErrorKind::ConnectionReset.into()));
+            }
             Some(Fault::WritesGiveZero) => return Poll::Ready(Ok(0)),
             _ if state.room == 0 => {
                 state.waker = Some(context.waker().clone());

@@ -19,7 +19,8 @@ async fn each_hears_the_others_and_not_itself() {
         cy.talk().await,
         lines(&["ann: one", "ann: two", "bob: three"]),
         "A member did not get what the others said, in order. Does its session wait for its own \
-         input and for the room at once, in a `select!` in a loop?"
+         input and for the room at once, in a `select!` in a loop? Does it wait for room in its \
+         output, where `try_send` would lose the event?"
     );
     require_eq!(
         ann.talk().await,
@@ -29,7 +30,7 @@ async fn each_hears_the_others_and_not_itself() {
     );
 }
 
-#[check(stage = 2, points = 2)]
+#[check(stage = 2)]
 async fn a_member_is_told_the_topic_and_each_change() {
     let room = room();
     let (mut ann, _) = join(&room, "ann");
@@ -48,7 +49,7 @@ async fn a_member_is_told_the_topic_and_each_change() {
     );
 }
 
-#[check(stage = 3, points = 2)]
+#[check(stage = 3)]
 async fn a_member_whose_input_has_ended_goes_on_listening() {
     let room = room();
     let [mut ann, mut bob] = ["ann", "bob"].map(|name| join(&room, name).0);
@@ -71,11 +72,12 @@ async fn pings_keep_time_however_much_is_said() {
     for third in 1..=6 {
         sleep(HEARTBEAT / 3).await;
         bob.say("chatter").await;
+        ann.say("more chatter").await;
         let pings = ann.events().await.into_iter().filter(|event| *event == Event::Ping).count();
         require!(
             pings == usize::from(third % 3 == 0),
             "A member in a busy room did not get one ping in each heartbeat. Is its timer made \
-             inside the loop, where each message starts it again?",
+             inside the loop, or reset, so that a line which it hears or types starts it again?",
             "It got {pings} after {third} thirds of a heartbeat."
         );
     }

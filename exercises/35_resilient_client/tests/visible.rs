@@ -7,7 +7,7 @@ use resilient_client::{GaveUp, RateLimit};
 
 use self::support::{Server, Shelf, ask, outcomes};
 
-#[check(points = 2)]
+#[check]
 async fn the_pauses_double_up_to_the_longest() {
     let server = Server::new(10, 80);
     require_eq!(
@@ -45,8 +45,8 @@ async fn the_budget_covers_every_attempt_and_pause() {
     let ended = server.requests.made();
     require!(
         matches!(result, Err(GaveUp { last_error: Some(last) }) if last == ended),
-        "`retry` gave up, and did not give the error of the last attempt. Is that kept inside \
-         the future that the timeout drops?",
+        "`retry` gave up, and did not give the error of the last attempt. Does each error \
+         replace the one before? Is it kept outside the future that the timeout drops?",
         "It gave {result:?} after {ended} attempts."
     );
 }

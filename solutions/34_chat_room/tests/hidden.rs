@@ -86,6 +86,23 @@ async fn a_session_ends_when_its_client_has_gone() {
     );
 }
 
+#[check]
+async fn a_newcomer_is_not_taken_for_an_earlier_member() {
+    let room = room();
+    let [(_ann, session), (mut bob, _)] = ["ann", "bob"].map(|name| join(&room, name));
+    note("the session of ann is dropped");
+    session.abort();
+    until_idle().await;
+    let (mut cy, _) = join(&room, "cy");
+    bob.say("welcome").await;
+    require_eq!(
+        cy.talk().await,
+        lines(&["bob: welcome"]),
+        "One member left and another joined, who does not hear a third. Is a member's number how \
+         many are there at the time? That repeats once someone has left."
+    );
+}
+
 #[check(seconds = 10)]
 fn two_may_join_at_once() {
     scene::explore(Tasks::Together, || {
@@ -136,7 +153,7 @@ fn a_new_topic_may_meet_a_newcomer() {
     });
 }
 
-#[check(stage = 3, points = 2)]
+#[check(stage = 3)]
 async fn the_talk_outlives_the_room_and_then_every_session_ends() {
     let room = room();
     let [(mut ann, first), (mut bob, second)] = ["ann", "bob"].map(|name| join(&room, name));
@@ -162,6 +179,37 @@ async fn the_talk_outlives_the_room_and_then_every_session_ends() {
         first.await.is_ok() && second.await.is_ok(),
         "A session panicked once nothing more could happen. Does its `select!` have an `else`?"
     );
+}
+
+#[check]
+async fn a_session_passes_on_what_is_left() {
+    // A `select!` draws lots among the branches that are ready, so one round may be lucky.
+    for _ in 0..32 {
+        let room = room();
+        let [mut ann, mut bob] = ["ann", "bob"].map(|name| join(&room, name).0);
+        for text in ["one", "two"] {
+            bob.say(text).await;
+        }
+        bob.fall_silent().await;
+        ann.fall_silent().await;
+        note("the topic becomes cake, and the `Room` is dropped");
+        room.set_topic("cake");
+        drop(room);
+        let events = ann.events().await;
+        let said = events.iter().filter(|event| matches!(event, Event::Said { .. })).count();
+        require!(
+            said == 2 && events.contains(&topic("cake")),
+            "The `Room` was dropped and every input had ended, and a slow member did not get the \
+             last lines and the last topic. Does the session return when one channel has closed, \
+             though another still has something?",
+            "It got {events:?}."
+        );
+        require!(
+            bob.events().await.contains(&topic("cake")),
+            "The topic changed just before the `Room` was dropped, and a member was never told. \
+             Does the session return when the talk has closed, though the topic is still to come?"
+        );
+    }
 }
 
 #[check(stage = 4)]

@@ -107,7 +107,7 @@ fn two_callers_may_ask_at_once() {
     });
 }
 
-#[check(stage = 4, points = 2)]
+#[check(stage = 4)]
 async fn the_first_caller_may_be_cancelled() {
     if_stuck(
         "The caller who began a fetch was cancelled, and the others waited for ever. Who drives \
@@ -173,6 +173,23 @@ async fn a_slow_waiter_does_not_evict_a_newer_fetch() {
         vec![Some(Ok(2)); 2],
         "A waiter heard late of a failed fetch, while the next was on its way, and then a third \
          was made. Does each waiter remove the key, whichever fetch is there by then?"
+    );
+}
+
+#[check]
+async fn an_abandoned_fetch_does_not_leak() {
+    let (cache, server) = (Shelf::default(), Server::new(100, 0));
+    let caller = ask(&cache, "a", &server);
+    sleep(ms(50)).await;
+    require!(server.requests.alive() == 1, "A caller asked for a key, and no fetch is on its way.");
+    note("the only caller is cancelled, and the cache is dropped");
+    caller.abort();
+    drop(cache);
+    sleep(ms(100)).await;
+    require!(
+        server.requests.alive() == 0,
+        "The cache and its only caller were gone, and their fetch was neither finished nor \
+         dropped. Does it hold an `Arc` of the map that holds it? Give it a `Weak`."
     );
 }
 

@@ -38,22 +38,8 @@ fn altered(limit: usize, max_wait: Duration, alter: fn(&mut [u32])) -> Arc<dyn Q
 const RIGHT: &[Version] =
     &[|| put_in_place(|limit, wait| altered(limit, wait, |_| {})), || put_in_place(given)];
 
-#[check(guard, seconds = 10)]
-fn the_tests_pass_on_the_given_version() {
-    Suite::new(tests::graded(), RIGHT).require_passes(
-        "A test fails on the given version, which keeps every promise. Does the test expect \
-         something that the lesson does not promise?",
-    );
-}
-
-#[check(seconds = 10)]
-fn they_catch_items_out_of_order() {
-    let reversed = || put_in_place(|limit, wait| altered(limit, wait, <[u32]>::reverse));
-    Suite::new(tests::graded(), RIGHT)
-        .require_catch(reversed, "the items of a batch are in the wrong order.");
-}
-
-#[check(stage = 2)]
+// First, since a test that uses a faulty `timed` fails through no fault of its own.
+#[check]
 async fn timed_reads_the_paused_clock() {
     sleep(ms(7)).await;
     let half_an_hour = ms(30 * 60 * 1000);
@@ -84,4 +70,19 @@ async fn timed_gives_up_after_an_hour() {
         "It did after {:?}.",
         start.elapsed()
     );
+}
+
+#[check(guard, seconds = 10)]
+fn the_tests_pass_on_the_given_version() {
+    Suite::new(tests::graded(), RIGHT).require_passes(
+        "A test fails on the given version, which keeps every promise. Does the test expect \
+         something that the lesson does not promise?",
+    );
+}
+
+#[check(seconds = 10)]
+fn they_catch_items_out_of_order() {
+    let reversed = || put_in_place(|limit, wait| altered(limit, wait, <[u32]>::reverse));
+    Suite::new(tests::graded(), RIGHT)
+        .require_catch(reversed, "the items of a batch are in the wrong order.");
 }

@@ -1,4 +1,4 @@
-//@ stage: 2
+//@ stage: 1
 //@ guard
 //@ diagnosis: A call of `timed` with no `.await` tests nothing, so the compiler should say so.
 //@ diagnosis: Keep it an `async fn`.

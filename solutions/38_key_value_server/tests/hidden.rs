@@ -154,7 +154,7 @@ async fn a_client_that_does_not_read_is_held_back() {
 }
 
 #[check(seconds = 10)]
-fn two_increments_may_meet() {
+fn two_changes_may_meet() {
     scene::explore(Tasks::OnWorkers, || {
         let (_server, mut clients) = ready_to_race([&["SET n 0"], &["PING"]]);
         let mut sums = meet(&mut clients, ["INCR n", "INCRBY n 1"]);
@@ -163,6 +163,16 @@ fn two_increments_may_meet() {
             sums == ["1", "2"],
             "Two clients added 1 to 0 at once, and did not get 1 and 2. Are the read and the \
              write under one hold of the lock?"
+        );
+    });
+    scene::explore(Tasks::OnWorkers, || {
+        let (_server, mut clients) = ready_to_race([&["SET a 1"], &["SET b 2"]]);
+        let mut counts = meet(&mut clients, ["DEL a b", "DEL b a"]);
+        counts.sort();
+        require!(
+            counts == ["0", "2"],
+            "Two clients deleted the same two keys at once, and did not get 2 and 0. A command is \
+             one step: are all of its keys removed under one hold of the lock?"
         );
     });
 }
@@ -245,9 +255,15 @@ async fn a_slow_subscriber_stalls_nobody() {
     for number in 0..34 {
         let start = Instant::now();
         let count = publisher.ask(&format!("PUBLISH a {number}{filler}")).await;
+        let message = quick.reply().await;
         require!(
-            quick.reply().await == format!("[message a {number}{filler}]")
-                && start.elapsed() < ms(50),
+            message != CLOSED,
+            "A subscriber that read each message at once was disconnected. Does the count of its \
+             waiting bytes go down as they leave its queue? Has each subscriber a count and a \
+             token of its own, and is the limit `BACKLOG`?"
+        );
+        require!(
+            message == format!("[message a {number}{filler}]") && start.elapsed() < ms(50),
             "One subscriber read nothing, and the publisher or another subscriber had to wait. \
              Does `PUBLISH` await room in a queue, or write to a subscriber's socket?"
         );
@@ -275,7 +291,8 @@ async fn a_slow_subscriber_stalls_nobody() {
 fn a_publish_may_meet_a_change_of_subscription() {
     const MISCOUNTED: &str = "A subscription changed just as a message was published. The \
         subscriber did not get it exactly if `PUBLISH` counted it, between its confirmations. Is \
-        it subscribed before that is confirmed? Are waiting messages sent before the end is?";
+        it subscribed before that is confirmed? To unsubscribe, does it leave the channel first, \
+        then empty its queue, and confirm last?";
     let changes = [
         ("PING", "SUBSCRIBE a", &["[subscribe a 1]", "[message a x]"]),
         ("SUBSCRIBE a", "UNSUBSCRIBE a", &["[message a x]", "[unsubscribe a 0]"]),

@@ -187,6 +187,22 @@ fn a_typical_error_gets_a_note_and_no_other_does() {
 }
 
 #[test]
+fn a_needless_bound_of_the_answers_gets_no_advice_on_how_to_meet_it() {
+    let course = Course::new();
+    let keeping = |bound: &str| format!("{REFERENCE}pub fn keep(_: impl {bound}) {{}}\n");
+    write(course.root.join("solutions/01_first/src/lib.rs"), keeping("Sized"));
+    course.edit(
+        VISIBLE,
+        "require_eq!(double",
+        "small::keep(std::rc::Rc::new(1)); require_eq!(double",
+    );
+    let report = course.grade(&keeping("Send"));
+    let refused = check(&report, "doubles_two");
+    contains(&refused["evidence"]["compiler_output"].to_string(), "required by a bound in");
+    assert!(refused["note"].is_null(), "{refused:#}");
+}
+
+#[test]
 fn an_exercise_says_why_it_leaves_a_crate_out_and_what_a_misfit_means() {
     let course = Course::new();
     let words =

@@ -19,18 +19,22 @@ fn now<T>(future: BoxFuture<'_, T>) -> T {
     finish(&mut Task::new("client", future))
 }
 
-/// A server on which two clients have each had the replies to their `commands`.
+/// A server on which two clients, served on two threads, have had the replies to their `commands`.
 fn ready_to_race(commands: [&[&str]; 2]) -> (Server, [Client; 2]) {
     if_stuck("The server came to a halt. Are two locks taken in different orders?");
     settled(|| {
         let server = Server::start();
-        let mut clients = ["ann", "bob"].map(|name| server.connect(name));
-        for (client, commands) in clients.iter_mut().zip(commands) {
+        let ready = |name, commands: &[&str]| {
+            let mut client = server.connect(name);
             for command in commands {
                 now(Box::pin(client.ask(command)));
             }
-        }
-        (server, clients)
+            client
+        };
+        let ann = ready("ann", commands[0]);
+        scene::spawn_beside_the_parent();
+        let bob = ready("bob", commands[1]);
+        (server, [ann, bob])
     })
 }
 
@@ -155,7 +159,7 @@ async fn a_client_that_does_not_read_is_held_back() {
 
 #[check(seconds = 10)]
 fn two_changes_may_meet() {
-    scene::explore(Tasks::OnWorkers, || {
+    scene::explore(Tasks::ApartFromParent, || {
         let (_server, mut clients) = ready_to_race([&["SET n 0"], &["PING"]]);
         let mut sums = meet(&mut clients, ["INCR n", "INCRBY n 1"]);
         sums.sort();
@@ -165,7 +169,7 @@ fn two_changes_may_meet() {
              write under one hold of the lock?"
         );
     });
-    scene::explore(Tasks::OnWorkers, || {
+    scene::explore(Tasks::ApartFromParent, || {
         let (_server, mut clients) = ready_to_race([&["SET a 1"], &["SET b 2"]]);
         let mut counts = meet(&mut clients, ["DEL a b", "DEL b a"]);
         counts.sort();
@@ -205,7 +209,7 @@ async fn a_later_command_decides_a_keys_lifetime() {
 
 #[check(seconds = 10)]
 fn an_expiry_may_meet_a_set() {
-    scene::explore(Tasks::OnWorkers, || {
+    scene::explore(Tasks::ApartFromParent, || {
         let (_server, mut clients) = ready_to_race([&["SET k old PX 1"], &["PING"]]);
         settled(|| std::thread::sleep(ms(3)));
         meet(&mut clients, ["GET k", "SET k new"]);
@@ -298,7 +302,7 @@ fn a_publish_may_meet_a_change_of_subscription() {
         ("SUBSCRIBE a", "UNSUBSCRIBE a", &["[message a x]", "[unsubscribe a 0]"]),
     ];
     for (before, change, if_counted) in changes {
-        scene::explore(Tasks::OnWorkers, move || {
+        scene::explore(Tasks::ApartFromParent, move || {
             let (_server, mut clients) = ready_to_race([&[before], &["PING"]]);
             let [first, count] = meet(&mut clients, [change, "PUBLISH a x"]);
             let mut replies = vec![first];

@@ -55,7 +55,9 @@ impl Run {
         for (index, step) in self.steps.iter().enumerate() {
             let Some(distance) = landmarks.iter().map(|at| at.abs_diff(index)).min() else { break };
             let is_shared = step.address != NOWHERE && visitors[&step.address].len() > 1;
-            if contested.contains(&step.address) {
+            // The story begins near the first pause, so a long set-up must not use up the watch.
+            let is_past_a_pause = landmarks.iter().any(|&at| at <= index);
+            if is_past_a_pause && contested.contains(&step.address) {
                 nearest.push((distance.min(AROUND_A_PAUSE), index));
             } else if is_shared
                 || distance <= AROUND_A_PAUSE

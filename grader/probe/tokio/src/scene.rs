@@ -1,17 +1,23 @@
 //! Race scenes in which tokio's tasks run on other threads than the scene's own.
 
+use std::cell::RefCell;
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use probe::threads::until_asleep;
 use probe::{Task, race};
 use tokio::runtime::{Builder, Handle, Runtime};
-use tokio::sync::oneshot;
+use tokio::sync::mpsc;
 
 /// A timeout for a scene that is not meant to fire.
 pub const LONG: Duration = Duration::from_secs(60);
 
 type Scene = Box<dyn Fn() + Send + Sync>;
+
+thread_local! {
+    /// Those of the scene that runs on this thread.
+    static DRIVERS: RefCell<Vec<Driver>> = const { RefCell::new(Vec::new()) };
+}
 
 /// Where the spawned tasks of a scene run.
 #[derive(Clone, Copy)]
@@ -54,6 +60,19 @@ pub fn beside_the_tasks<T>(name: &'static str, act: impl FnOnce() -> T) -> T {
     race::two((name, act), ("", || ())).0
 }
 
+/// Under [`Tasks::ApartFromParent`], has tasks run on their parent's thread from now on.
+///
+/// One that was spawned before this can then meet a sibling from after it. That takes
+/// far fewer runs than [`Tasks::OnWorkers`], whose threads also meet each other.
+pub fn spawn_beside_the_parent() {
+    DRIVERS.with_borrow(|drivers| {
+        for Driver { own, children, .. } in drivers {
+            let _ = children.send(own.clone());
+        }
+    });
+    let _ = until_asleep();
+}
+
 /// Runs `task` to its end with a new waker, as [`Task::finish`] does. It counts as stuck
 /// if it had to wait for a [`LONG`] timeout, which can make good a lost wake.
 #[track_caller]
@@ -91,8 +110,14 @@ fn with_a_runtime(tasks: Tasks, scene: Scene) -> Scene {
 struct Threads {
     handle: Handle,
     workers: Option<Runtime>,
-    /// Each runs until its sender is dropped.
-    drivers: Vec<(oneshot::Sender<()>, JoinHandle<()>)>,
+}
+
+/// A thread that runs the tasks of one runtime.
+struct Driver {
+    own: Handle,
+    /// Says where their children are to go. The thread ends when this is dropped.
+    children: mpsc::UnboundedSender<Handle>,
+    thread: JoinHandle<()>,
 }
 
 impl Threads {
@@ -114,33 +139,49 @@ impl Threads {
             }
             Tasks::OnWorkers => (Some(first), Vec::new()),
         };
-        Self { handle, workers, drivers }
+        DRIVERS.set(drivers);
+        Self { handle, workers }
     }
 
     fn stop(self) {
         drop(self.workers);
-        for (stop, thread) in self.drivers {
-            drop(stop);
+        for Driver { children, thread, .. } in DRIVERS.take() {
+            drop(children);
             thread.join().expect("a runtime catches the panics of its tasks");
         }
     }
 }
 
 /// Runs the tasks of `runtime` on a new thread. Those that they spawn go to `children`.
-fn drive(runtime: Runtime, children: Handle) -> (oneshot::Sender<()>, JoinHandle<()>) {
-    let (stop, stopped) = oneshot::channel();
+fn drive(runtime: Runtime, first: Handle) -> Driver {
+    let (own, (children, mut changes)) = (runtime.handle().clone(), mpsc::unbounded_channel());
     let thread = thread::spawn(move || {
         runtime.block_on(async {
-            let _context = children.enter();
-            let _ = stopped.await;
+            let mut next = Some(first);
+            while let Some(children) = next {
+                let _context = children.enter();
+                next = changes.recv().await;
+            }
         });
     });
-    (stop, thread)
+    Driver { own, children, thread }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn siblings_can_be_put_on_two_threads() {
+        explore(Tasks::ApartFromParent, || {
+            let here = || thread::current().id();
+            let parent = || tokio::spawn(async move { tokio::spawn(async move { here() }).await });
+            let thread_of_a_child = || finish(&mut Task::new("parent", parent())).unwrap().unwrap();
+            let first = thread_of_a_child();
+            spawn_beside_the_parent();
+            assert_ne!(first, thread_of_a_child());
+        });
+    }
 
     #[test]
     fn a_task_runs_apart_from_its_parent() {

@@ -7,7 +7,9 @@ use crate::verdict::{CompilerErrors, Note};
 
 /// The errors in `diagnostics`, with a note on the first that has a topic.
 pub fn with_a_note(diagnostics: &Diagnostics, exercise: &Exercise) -> Result<CompilerErrors> {
-    let note = match diagnostics.errors().find_map(topic_of) {
+    let folder = exercise.answer_folder();
+    let mut errors = diagnostics.errors().filter(|error| !asks_too_much(error, &folder));
+    let note = match errors.find_map(topic_of) {
         Some(topic) => Some(Note::On { topic, lesson: topic.explained_in(&exercise.root)? }),
         None => None,
     };
@@ -20,6 +22,17 @@ pub fn of_a_misfit(diagnostics: &Diagnostics, exercise: &Exercise) -> Result<Com
         None => with_a_note(diagnostics, exercise),
         note => Ok(CompilerErrors { note, ..diagnostics.to_errors() }),
     }
+}
+
+/// Whether a check cannot meet a bound of the answer's. The usual advice, on how to meet
+/// it, would be the wrong way round.
+fn asks_too_much(error: &Diagnostic, answer_folder: &str) -> bool {
+    let is_in_the_answer = |text: &str| {
+        let place = text.lines().find(|line| line.contains("-->")).unwrap_or_default();
+        place.replace('\\', "/").contains(answer_folder)
+    };
+    let parts = error.text().split_once("note: required by a bound in");
+    parts.is_some_and(|(error, bound)| is_in_the_answer(bound) && !is_in_the_answer(error))
 }
 
 /// What `error` is about, where the compiler's own words leave no doubt.

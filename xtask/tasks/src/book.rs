@@ -82,6 +82,8 @@ fn chapter(exercise: &Exercise, sources: &Path, build_folder: Option<&Path>) -> 
     let mut page = String::new();
     for line in fs::read_to_string(exercise.lesson())?.lines() {
         match line.strip_prefix("<!-- trace: ").and_then(|rest| rest.strip_suffix(" -->")) {
+            // A handout has no reference to record.
+            Some(_) if exercise.reference_if_any()?.is_none() => {}
             Some(subject) => {
                 let file = format!("{name}/{subject}.html");
                 record(exercise, subject, &sources.join(&file), build_folder)?;

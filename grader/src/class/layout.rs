@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::names::folded;
 use super::person::{GradeCell, Participant, Person};
 use super::points::Points;
-use super::sheet::{Cell, MOST_TITLE_ROWS, Row, Sheet};
+use super::sheet::{Cell, Row, Sheet};
 
 const NAMES: &[&str] = &["Student", "Full name", "Name", "Student name"];
 /// Columns that hold something a folder or a zip may be named after.
@@ -128,11 +128,11 @@ impl Layout {
 }
 
 impl<'a> Table<'a> {
-    fn find(Sheet { rows }: &'a Sheet, columns: &Columns) -> Option<Self> {
+    fn find(sheet: &'a Sheet, columns: &Columns) -> Option<Self> {
         let mut plain = None;
-        for (at, headings) in rows.iter().enumerate().take(MOST_TITLE_ROWS + 1) {
+        for (headings, rows) in sheet.tables() {
             let Some(layout) = Layout::of(headings, columns) else { continue };
-            let table = Self { layout, headings, rows: &rows[at + 1..] };
+            let table = Self { layout, headings, rows };
             if !matches!(layout, Layout::Plain) {
                 return Some(table);
             }

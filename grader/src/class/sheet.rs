@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::format::text::one_line;
 
 /// A title may stand above the headings, but no more than this.
-pub const MOST_TITLE_ROWS: usize = 10;
+const MOST_TITLE_ROWS: usize = 10;
 const DELIMITERS: [u8; 3] = [b',', b';', b'\t'];
 const MOST_BYTES: u64 = 16 << 20;
 /// Without it, a spreadsheet on Windows garbles every letter beyond ASCII.
@@ -74,6 +74,11 @@ impl Sheet {
         let is_wide = |row: &&Row| row.cells.len() > 1;
         sheets.sort_by_key(|sheet| std::cmp::Reverse(sheet.rows.iter().filter(is_wide).count()));
         sheets.into()
+    }
+
+    /// Each row that could be the headings, the highest first, with the rows below it.
+    pub fn tables(&self) -> impl Iterator<Item = (&Row, &[Row])> {
+        (0..=MOST_TITLE_ROWS).map_while(|at| self.rows.get(at..)?.split_first())
     }
 
     fn parse(text: &str, delimiter: u8) -> Self {

@@ -6,7 +6,7 @@ use super::{Adjustment, Adjustments};
 use crate::assignment::{Assignment, Time, written};
 use crate::class::dates;
 use crate::class::points::Points;
-use crate::class::sheet::{self, MOST_TITLE_ROWS, Row, Sheet};
+use crate::class::sheet::{self, Row, Sheet};
 use crate::course::{Course, Exercise};
 use crate::error::{Error, Result};
 use crate::files;
@@ -68,12 +68,9 @@ fn worth_of(exercise: &Exercise) -> Result<u32> {
 fn table_in(sheets: &[Sheet]) -> Result<(&Row, &[Row]), String> {
     let count = |row: &Row| HEADINGS.iter().filter(|name| row.column(&[name]).is_some()).count();
     let mut best: Option<(&Row, &[Row])> = None;
-    for Sheet { rows } in sheets {
-        for (at, row) in rows.iter().enumerate().take(MOST_TITLE_ROWS + 1) {
-            if row.column(&["student"]).is_some() && best.is_none_or(|(b, _)| count(row) > count(b))
-            {
-                best = Some((row, &rows[at + 1..]));
-            }
+    for (row, below) in sheets.iter().flat_map(Sheet::tables) {
+        if row.column(&["student"]).is_some() && best.is_none_or(|(b, _)| count(row) > count(b)) {
+            best = Some((row, below));
         }
     }
     let expected = "the headings are `student,exercise,score,due,partner,comment`";

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::class::names::folded;
-use crate::class::sheet::{self, MOST_TITLE_ROWS, Row, Sheet};
+use crate::class::sheet::{self, Row, Sheet};
 use crate::error::{Error, Result};
 
 const NAMES: &[&str] = &["name", "student", "login", "username", "github"];
@@ -44,19 +44,12 @@ pub fn read(path: &Path) -> Result<Vec<Listed>> {
 type Lines = Vec<(usize, String, String)>;
 
 fn in_a_sheet(text: &str) -> Option<Lines> {
-    for Sheet { rows } in Sheet::readings(text) {
-        for (at, headings) in rows.iter().enumerate().take(MOST_TITLE_ROWS + 1) {
-            let (Some(name), Some(url)) = (headings.column(NAMES), headings.column(URLS)) else {
-                continue;
-            };
-            let rows = rows[at + 1..]
-                .iter()
-                .filter(|row| !row.is_a_total() && !row.text(0).starts_with('#'));
-            let line = |row: &Row| (row.line, row.text(name).to_owned(), row.text(url).to_owned());
-            return Some(rows.map(line).collect());
-        }
-    }
-    None
+    Sheet::readings(text).iter().flat_map(Sheet::tables).find_map(|(headings, rows)| {
+        let (name, url) = (headings.column(NAMES)?, headings.column(URLS)?);
+        let rows = rows.iter().filter(|row| !row.is_a_total() && !row.text(0).starts_with('#'));
+        let line = |row: &Row| (row.line, row.text(name).to_owned(), row.text(url).to_owned());
+        Some(rows.map(line).collect())
+    })
 }
 
 fn in_plain_lines(text: &str) -> Lines {

@@ -16,7 +16,8 @@ use crate::files::{self, joined};
 use crate::parallel::Cancel;
 use crate::workspace::{self, CARGO_CONFIG, LOCK_FILE, MANIFEST, MEMBER_LISTS, covers, setting};
 
-const AT_THE_ROOT: [&str; 7] = [
+const AT_THE_ROOT: [&str; 8] = [
+    ".devcontainer/devcontainer.json",
     ".gitattributes",
     ".gitignore",
     ".vscode/tasks.json",

@@ -263,6 +263,9 @@ fn a_handout_of_the_first_release_takes_a_new_one() {
     }
 
     contains(&update(&own, &newer).exits(0).stdout, "  grader/probe/src/lib.rs\n");
+    let container = |root: &Path| read(root.join(".devcontainer/devcontainer.json"));
+    assert_eq!(container(&newer), container(repository()));
+    assert_eq!(container(&own.root), container(repository()));
     run(own.program("cargo").args(["metadata", "--locked", "--format-version=1"])).exits(0);
     contains(&own.run(&["hint", "1"]).exits(0).stdout, "Hint 2 of 3");
     assert_eq!(read(own.answer_file("01_laziness")), "// My second try.\n");

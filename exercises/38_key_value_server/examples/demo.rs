@@ -21,7 +21,8 @@ const PIECES: [&str; 4] = [
 ];
 const MOMENT: Duration = Duration::from_millis(100);
 
-#[tokio::main]
+// One thread, as Redis has. More only pay where there are cores that the clients leave free.
+#[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<(), Box<dyn Error>> {
     let port = std::env::args().nth(1).map(|port| port.parse::<u16>()).transpose();
     let port = port.map_err(|_| "the argument must be a port, from 0 to 65535")?;

@@ -15,7 +15,7 @@ use crate::channels::{Channels, Subscriber};
 use crate::request::{self, Request, Unreadable};
 use crate::store::Store;
 
-const READ_SIZE: usize = 4096;
+const READ_SIZE: usize = 16 << 10;
 /// How long a closed connection goes on taking input, and throwing it away.
 const LINGER: Duration = Duration::from_millis(200);
 
@@ -104,12 +104,12 @@ impl Connection {
             Command::Answer(reply) => reply,
             Command::Get { key } => store.get(&key).map_or(Reply::Nil, Reply::Bulk),
             Command::Set { key, value, lifetime } => {
-                store.set(key, value, lifetime);
+                store.set(&key, value.into(), lifetime);
                 Reply::OK
             }
             Command::Delete { keys } => Reply::count(store.delete(&keys)),
             Command::Increment { key, by } => {
-                store.increment(key, by).map_or(Reply::NOT_AN_INTEGER, Reply::Integer)
+                store.increment(&key, by).map_or(Reply::NOT_AN_INTEGER, Reply::Integer)
             }
             Command::Publish { channel, text } => Reply::count(channels.publish(channel, text)),
             Command::Subscribe { channels } => return subscriber.subscribe(channels, output),

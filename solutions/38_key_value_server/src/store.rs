@@ -7,32 +7,36 @@ use std::time::Duration;
 use bytes::Bytes;
 use tokio::time::Instant;
 
+/// With many keys, most of a command's time goes on fetching its entry from memory. This is
+/// half the size of `Bytes`, and has no shared count to fetch as well.
+type Text = Box<[u8]>;
+
 #[derive(Default)]
 pub struct Store(Mutex<Keys>);
 
 #[derive(Default)]
 struct Keys {
-    entries: HashMap<Bytes, Entry>,
+    entries: HashMap<Text, Entry>,
     /// Of exactly those entries that have a deadline, the soonest first.
-    deadlines: BTreeSet<(Instant, Bytes)>,
+    deadlines: BTreeSet<(Instant, Text)>,
 }
 
 struct Entry {
-    value: Bytes,
+    value: Text,
     deadline: Option<Instant>,
 }
 
 impl Store {
     pub fn get(&self, key: &[u8]) -> Option<Bytes> {
-        self.live_keys().entries.get(key).map(|entry| entry.value.clone())
+        self.live_keys().entries.get(key).map(|entry| entry.value.clone().into())
     }
 
-    pub fn set(&self, key: Bytes, value: Bytes, lifetime: Option<Duration>) {
+    pub fn set(&self, key: &[u8], value: Vec<u8>, lifetime: Option<Duration>) {
         let deadline = lifetime.map(|lifetime| Instant::now() + lifetime);
         let mut keys = self.live_keys();
-        keys.remove(&key);
-        keys.deadlines.extend(deadline.map(|deadline| (deadline, key.clone())));
-        keys.entries.insert(key, Entry { value, deadline });
+        let old = keys.entries.insert(key.into(), Entry { value: value.into(), deadline });
+        keys.forget_deadline(key, old.as_ref());
+        keys.deadlines.extend(deadline.map(|deadline| (deadline, key.into())));
     }
 
     /// Gives how many of them there were.
@@ -42,11 +46,12 @@ impl Store {
     }
 
     /// Gives the sum, or nothing if the value is no integer or the sum would be none.
-    pub fn increment(&self, key: Bytes, by: i64) -> Option<i64> {
+    pub fn increment(&self, key: &[u8], by: i64) -> Option<i64> {
+        let zero = || Entry { value: Box::new(*b"0"), deadline: None };
         let mut keys = self.live_keys();
-        let entry = keys.entries.entry(key).or_insert(Entry { value: "0".into(), deadline: None });
+        let entry = keys.entries.entry(key.into()).or_insert_with(zero);
         let sum = wire::integer(&entry.value)?.checked_add(by)?;
-        entry.value = sum.to_string().into();
+        entry.value = sum.to_string().into_bytes().into();
         Some(sum)
     }
 
@@ -54,9 +59,10 @@ impl Store {
     /// is never asked for again is freed all the same.
     fn live_keys(&self) -> MutexGuard<'_, Keys> {
         let mut keys = self.0.lock().unwrap();
-        while let Some((deadline, key)) = keys.deadlines.first().cloned()
-            && deadline <= Instant::now()
+        while let Some((deadline, key)) = keys.deadlines.first()
+            && *deadline <= Instant::now()
         {
+            let key = key.clone();
             keys.remove(&key);
         }
         keys
@@ -64,11 +70,15 @@ impl Store {
 }
 
 impl Keys {
-    fn remove(&mut self, key: &[u8]) -> Option<Bytes> {
-        let (key, Entry { value, deadline }) = self.entries.remove_entry(key)?;
-        if let Some(deadline) = deadline {
-            self.deadlines.remove(&(deadline, key));
+    fn remove(&mut self, key: &[u8]) -> Option<Entry> {
+        let entry = self.entries.remove(key);
+        self.forget_deadline(key, entry.as_ref());
+        entry
+    }
+
+    fn forget_deadline(&mut self, key: &[u8], entry: Option<&Entry>) {
+        if let Some(deadline) = entry.and_then(|entry| entry.deadline) {
+            self.deadlines.remove(&(deadline, key.into()));
         }
-        Some(value)
     }
 }

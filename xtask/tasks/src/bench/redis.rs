@@ -14,7 +14,8 @@ use super::workshop::{Workshop, cargo, time};
 const EXERCISE: &str = "38_key_value_server";
 const REQUESTS: u32 = 1_000_000;
 /// The clients, the requests in each pipeline, the keys, and the bytes in a value.
-const LOADS: [[u32; 4]; 3] = [[50, 16, 1, 3], [50, 16, 100_000, 256], [1000, 16, 100_000, 32]];
+const LOADS: [[u32; 4]; 4] =
+    [[50, 16, 1, 3], [50, 16, 100_000, 256], [1000, 16, 100_000, 32], [50, 128, 100_000, 32]];
 
 struct Server {
     process: Child,
@@ -33,11 +34,11 @@ pub fn beside_redis(workshop: &Workshop<'_>, table: &mut Table) -> Result<()> {
     redis.args(["--bind", "127.0.0.1", "--save", "", "--appendonly", "no", "--port"]);
     let peer = Server::start(redis)?;
 
-    for load @ [clients, _, keys, bytes] in LOADS {
+    for load @ [clients, pipeline, keys, bytes] in LOADS {
         for command in ["SET", "GET"] {
             let times =
                 workshop.medians(|_| Ok([own.time(command, load)?, peer.time(command, load)?]))?;
-            let what = format!("{command}: {clients} clients, {keys} keys, {bytes} B");
+            let what = format!("{command}: {clients} clients × {pipeline}, {keys} keys, {bytes} B");
             table.compare(&what, times, "ms", Target::FasterBy(1.0));
         }
     }

@@ -58,6 +58,7 @@ pub use anchor::{Anchor, Anchored, anchored};
 pub use gate::{Gate, GateWait, yield_times};
 pub use probe_macros::check;
 pub use record::{DropCounter, DropToken, Log};
+pub use serve::message_of;
 pub use session::if_stuck;
 pub use spy::{Spied, Spy, spy, traced};
 pub use task::{Task, block_on};
@@ -69,7 +70,7 @@ pub use waker::CountingWaker;
 pub use {
     failure::{Failure, require_equal},
     probe_macros::once_input_ends,
-    serve::{message_of, serve},
+    serve::serve,
     session::{give_up, run_check, run_demo},
 };
 

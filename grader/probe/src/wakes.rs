@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 use std::task::{Poll, Waker};
 use std::thread;
+use std::time::Duration;
 
 use probe_scheduler::quietly;
 
@@ -14,7 +15,7 @@ use probe_scheduler::quietly;
 pub use crate::forced::{answered_at_once, racing};
 use crate::race::in_one_step;
 use crate::threads::{until_asleep, until_idle};
-use crate::{Gate, lock, require};
+use crate::{Gate, lock, note, require};
 
 /// A poll with no wake is legal. This many of them are a busy loop.
 const MOST_IDLE_POLLS: usize = 1_000;
@@ -120,6 +121,23 @@ pub fn pending_once(
         }
         None => Poll::Ready(()),
     })
+}
+
+/// Pending once. During that poll, another thread calls `wake` on a clone of the waker, and ends.
+pub fn from_another_thread(wake: fn(Waker)) -> Boxed {
+    Box::pin(pending_once(move |waker| {
+        let waker = waker.clone();
+        thread::spawn(move || wake(waker)).join().expect("a wake does not panic");
+    }))
+}
+
+/// Pending once. It wakes itself and then parks the thread, which uses up the park token.
+pub fn before_a_park() -> Boxed {
+    Box::pin(pending_once(|waker| {
+        waker.wake_by_ref();
+        note("the future parks the thread, which uses up the token");
+        thread::park_timeout(Duration::ZERO);
+    }))
 }
 
 /// Pending until the executor has gone to sleep, and then woken by another

@@ -33,8 +33,8 @@ mod story;
 use std::sync::{Arc, Mutex, mpsc};
 use std::thread::{self, Scope, ScopedJoinHandle};
 
-use probe_scheduler::{IS_HOOKED, Party, aloud, is_scheduled, quietly};
-pub use probe_scheduler::{calmly, end_the_scene, fix_the_lots};
+use probe_scheduler::{IS_HOOKED, Party, aloud, is_scheduled};
+pub use probe_scheduler::{calmly, end_the_scene, fix_the_lots, quietly};
 
 pub(crate) use self::scheduled::abandon;
 use crate::{acting_as, link, lock};

@@ -1,4 +1,4 @@
-//! Reading the paused clock.
+//! Waiting on the paused clock, and reading it.
 
 use std::cell::Cell;
 use std::time::Duration;
@@ -21,6 +21,11 @@ pub(crate) struct Stopwatch;
 /// `count` milliseconds.
 pub const fn ms(count: u64) -> Duration {
     Duration::from_millis(count)
+}
+
+/// Sleeps for `count` milliseconds of tokio's clock, from its first poll.
+pub async fn pause(count: u64) {
+    tokio::time::sleep(ms(count)).await;
 }
 
 /// Whether `took` is `expected`, or late by no more than rounding explains.

@@ -8,12 +8,14 @@
 mod clock;
 mod pool;
 pub mod scene;
+mod spawn;
 pub mod suite;
 mod tasks;
 
-pub use clock::{ms, on_time, timed};
+pub use clock::{ms, on_time, pause, timed};
 pub use pool::{PoolPlug, require_sleeps_until, with_one_blocking_thread};
 
+pub use spawn::{Spawned, spawn};
 #[doc(hidden)]
 pub use tasks::follow_tasks;
 

@@ -1,8 +1,10 @@
+//! The hidden checks: clients that are hostile or slow, and commands that meet.
+
 use std::io;
 
 use futures::future::{BoxFuture, join};
 use probe::threads::until_asleep;
-use probe::{Task, check, if_stuck, note, require, require_eq};
+use probe::{Task, check, if_stuck, note, race, require, require_eq};
 use probe_tokio::scene::{self, Tasks, finish, settled};
 use probe_tokio::{ms, until_idle};
 use tokio::time::{Instant, sleep, timeout};
@@ -17,6 +19,11 @@ fn large() -> String {
 
 fn now<T>(future: BoxFuture<'_, T>) -> T {
     finish(&mut Task::new("client", future))
+}
+
+/// Like [`now`], for a client that only looks on. No thread is held up for the sake of its steps.
+fn look<T>(future: BoxFuture<'_, T>) -> T {
+    race::quietly(|| now(future))
 }
 
 /// A server on which two clients, served on two threads, have had the replies to their `commands`.
@@ -44,7 +51,7 @@ fn meet([ann, bob]: &mut [Client; 2], commands: [&'static str; 2]) -> [String; 2
         (commands[0], || now(Box::pin(ann.send(commands[0])))),
         (commands[1], || now(Box::pin(bob.send(commands[1])))),
     );
-    [now(Box::pin(ann.reply())), now(Box::pin(bob.reply()))]
+    [look(Box::pin(ann.reply())), look(Box::pin(bob.reply()))]
 }
 
 #[check]
@@ -168,6 +175,7 @@ fn two_changes_may_meet() {
             "Two clients added 1 to 0 at once, and did not get 1 and 2. Are the read and the \
              write under one hold of the lock?"
         );
+        race::end_the_scene();
     });
     scene::explore(Tasks::ApartFromParent, || {
         let (_server, mut clients) = ready_to_race([&["SET a 1"], &["SET b 2"]]);
@@ -178,6 +186,7 @@ fn two_changes_may_meet() {
             "Two clients deleted the same two keys at once, and did not get 2 and 0. A command is \
              one step: are all of its keys removed under one hold of the lock?"
         );
+        race::end_the_scene();
     });
 }
 
@@ -214,10 +223,11 @@ fn an_expiry_may_meet_a_set() {
         settled(|| std::thread::sleep(ms(3)));
         meet(&mut clients, ["GET k", "SET k new"]);
         require!(
-            settled(|| now(Box::pin(clients[0].ask("GET k")))) == "new",
+            settled(|| look(Box::pin(clients[0].ask("GET k")))) == "new",
             "One client found a key expired while another set it anew, and the new value is \
              gone. Are the look at the deadline and the removal under one hold of the lock?"
         );
+        race::end_the_scene();
     });
 }
 
@@ -308,12 +318,13 @@ fn a_publish_may_meet_a_change_of_subscription() {
             let mut replies = vec![first];
             let _ = until_asleep();
             settled(|| {
-                replies.extend((count == "1").then(|| now(Box::pin(clients[0].reply()))));
-                let last = now(Box::pin(clients[0].ask("PING")));
+                replies.extend((count == "1").then(|| look(Box::pin(clients[0].reply()))));
+                let last = look(Box::pin(clients[0].ask("PING")));
                 require!(["PONG", "[pong ]"].contains(&&*last), MISCOUNTED);
             });
             let is_expected = |reply: &&&str| count == "1" || !reply.starts_with("[message");
             require!(replies.iter().eq(if_counted.iter().filter(is_expected)), MISCOUNTED);
+            race::end_the_scene();
         });
     }
 }
@@ -335,7 +346,7 @@ async fn every_command_that_has_run_gets_its_reply() {
 
     let (replies, messages) = join(rest_of(&mut owed), rest_of(&mut subscriber)).await;
     require!(
-        replies.len() >= 2 * run - 1 && replies.len() >= 2,
+        replies.len() + 1 >= 2 * run && replies.len() >= 2,
         "The signal came while replies waited for a slow client, and it did not get them all \
          within `GRACE`. Does its task write what is left before it ends? Is it aborted too soon?"
     );
@@ -385,7 +396,7 @@ fn the_signal_may_meet_a_new_client() {
         // A client that was never accepted lives for as long as the backlog does.
         drop(backlog);
         if_stuck("A client came just as the signal did, and `serve` never returned.");
-        now(Box::pin(async {
+        look(Box::pin(async {
             require!(task.await.is_ok(), "`serve` panicked.");
             require!(
                 client.reply().await == CLOSED && start.elapsed() < GRACE,
@@ -393,5 +404,6 @@ fn the_signal_may_meet_a_new_client() {
                  it connected. Does a task that begins late still see the signal?"
             );
         }));
+        race::end_the_scene();
     });
 }

@@ -6,14 +6,14 @@ use std::time::Duration;
 
 use futures::future::BoxFuture;
 use probe::{note, require, require_eq};
+use probe_tokio::{Spawned, spawn};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader, DuplexStream};
 use tokio::sync::{mpsc, oneshot};
-use tokio::task::JoinHandle;
 use tokio::time::timeout;
 use wire::Listener;
 
 /// How many bytes a connection holds each way.
-pub const PIPE: usize = 64 << 10;
+const PIPE: usize = 64 << 10;
 /// What [`Client::reply`] gives in place of one.
 pub const CLOSED: &str = "(the connection is closed)";
 pub const SILENCE: &str = "(nothing, for a minute)";
@@ -35,7 +35,7 @@ impl Listener for Backlog {
 pub struct Server {
     pub backlog: mpsc::UnboundedSender<io::Result<DuplexStream>>,
     pub stop: Stop,
-    pub task: JoinHandle<()>,
+    pub task: Spawned<()>,
 }
 
 pub struct Stop(Option<oneshot::Sender<()>>);
@@ -49,7 +49,7 @@ impl Server {
     pub fn start() -> Self {
         let ((backlog, waiting), (stop, stopped)) = (mpsc::unbounded_channel(), oneshot::channel());
         let stopped: BoxFuture<()> = Box::pin(async { stopped.await.unwrap_or_default() });
-        let task = tokio::spawn(key_value_server::serve(Backlog(waiting), stopped));
+        let task = spawn(key_value_server::serve(Backlog(waiting), stopped));
         Self { backlog, stop: Stop(Some(stop)), task }
     }
 
@@ -62,7 +62,7 @@ pub fn connect(to: &mpsc::UnboundedSender<io::Result<DuplexStream>>, name: &'sta
     let (near, far) = tokio::io::duplex(PIPE);
     note(format!("{name} connects"));
     let _ = to.send(Ok(far));
-    Client { name, stream: BufReader::with_capacity(PIPE, near) }
+    Client { name, stream: BufReader::new(near) }
 }
 
 impl Stop {

@@ -1,19 +1,21 @@
+//! The visible checks. `cargo test` in this folder runs them on your answer.
+
 pub mod support;
 
 use probe::{Log, check, if_stuck, require, require_eq};
-use probe_tokio::{ms, on_time, timed};
+use probe_tokio::{ms, on_time, spawn, timed};
 use task_group::Failure;
 use tokio::time::sleep;
 
-use self::support::{Child, Joined, after, group, tidy};
+use self::support::{Child, after, group, join, tidy};
 
 #[check(points = 2)]
 async fn values_come_in_the_order_of_spawning() {
     if_stuck("Every child ended, and `join` did not. Does its loop end when none is left?");
-    let joined: Joined = group(Vec::new()).join().await;
+    let joined = join(group(Vec::new())).await;
     require_eq!(joined, Ok(vec![]), "A group with no child must give an empty `Vec`.");
     let children = vec![after(3000, Ok(1)), after(1000, Ok(2)), after(2000, Ok(3))];
-    let joined: Joined = group(children).join().await;
+    let joined = join(group(children)).await;
     require!(
         joined != Err(Failure::Overdue),
         "No child failed and the parent was not cancelled, and `join` gave `Overdue`. Does the \
@@ -33,7 +35,7 @@ async fn an_error_cancels_the_others_and_join_waits_for_them() {
     if_stuck("One child failed, and another waited for its token for ever. Who cancels it?");
     let log = Log::new();
     let children = vec![tidy(&log, 100), after(10, Err("the cause")), after(5, Ok(1))];
-    let (joined, took): (Joined, _) = timed("join", group(children).join()).await;
+    let (joined, took) = timed("join", join(group(children))).await;
     log.require(
         &["a child begins its clean-up", "a child ends its clean-up"],
         "A child failed, and `join` returned before another had cleaned up. Is that one cancelled \
@@ -56,7 +58,7 @@ async fn a_panic_reaches_the_caller_of_join() {
             std::panic::resume_unwind(Box::new(7_u8))
         })
     });
-    let caller = tokio::spawn(group(vec![after(10, Err("an error")), panics]).join());
+    let caller = spawn(join(group(vec![after(10, Err("an error")), panics])));
     let payload = caller.await.err().and_then(|error| error.try_into_panic().ok());
     require!(
         payload.is_some(),

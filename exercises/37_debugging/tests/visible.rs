@@ -1,3 +1,5 @@
+//! The visible checks. `cargo test` in this folder runs them on your answer.
+
 pub mod support;
 
 use debugging::{Instrumented, PATIENCE, PRINTING, Sale};

@@ -1,14 +1,16 @@
+//! The hidden checks: each way in which a child, or the group, can end.
+
 use std::future::pending;
 use std::panic::resume_unwind;
 
 use probe::{DropCounter, Gate, Log, Task, check, if_stuck, note, require, require_eq};
 use probe_tokio::scene::{self, LONG, Tasks, finish, settled};
-use probe_tokio::{ms, on_time, timed, until_idle};
+use probe_tokio::{ms, on_time, spawn, timed, until_idle};
 use task_group::Failure;
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
-use crate::visible::support::{Child, GRACE, Group, Joined, after, group, group_of, join, tidy};
+use crate::visible::support::{Child, GRACE, Group, after, group, group_of, join, tidy};
 
 /// Never ends, and holds a token of `alive` until it is dropped.
 fn stubborn(alive: &DropCounter) -> Child {
@@ -62,7 +64,7 @@ async fn an_error_cancels_before_anyone_joins() {
 async fn cancellation_goes_down_and_not_up() {
     if_stuck("The parent was cancelled, and a child never heard. Is its token made from `parent`?");
     let (parent, log) = (CancellationToken::new(), Log::new());
-    let _: Joined = group_of(&parent, vec![after(1, Err("the cause"))]).join().await;
+    let _ = join(group_of(&parent, vec![after(1, Err("the cause"))])).await;
     require!(
         !parent.is_cancelled(),
         "A group failed, and its parent was cancelled. Is its token a `clone` of `parent`, and \
@@ -79,7 +81,7 @@ async fn cancellation_goes_down_and_not_up() {
          already cancelled? It may still be the first."
     );
     require_eq!(
-        group_of(&parent, vec![after(5, Ok(1))]).join().await,
+        join(group_of(&parent, vec![after(5, Ok(1))])).await,
         Ok(vec![1]),
         "A child of a cancelled group succeeded in time, and `join` did not give its value."
     );
@@ -131,7 +133,7 @@ async fn a_panic_cancels_the_others_and_waits_for_them() {
         "A child panicked before `join` was called, and the others were not cancelled. No line \
          after its await is run: does a guard do the cancelling?"
     );
-    let _ = tokio::spawn(join(group)).await;
+    let _ = spawn(join(group)).await;
     require!(
         log.contains("a child ends its clean-up"),
         "A child panicked, and `join` ended before another had cleaned up. Is the panic resumed \
@@ -147,12 +149,12 @@ async fn a_stubborn_child_gets_one_grace() {
     let (parent, alive) = (CancellationToken::new(), DropCounter::new());
     let children = vec![stubborn(&alive), after(5400, Ok(1)), after(5800, Ok(2))];
     let group = group_of(&parent, children);
-    tokio::spawn(async move {
+    spawn(async move {
         sleep(ms(5000)).await;
         note("the parent is cancelled");
         parent.cancel();
     });
-    let (joined, took): (Joined, _) = timed("join", join(group)).await;
+    let (joined, took) = timed("join", join(group)).await;
     require!(
         on_time(took, ms(5000) + GRACE),
         "`join` did not end one grace after the cancellation. Does the grace start again whenever \
@@ -165,7 +167,7 @@ async fn a_stubborn_child_gets_one_grace() {
 #[check]
 async fn an_aborted_child_is_gone_when_join_returns() {
     let alive = DropCounter::new();
-    let joined: Joined = group(vec![stubborn(&alive), after(1, Err("the cause"))]).join().await;
+    let joined = join(group(vec![stubborn(&alive), after(1, Err("the cause"))])).await;
     require!(
         alive.alive() == 0,
         "`join` returned while a child that it had aborted was still there. An abort is only a \
@@ -182,7 +184,7 @@ async fn an_aborted_child_is_gone_when_join_returns() {
 async fn dropping_the_group_or_its_join_aborts_the_children() {
     let alive = DropCounter::new();
     let unjoined = group(vec![stubborn(&alive)]);
-    let mut joining = Task::new("join", group(vec![stubborn(&alive)]).join());
+    let mut joining = Task::new("join", join(group(vec![stubborn(&alive)])));
     let _ = joining.poll();
     until_idle().await;
     note("one group is dropped, and the `join` of another");

@@ -1,8 +1,10 @@
+//! The hidden checks: members who are slow, who come and go, or who outlast the room.
+
 use chat_room::Event;
 use probe::threads::until_asleep;
 use probe::{check, note, require, require_eq};
 use probe_tokio::scene::{self, Tasks, settled};
-use probe_tokio::{ms, until_idle};
+use probe_tokio::{ms, spawn, until_idle};
 use tokio::time::sleep;
 
 use crate::visible::support::{CAPACITY, Client, HEARTBEAT, enter, join, lines, room, topic};
@@ -34,7 +36,7 @@ async fn membership_begins_at_the_call() {
     let (mut bob, session) = enter(&room, "bob");
     ann.say("after").await;
     note("the session of bob is spawned");
-    tokio::spawn(session);
+    spawn(session);
     require_eq!(
         bob.talk().await,
         lines(&["ann: after"]),
@@ -113,7 +115,7 @@ fn two_may_join_at_once() {
         );
         let said = Event::Said { from: "ann".into(), text: "hello".into() };
         let has_heard = settled(|| {
-            let _sessions = [first, second].map(tokio::spawn);
+            let _sessions = [first, second].map(spawn);
             told(&mut ann);
             let _ = ann.input.as_ref().map(|input| input.try_send("hello".into()));
             told(&mut bob).contains(&said)

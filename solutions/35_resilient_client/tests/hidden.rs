@@ -1,8 +1,10 @@
+//! The hidden checks: callers that meet, are cancelled, or hear late of a failure.
+
 use std::panic::resume_unwind;
 
 use probe::{DropCounter, Gate, Task, check, if_stuck, note, require, require_eq};
 use probe_tokio::scene::{self, LONG, Tasks, finish, settled};
-use probe_tokio::{ms, on_time, timed, until_idle};
+use probe_tokio::{ms, on_time, spawn, timed, until_idle};
 use resilient_client::{GaveUp, RateLimit};
 use tokio::time::sleep;
 
@@ -146,7 +148,7 @@ async fn a_fetch_that_panics_spoils_nothing() {
             resume_unwind(Box::new("a bug"))
         })
     });
-    let first = tokio::spawn(get(&cache, "a", panics));
+    let first = spawn(get(&cache, "a", panics));
     until_idle().await;
     outcomes([first, ask(&cache, "a", &server)]).await;
     require_eq!(

@@ -1,3 +1,5 @@
+//! The hidden checks run the answer's tests on one channel, with each of its quirks in turn.
+
 use std::collections::VecDeque;
 use std::future::poll_fn;
 use std::mem;

@@ -1,3 +1,5 @@
+//! The hidden checks: spans that are cut short or interleaved, and orders that meet.
+
 use debugging::{Instrumented, Sale, Shop};
 use dump::Dump;
 use probe::{Task, check, if_stuck, require, require_eq};

@@ -5,7 +5,7 @@ use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use futures::future::BoxFuture;
-use probe::{Gate, fail, if_stuck, note, require, require_eq};
+use probe::{Gate, fail, if_stuck, message_of, note, require, require_eq};
 use probe_tokio::ms;
 use sync_bridge::{BlockingClient, Connection};
 use tokio::runtime::{Handle, Id};
@@ -154,8 +154,7 @@ pub fn require_a_stop(server: &Server) {
 /// Makes a call, and names the cause if tokio panics in it.
 pub fn explained<T>(call: impl FnOnce() -> T) -> T {
     catch_unwind(AssertUnwindSafe(call)).unwrap_or_else(|panic| {
-        let text = panic.downcast_ref::<String>().map(String::as_str);
-        let text = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or_default();
+        let text = message_of(&*panic);
         require!(
             !text.contains("Cannot start a runtime"),
             "Tokio panicked: \"Cannot start a runtime from within a runtime\". Does the caller's \

@@ -27,6 +27,7 @@ pub fn group(children: Vec<Child>) -> Group {
     group_of(&CancellationToken::new(), children)
 }
 
+/// Boxed, so that the kit's generic code is compiled for only one future.
 #[allow(unused_mut, reason = "whether `join` takes its group by value is a check of its own")]
 pub fn join(mut group: Group) -> BoxFuture<'static, Joined> {
     Box::pin(group.join())

@@ -6,9 +6,8 @@ use std::time::Duration;
 use chat_room::{Event, Room};
 use futures::future::BoxFuture;
 use probe::{note, require};
-use probe_tokio::until_idle;
+use probe_tokio::{Spawned, spawn, until_idle};
 use tokio::sync::mpsc;
-use tokio::task::JoinHandle;
 
 pub const CAPACITY: usize = 8;
 pub const HEARTBEAT: Duration = Duration::from_secs(30);
@@ -45,9 +44,9 @@ pub fn enter(room: &Room, name: &'static str) -> (Client, BoxFuture<'static, ()>
     (Client { name, input: Some(input), output, read: Vec::new() }, Box::pin(counted))
 }
 
-pub fn join(room: &Room, name: &'static str) -> (Client, JoinHandle<()>) {
+pub fn join(room: &Room, name: &'static str) -> (Client, Spawned<()>) {
     let (client, session) = enter(room, name);
-    (client, tokio::spawn(session))
+    (client, spawn(session))
 }
 
 impl Client {

@@ -4,9 +4,8 @@ use std::sync::{Arc, Mutex};
 
 use futures::future::BoxFuture;
 use probe::{DropCounter, note};
-use probe_tokio::ms;
+use probe_tokio::{Spawned, ms, spawn};
 use resilient_client::{Backoff, Cache, GaveUp, retry};
-use tokio::task::JoinHandle;
 use tokio::time::{Instant, sleep};
 
 pub const BACKOFF: Backoff = Backoff { first: ms(100), longest: ms(1000) };
@@ -67,11 +66,11 @@ pub fn get(cache: &Shelf, key: &'static str, fetch: Fetch) -> Request {
 }
 
 /// A caller in a task of its own.
-pub fn ask(cache: &Shelf, key: &'static str, server: &Server) -> JoinHandle<Outcome> {
+pub fn ask(cache: &Shelf, key: &'static str, server: &Server) -> Spawned<Outcome> {
     note(format!("a caller asks for {key}"));
-    tokio::spawn(get(cache, key, server.fetch()))
+    spawn(get(cache, key, server.fetch()))
 }
 
-pub async fn outcomes<const N: usize>(callers: [JoinHandle<Outcome>; N]) -> Vec<Option<Outcome>> {
+pub async fn outcomes<const N: usize>(callers: [Spawned<Outcome>; N]) -> Vec<Option<Outcome>> {
     futures::future::join_all(callers).await.into_iter().map(Result::ok).collect()
 }

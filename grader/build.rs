@@ -10,6 +10,8 @@ fn main() -> io::Result<()> {
     hash(Path::new("src"), &mut hasher)?;
     println!("cargo::rustc-env=WAKELAB_SOURCE_ID={:016x}", hasher.finish());
     println!("cargo::rerun-if-changed=src");
+    // The kit compiles `protocol.rs` too, and has no serde.
+    println!("cargo::rustc-check-cfg=cfg(in_the_grader)\ncargo::rustc-cfg=in_the_grader");
     Ok(())
 }
 

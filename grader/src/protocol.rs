@@ -1,6 +1,6 @@
 //! The conversation between the grader and a running check.
 //!
-//! The kit compiles this very file, so it uses `std` alone. The check greets the
+//! The kit compiles this very file, so there it uses `std` alone. The check greets the
 //! grader and reads its [`Order`]. From then on it sends [`Record`]s, in among
 //! whatever the answer prints, and gets one byte back for each [`Request`].
 
@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 /// A course may be graded by a grader from another release, so raise this with
 /// any change to what is sent. The kit of version 1 sends no greeting.
-pub const VERSION: u32 = 3;
+pub const VERSION: u32 = 4;
 /// The first line that a check prints is this, and then its version.
 pub const GREETING: &str = "wakelab kit ";
 
@@ -36,8 +36,10 @@ pub struct Order {
     pub mark: String,
     /// Sent back only once the check has run to its end.
     pub proof: String,
-    /// Whether the grader can answer a [`Request`] on this system.
+    /// Whether the grader can answer a [`Request`] on this system. If not, the check times itself.
     pub assisted: bool,
+    /// The time limit.
+    pub seconds: u64,
     pub check: String,
     /// The end of the path of the folder that holds the answer's files.
     pub answer_folder: String,
@@ -52,6 +54,9 @@ pub enum Record {
     /// The check is about to call the answer. A failure before this is the machine's.
     Started,
     Ask(Request),
+    /// A check that times itself has first been found to need no core of its own.
+    Rests,
+    Overdue(Overdue),
     Step(Step),
     Move(Move),
     /// Also comes after the ending, from each thread that the grader signals: with `SIGURG`
@@ -69,6 +74,15 @@ pub enum Request {
     UntilIdle,
     Listen,
     Connect { port: u16 },
+}
+
+/// Why a check that times itself should be cut off.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Overdue {
+    Busy,
+    Asleep,
+    /// One run of a race's scene does not end, whatever time the check has left.
+    InAScene,
 }
 
 #[derive(Debug, PartialEq)]
@@ -144,6 +158,11 @@ pub struct Move {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(
+    in_the_grader,
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "snake_case")
+)]
 pub enum Act {
     Runs,
     Unlocks,
@@ -176,7 +195,13 @@ pub struct Stand {
     pub places: Vec<(String, usize)>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// In the order of how much each explains.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[cfg_attr(
+    in_the_grader,
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "snake_case")
+)]
 pub enum Doing {
     Panicking,
     Crashing,
@@ -185,6 +210,8 @@ pub enum Doing {
     Running,
     Sleeping,
     Waiting,
+    /// A task, which has no thread while it waits. The grader finds it in a trace.
+    Pending,
 }
 
 impl Doing {
@@ -203,17 +230,31 @@ impl Doing {
 impl Order {
     pub fn to_line(&self) -> String {
         let Self { mark, proof, assisted, check, answer_folder, .. } = self;
-        let Self { answer_has_loads, is_for_a_trace, .. } = self;
-        line(&[mark, proof, assisted, check, answer_folder, answer_has_loads, is_for_a_trace])
+        let Self { answer_has_loads, is_for_a_trace, seconds, .. } = self;
+        line(&[
+            mark,
+            proof,
+            assisted,
+            check,
+            answer_folder,
+            answer_has_loads,
+            is_for_a_trace,
+            seconds,
+        ])
     }
 
     pub fn from_line(line: &str) -> Option<Self> {
         let fields = &mut Fields::of(line);
-        let (mark, proof) = (fields.next()?, fields.next()?);
-        let (assisted, check) = (fields.next()?, fields.next()?);
-        let (answer_folder, answer_has_loads) = (fields.next()?, fields.next()?);
-        let is_for_a_trace = fields.next()?;
-        Some(Self { mark, proof, assisted, check, answer_folder, answer_has_loads, is_for_a_trace })
+        Some(Self {
+            mark: fields.next()?,
+            proof: fields.next()?,
+            assisted: fields.next()?,
+            check: fields.next()?,
+            answer_folder: fields.next()?,
+            answer_has_loads: fields.next()?,
+            is_for_a_trace: fields.next()?,
+            seconds: fields.next()?,
+        })
     }
 }
 
@@ -221,6 +262,10 @@ impl Record {
     pub fn to_line(&self) -> String {
         match self {
             Self::Started => line(&[&"started"]),
+            Self::Rests => line(&[&"rests"]),
+            Self::Overdue(Overdue::Busy) => line(&[&"busy too long"]),
+            Self::Overdue(Overdue::Asleep) => line(&[&"asleep too long"]),
+            Self::Overdue(Overdue::InAScene) => line(&[&"in a scene too long"]),
             Self::Ask(Request::UntilAsleep) => line(&[&"asleep"]),
             Self::Ask(Request::UntilIdle) => line(&[&"idle"]),
             Self::Ask(Request::Listen) => line(&[&"listen"]),
@@ -278,6 +323,10 @@ impl Record {
         let fields = &mut Fields::of(line);
         Some(match fields.word()? {
             "started" => Self::Started,
+            "rests" => Self::Rests,
+            "busy too long" => Self::Overdue(Overdue::Busy),
+            "asleep too long" => Self::Overdue(Overdue::Asleep),
+            "in a scene too long" => Self::Overdue(Overdue::InAScene),
             "asleep" => Self::Ask(Request::UntilAsleep),
             "idle" => Self::Ask(Request::UntilIdle),
             "listen" => Self::Ask(Request::Listen),
@@ -415,7 +464,16 @@ mod tests {
             let doing = Doing::ALL[number as usize % Doing::ALL.len()];
             let stand =
                 Record::Stand(Stand { doing, places: vec![(text(), 4); number as usize % 3] });
-            let others = [Record::Started, panic, race, stand, Record::Refused(text())];
+            let overdue = [Overdue::Busy, Overdue::Asleep, Overdue::InAScene][number as usize % 3];
+            let others = [
+                Record::Started,
+                Record::Rests,
+                Record::Overdue(overdue),
+                panic,
+                race,
+                stand,
+                Record::Refused(text()),
+            ];
             let records = steps.into_iter().chain(requests.map(Record::Ask));
             for record in records.chain(endings.map(Record::Ended)).chain(others) {
                 let line = record.to_line();

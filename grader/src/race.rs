@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::files::Sources;
 use crate::protocol;
+pub use crate::protocol::Act;
 
 /// More than the kit ever sends.
 const MOST_MOVES: usize = 40;
@@ -23,18 +24,6 @@ pub struct Move {
     pub at: Option<Line>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Act {
-    Runs,
-    Unlocks,
-    Waits,
-    StoresUnseen,
-    LoadsOld,
-    Pauses,
-    Acts,
-}
-
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Line {
     /// Within the answer's folder.
@@ -46,7 +35,6 @@ pub struct Line {
 /// The text of each line comes from `answer`, never from the check's process.
 pub fn told_in(answer: &Sources, moves: Vec<protocol::Move>) -> Vec<Move> {
     let tell = |protocol::Move { lane, party, act, file, line }| {
-        let act = Act::from(act);
         let at = if matches!(act, Act::Pauses | Act::Acts) {
             None
         } else {
@@ -67,19 +55,5 @@ impl Line {
     pub fn find(answer: &Sources, file: String, line: usize) -> Option<Self> {
         let text = answer.0.get(&file)?.lines().nth(line.checked_sub(1)?)?;
         Some(Self { file, line, text: text.trim().chars().take(MOST_TEXT).collect() })
-    }
-}
-
-impl From<protocol::Act> for Act {
-    fn from(act: protocol::Act) -> Self {
-        match act {
-            protocol::Act::Runs => Self::Runs,
-            protocol::Act::Unlocks => Self::Unlocks,
-            protocol::Act::Waits => Self::Waits,
-            protocol::Act::StoresUnseen => Self::StoresUnseen,
-            protocol::Act::LoadsOld => Self::LoadsOld,
-            protocol::Act::Pauses => Self::Pauses,
-            protocol::Act::Acts => Self::Acts,
-        }
     }
 }

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::files::Sources;
 use crate::protocol;
+pub use crate::protocol::Doing;
 use crate::race::Line;
 use crate::trace::{self, Step};
 
@@ -16,26 +17,11 @@ pub struct Stand {
     pub at: Vec<Line>,
 }
 
-/// In the order of how much each explains.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Doing {
-    Panicking,
-    Crashing,
-    TakingItsOwnLock,
-    TakingALock,
-    Running,
-    Sleeping,
-    Waiting,
-    /// A task, which has no thread while it waits.
-    Pending,
-}
-
 /// Those that are in `answer`. The text of each line comes from there.
 pub fn found_in(answer: &Sources, stands: Vec<protocol::Stand>) -> Vec<Stand> {
     each_once(stands.into_iter().map(|protocol::Stand { doing, places }| {
         let lines = places.into_iter().filter_map(|(file, line)| Line::find(answer, file, line));
-        Stand { doing: doing.into(), at: lines.take(protocol::MOST_PLACES).collect() }
+        Stand { doing, at: lines.take(protocol::MOST_PLACES).collect() }
     }))
 }
 
@@ -59,18 +45,4 @@ fn each_once(stands: impl Iterator<Item = Stand>) -> Vec<Stand> {
     found.sort_by_key(|stand| (stand.doing, stand.at[0].line));
     found.truncate(MOST_STANDS);
     found
-}
-
-impl From<protocol::Doing> for Doing {
-    fn from(doing: protocol::Doing) -> Self {
-        match doing {
-            protocol::Doing::Panicking => Self::Panicking,
-            protocol::Doing::Crashing => Self::Crashing,
-            protocol::Doing::TakingItsOwnLock => Self::TakingItsOwnLock,
-            protocol::Doing::TakingALock => Self::TakingALock,
-            protocol::Doing::Running => Self::Running,
-            protocol::Doing::Sleeping => Self::Sleeping,
-            protocol::Doing::Waiting => Self::Waiting,
-        }
-    }
 }

@@ -36,6 +36,7 @@ mod forced;
 mod frames;
 mod gate;
 mod link;
+mod look;
 pub mod model;
 pub mod net;
 mod os;
@@ -46,10 +47,12 @@ pub mod race;
 mod record;
 mod serve;
 mod session;
+mod settle;
 mod spy;
 mod stand;
 mod task;
 pub mod threads;
+mod timekeeper;
 mod trace;
 mod waker;
 pub mod wakes;
@@ -82,7 +85,6 @@ pub use {
 };
 
 // For the library that the grader links the dependencies into.
-#[cfg(all(target_os = "linux", target_env = "gnu"))]
 #[doc(hidden)]
 pub use probe_scheduler::define_atomic_hooks;
 

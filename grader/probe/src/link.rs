@@ -21,6 +21,8 @@ static LINK: OnceLock<Link> = OnceLock::new();
 pub(crate) struct Link {
     order: Order,
     has_failed: AtomicBool,
+    /// Keeps the timekeeper's records out of the middle of the ending.
+    telling_time: Mutex<()>,
     replies: Mutex<mpsc::Receiver<Reply>>,
     panics: Mutex<Vec<(Panic, Option<PanicSite>)>>,
 }
@@ -38,7 +40,13 @@ pub(crate) fn to_assistant() -> Option<&'static Link> {
 impl Link {
     pub(crate) fn open(order: Order, replies: mpsc::Receiver<Reply>) -> &'static Self {
         let (has_failed, replies) = (AtomicBool::new(false), Mutex::new(replies));
-        LINK.get_or_init(|| Self { order, has_failed, replies, panics: Mutex::default() })
+        LINK.get_or_init(|| Self {
+            order,
+            has_failed,
+            replies,
+            telling_time: Mutex::default(),
+            panics: Mutex::default(),
+        })
     }
 
     pub(crate) fn answer_folder(&self) -> &str {
@@ -117,6 +125,7 @@ impl Link {
         // Both locks are held to the end, so that only one ending is reported
         // and no other thread prints into the middle of it.
         let _locks = (io::stdout().lock(), io::stderr().lock());
+        let _silence = (!self.order.assisted).then(|| lock(&self.telling_time));
         records.extend(trace::steps(self.answer_folder()).into_iter().map(Record::Step));
         self.send(records);
         self.send([Record::Ended(ending)]);
@@ -132,7 +141,12 @@ impl Link {
         let _ = io::stdout().write_all(self.lines(records).as_bytes());
     }
 
-    /// For a signal handler, since another thread may hold the lock on stdout for good.
+    pub(crate) fn tell_time(&self, record: Record) {
+        let _turn = lock(&self.telling_time);
+        self.send_unlocked([record]);
+    }
+
+    /// For a signal handler or the timekeeper, since another thread may hold the lock on stdout for good.
     pub(crate) fn send_unlocked(&self, records: impl IntoIterator<Item = Record>) {
         os::write_unlocked(self.lines(records).as_bytes());
     }

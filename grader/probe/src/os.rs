@@ -9,7 +9,7 @@ use std::sync::Arc;
 use std::task::{RawWaker, RawWakerVTable, Wake, Waker};
 
 pub(crate) use channel::{Reply, receive_reply};
-pub(crate) use signals::{report_stands_on_signals, return_addresses, write_unlocked};
+pub(crate) use signals::{report_stands_on_signals, return_addresses};
 
 /// Hears of every clone and drop of a waker, which `Wake` alone cannot.
 pub(crate) trait Observer: Wake + Send + Sync + Sized + 'static {
@@ -92,6 +92,16 @@ pub(crate) fn try_more_files() -> io::Result<()> {
     Ok(())
 }
 
+/// Writes to standard output without its lock, which another thread may hold for good.
+pub(crate) fn write_unlocked(bytes: &[u8]) {
+    #[cfg(unix)]
+    let _ = rustix::io::write(io::stdout(), bytes);
+    #[cfg(windows)]
+    let _ = std::os::windows::io::AsHandle::as_handle(&io::stdout())
+        .try_clone_to_owned()
+        .and_then(|own| io::Write::write_all(&mut std::fs::File::from(own), bytes));
+}
+
 pub(crate) fn raise_open_file_limit() {
     #[cfg(unix)]
     {
@@ -142,11 +152,9 @@ mod channel {
     }
 }
 
-/// Here the grader assists with nothing: all that it can do is hang up.
+/// Here the grader assists with nothing, so no reply ever comes.
 #[cfg(not(target_os = "linux"))]
 mod channel {
-    use std::io;
-
     pub(crate) struct Reply {
         pub(crate) yes: bool,
     }
@@ -158,7 +166,6 @@ mod channel {
     }
 
     pub(crate) fn receive_reply() -> Option<Reply> {
-        let _ = io::copy(&mut io::stdin(), &mut io::sink());
         None
     }
 }
@@ -192,10 +199,6 @@ mod signals {
             OF_STD
                 .get_or_init(|| unsafe { mem::transmute::<usize, Handler>(earlier.sa_sigaction) });
         }
-    }
-
-    pub(crate) fn write_unlocked(bytes: &[u8]) {
-        let _ = rustix::io::write(std::io::stdout(), bytes);
     }
 
     /// Tells one stack of calls from another, without the cost of reading it.
@@ -236,8 +239,6 @@ mod signals {
 #[cfg(not(all(target_os = "linux", target_env = "gnu")))]
 mod signals {
     pub(crate) fn report_stands_on_signals() {}
-
-    pub(crate) fn write_unlocked(_bytes: &[u8]) {}
 
     pub(crate) fn return_addresses() -> Option<Vec<usize>> {
         None

@@ -2,11 +2,12 @@
 
 use std::any::Any;
 use std::sync::mpsc;
+use std::time::Duration;
 use std::{io, panic, thread};
 
 use crate::link::Link;
 use crate::protocol::{Ending, GREETING, Order, Record, VERSION};
-use crate::{os, session, trace};
+use crate::{os, session, timekeeper, trace};
 
 /// Runs the one check that the grader asks for, and ends the process.
 pub fn serve(checks: &[(&str, fn())]) -> ! {
@@ -17,7 +18,10 @@ pub fn serve(checks: &[(&str, fn())]) -> ! {
     let order = Order::from_line(&line).expect("this program is for the grader to run");
     let &(_, check) = checks.iter().find(|check| check.0 == order.check).expect("the check exists");
 
-    os::reserve_descriptors();
+    let (is_assisted, time_limit) = (order.assisted, Duration::from_secs(order.seconds));
+    if is_assisted {
+        os::reserve_descriptors();
+    }
     let (reply_sender, replies) = mpsc::channel();
     let link = Link::open(order, replies);
     trace::keep(link.detail());
@@ -27,7 +31,9 @@ pub fn serve(checks: &[(&str, fn())]) -> ! {
         print_panic(panic);
     }));
     let run = move || {
-        os::report_stands_on_signals();
+        if is_assisted {
+            os::report_stands_on_signals();
+        }
         link.send([Record::Started]);
         match panic::catch_unwind(check) {
             Ok(()) => link.pass(),
@@ -38,10 +44,19 @@ pub fn serve(checks: &[(&str, fn())]) -> ! {
             }
         }
     };
+    if !is_assisted {
+        let keep_time =
+            move || probe_scheduler::quietly(|| timekeeper::keep_time(link, time_limit));
+        thread::Builder::new().spawn(keep_time).expect("a thread can start");
+    }
     thread::Builder::new().name("check".into()).spawn(run).expect("a thread can start");
 
-    while let Some(reply) = os::receive_reply() {
-        let _ = reply_sender.send(reply);
+    if is_assisted {
+        while let Some(reply) = os::receive_reply() {
+            let _ = reply_sender.send(reply);
+        }
+    } else {
+        let _ = io::copy(&mut io::stdin(), &mut io::sink());
     }
     // The grader hangs up to ask a stuck check for its last words.
     link.fail(session::stuck())

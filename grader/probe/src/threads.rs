@@ -2,17 +2,15 @@
 //!
 //! On Linux the grader reads each thread's state from the kernel, so these are
 //! exact however busy the machine is. Elsewhere, and under plain `cargo test`,
-//! they nap and compare CPU time, which errs in the answer's favour.
+//! they nap and look at CPU time and atomics, which errs in the answer's favour.
 
-use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::thread;
-use std::time::Duration;
 
-use cpu_time::ProcessTime;
 use probe_scheduler::is_scheduled;
 
-use crate::link;
 use crate::protocol::Request;
+use crate::{link, settle};
 
 /// Counts each start and each end, so it is odd in between.
 static OTHER_TESTS_DOINGS: AtomicUsize = AtomicUsize::new(0);
@@ -27,7 +25,8 @@ pub fn until_asleep() -> bool {
     if is_scheduled() {
         return probe_scheduler::until_asleep();
     }
-    settle(Request::UntilAsleep, Duration::from_millis(30))
+    link::to_assistant()
+        .map_or_else(settle::until_asleep, |grader| grader.ask(Request::UntilAsleep).yes)
 }
 
 /// Like [`until_asleep`], and the threads must also stay asleep: `false` if
@@ -38,21 +37,21 @@ pub fn until_asleep() -> bool {
 /// time, and sees even the slowest timer.
 #[must_use]
 pub fn until_idle() -> bool {
+    static HAS_WATCHED: AtomicBool = AtomicBool::new(false);
+    until_idle_watching(&HAS_WATCHED)
+}
+
+/// Like [`until_idle`], with the caller's own note of whether it has had its long watch.
+pub(crate) fn until_idle_watching(has_watched: &AtomicBool) -> bool {
     if is_scheduled() {
         return probe_scheduler::until_idle();
     }
-    settle(Request::UntilIdle, Duration::from_millis(100))
-}
-
-fn settle(request: Request, nap: Duration) -> bool {
     if let Some(grader) = link::to_assistant() {
-        return grader.ask(request).yes;
+        return grader.ask(Request::UntilIdle).yes;
     }
-    (0..10).any(|_| {
-        let start = ProcessTime::now();
-        thread::sleep(nap);
-        start.elapsed() < nap / 20
-    })
+    // Nothing shows whether a thread waits with a timeout, and a scene would watch in every run.
+    let is_first = link::to_grader().is_some() && !has_watched.swap(true, SeqCst);
+    settle::until_idle(if is_first { settle::LONG_WATCH } else { settle::SHORT_WATCH })
 }
 
 /// How many threads were started, by any thread, while `work` ran.

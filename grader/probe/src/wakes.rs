@@ -14,7 +14,7 @@ use probe_scheduler::quietly;
 #[allow(deprecated)]
 pub use crate::forced::{answered_at_once, racing};
 use crate::race::in_one_step;
-use crate::threads::{until_asleep, until_idle};
+use crate::threads::{until_asleep, until_idle, until_idle_watching};
 use crate::{Gate, lock, note, require};
 
 /// A poll with no wake is legal. This many of them are a busy loop.
@@ -160,11 +160,12 @@ pub fn once_asleep() -> Boxed {
 /// On threads that run freely, [`until_idle`] lets one stir now and then, so a slow
 /// timer gets past [`once_asleep`]. If it leads to a poll, it does not get past this.
 pub fn undisturbed() -> Boxed {
+    static HAS_WATCHED: AtomicBool = AtomicBool::new(false);
     let asleep = Arc::new(AtomicBool::new(false));
     let seen_asleep = Arc::clone(&asleep);
     let watch = move || {
         seen_asleep.store(until_asleep(), SeqCst);
-        let _ = until_idle();
+        let _ = until_idle_watching(&HAS_WATCHED);
         seen_asleep.store(false, SeqCst);
     };
     watched(Box::new(move || require!(!asleep.load(SeqCst), LEFT_ITS_SLEEP)), Box::new(watch))

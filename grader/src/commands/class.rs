@@ -42,7 +42,7 @@ impl ClassArgs {
         let course = context.course()?;
         let (assignment, exercises) = self.selection.of(&course)?;
         let roster = self.roster.map(|path| Roster::read(&path, &self.columns)).transpose()?;
-        let grader = context.grader(&course, self.sandbox.confinement()?)?;
+        let grader = context.grader(&course, self.sandbox.for_submissions()?)?;
         let batch = Batch::find(&self.submissions, &self.out)?;
 
         let known = KnownCode::of(&exercises)?;

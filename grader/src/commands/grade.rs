@@ -133,7 +133,7 @@ impl Args {
         if !path.is_dir() && !submission::may_hold_work(&upload.name) {
             return Err(Error::file(path, "a submission is a folder, an archive or a Rust file"));
         }
-        let mut options = context.options(course, self.sandbox.confinement()?);
+        let mut options = context.options(course, self.sandbox.for_submissions()?);
         options.cancel = options.cancel.or_after(self.deadline.map(Duration::from_secs));
         let grader = Grader::new(course, options)?;
         let Submission { mut answers, mut problems, unused, .. } =

@@ -55,7 +55,11 @@ pub struct SandboxArgs {
 }
 
 impl SandboxArgs {
-    /// For a stranger's code.
+    fn for_submissions(&self) -> Result<Confinement> {
+        sandbox::require_own_system()?;
+        self.confinement()
+    }
+
     fn confinement(&self) -> Result<Confinement> {
         Ok(match &self.run_as {
             Some(name) => Confinement::OtherUser(sandbox::user_named(name).map_err(Error::Usage)?),

@@ -50,7 +50,9 @@ impl Machine {
 
     /// How many answers to work on at once, to keep every core busy.
     pub fn workers(&self) -> usize {
-        (self.jobs * 2 - 1).min(processes_within(&self.ceilings))
+        // Portable checks nap, and take seconds to name a hang.
+        let wanted = if sandbox::is_portable() { self.jobs * 4 } else { self.jobs * 2 - 1 };
+        wanted.min(processes_within(&self.ceilings))
     }
 
     pub fn checks_at_once(&self) -> usize {
@@ -67,8 +69,8 @@ impl Machine {
 
     /// A check holds this until it is first seen asleep. So one that spins has a core to
     /// itself, and reaches its limit as soon as it can, however many others would spin too.
-    pub fn core_for_a_check(&self, place: usize) -> Option<Permit<'_>> {
-        sandbox::CAN_OBSERVE.then(|| self.cores.take_in_order(place))
+    pub fn core_for_a_check(&self, place: usize) -> Permit<'_> {
+        self.cores.take_in_order(place)
     }
 
     /// Waits until no other process is running, and keeps it so.

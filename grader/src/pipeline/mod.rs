@@ -271,7 +271,8 @@ impl Grader {
 
     fn key(&self, exercise: &Exercise, subject: &Subject<'_>) -> Key {
         let Phases { machine, compiler, .. } = &self.phases;
-        let machinery = (GRADER, &compiler.toolchain.identity, machine.confinement);
+        let system = (machine.confinement, sandbox::is_portable());
+        let machinery = (GRADER, &compiler.toolchain.identity, system);
         let context = (&exercise.digest, compiler.dependencies_digest(exercise), machinery);
         Key::new(&exercise.name, subject, context)
     }

@@ -130,7 +130,7 @@ impl Phases {
         let (program, name) = (&built.program, check.name.as_str());
         let test = run::Test { program, name, arguments: &[], time_limit, purpose };
         let findings = run::test(&self.machine, test, place)?;
-        let is_doubtful = findings.shortage.is_some();
+        let is_doubtful = findings.shortage.is_some() || findings.is_a_guess;
         Ok((judge::verdict(findings, request, time_limit)?, is_doubtful))
     }
 }

@@ -5,17 +5,11 @@
 
 pub mod job_control;
 #[cfg(target_os = "linux")]
-#[path = "linux/mod.rs"]
-mod os;
-#[cfg(not(target_os = "linux"))]
-#[path = "portable.rs"]
-mod os;
-// No test runs on those systems, so their code is tested here too.
-#[cfg(all(test, target_os = "linux"))]
-#[expect(dead_code)]
+mod linux;
 mod portable;
 mod query;
 mod stopwatch;
+mod system;
 mod tool;
 mod vigil;
 
@@ -24,12 +18,12 @@ use std::path::Path;
 use std::process::ExitStatus;
 use std::time::Duration;
 
-pub use self::os::{
-    CAN_OBSERVE, LINKS_DYNAMICALLY, Process, ceilings, confinement_available, is_listening,
-    keep_private, lend, raise_own_file_limit, user_named,
-};
 pub use self::query::output_of;
 pub use self::stopwatch::Stopwatch;
+pub use self::system::{
+    Process, ceilings, confinement_available, is_listening, is_portable, keep_private, lend,
+    raise_own_file_limit, require_own_system, user_named,
+};
 pub use self::tool::{Finished, Tool};
 pub use self::vigil::{Stall, Vigil};
 use crate::limits::Limit;

@@ -1,4 +1,4 @@
-//! Systems other than Linux: no confinement, and no limit but on time and output.
+//! What every system has: no confinement, and no limit but on time and output.
 //!
 //! A check stays in the grader's process group or console, so Ctrl-Z stops it too.
 
@@ -16,9 +16,6 @@ use process_wrap::std::{ChildWrapper, CommandWrap};
 
 use super::{Ceilings, Confinement, Exit, Member, Policy, Received, Role, Sample, User};
 use crate::error::{Error, Result};
-
-pub const CAN_OBSERVE: bool = false;
-pub const LINKS_DYNAMICALLY: bool = false;
 
 const NOT_LINUX: &str = "only Linux has Landlock and seccomp";
 
@@ -59,6 +56,9 @@ impl Process {
         policy: Policy<'_>,
         stdout: Option<PipeWriter>,
     ) -> io::Result<Self> {
+        if policy.confinement != Confinement::None {
+            return Err(io::Error::other(NOT_LINUX));
+        }
         // Windows cannot load its own libraries without this.
         command.envs(std::env::var_os("SystemRoot").map(|root| ("SystemRoot", root)));
         let (mut reader, writer) = io::pipe()?;

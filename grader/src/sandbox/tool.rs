@@ -6,7 +6,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use super::{
-    CAN_OBSERVE, Exit, Policy, Process, Received, Role, Stall, Stopwatch, Vigil, ceilings,
+    Exit, Policy, Process, Received, Role, Stall, Stopwatch, Vigil, ceilings, is_portable,
 };
 use crate::error::{Error, Result};
 use crate::fault::Fault;
@@ -94,7 +94,7 @@ impl Tool {
                 Received::Output if is_enough(&self.output) => return Ok(Some(self.text())),
                 _ if self.role == Role::Trusted => None,
                 _ if self.output.len() > OUTPUT => Some(Ending::Over(Limit::Output)),
-                _ if !CAN_OBSERVE && waited > BUILD_CPU * 3 => Some(Ending::Over(Limit::Wall)),
+                _ if is_portable() && waited > BUILD_CPU * 9 => Some(Ending::Over(Limit::Wall)),
                 _ => None,
             };
             vigil.watch(&self.process, waited);

@@ -26,7 +26,22 @@ pub struct Mistake {
     pub diagnosis: String,
     /// Later checks that it must fail too.
     pub also: Vec<String>,
+    pub needs_linux: Option<NeedsLinux>,
     pub answer: Sources,
+}
+
+/// What the portable checks, which macOS and Windows have, cannot promise of a mistake.
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+pub enum NeedsLinux {
+    /// Its check passes it there.
+    #[serde(rename = "to_fail")]
+    Failure,
+    /// Its check can fail it there, but that takes luck.
+    #[serde(rename = "to_be_sure")]
+    Certainty,
+    /// Its check fails it there, in other words.
+    #[serde(rename = "to_be_named")]
+    Diagnosis,
 }
 
 /// A mutant that changes nothing that the lesson states.
@@ -54,6 +69,7 @@ struct MistakeEntry {
     diagnosis: String,
     #[serde(default)]
     also: Vec<String>,
+    needs_linux: Option<NeedsLinux>,
     edits: Vec<Edit>,
 }
 
@@ -88,8 +104,8 @@ impl<'a> Bank<'a> {
         for entry in file.mistake {
             match entry.applied_to(&reference, checks) {
                 Ok(answer) => {
-                    let MistakeEntry { name, check, diagnosis, also, .. } = entry;
-                    mistakes.push(Mistake { name, check, diagnosis, also, answer });
+                    let MistakeEntry { name, check, diagnosis, also, needs_linux, .. } = entry;
+                    mistakes.push(Mistake { name, check, diagnosis, also, needs_linux, answer });
                 }
                 Err(flaw) => {
                     flaws.push(format!("{}: mistake `{}` {flaw}", layout.mistakes(), entry.name));

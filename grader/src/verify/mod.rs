@@ -9,7 +9,7 @@ mod shape;
 use std::num::NonZeroU32;
 
 pub use self::bank::Bank;
-use self::bank::Mistake;
+use self::bank::{Mistake, NeedsLinux};
 pub use self::mutants::{Fate, Mutant};
 pub use self::shape::{Standard, held_to_quotas};
 use crate::course::Course;
@@ -18,6 +18,7 @@ use crate::files::{self, Sources};
 use crate::format::schema::Finding;
 use crate::format::{terminal, wording};
 use crate::pipeline::{Demo, Grader, Request};
+use crate::sandbox;
 use crate::verdict::{Judged, Outcome, Stop, Verdict};
 
 #[derive(Clone, Copy)]
@@ -90,6 +91,11 @@ impl Verifier<'_> {
         let mut proven = Vec::from_iter(&bank.in_flawed_mistakes);
         for mistake in &bank.mistakes {
             let name = format!("mistake `{}`", mistake.name);
+            if sandbox::is_portable() {
+                proven.extend(mistake.also.iter().chain([&mistake.check]));
+                self.try_portably(bank, &name, mistake, findings)?;
+                continue;
+            }
             let outcome = self.judge(bank, &name, &mistake.answer, Some(mistake), findings)?;
             findings.mistake(&name, mistake, &outcome);
             let is_proof = |name: &&String| {
@@ -112,6 +118,32 @@ impl Verifier<'_> {
         if let Some(source) = &exercise.demo()? {
             let request = Request::of_course(exercise, &bank.reference);
             findings.demo(&grader.test_demo(Demo { request, source, arguments: &[] })?);
+        }
+        Ok(())
+    }
+
+    /// Only its own check is run, since another may or may not meet a race. The order of the
+    /// checks, and what each proves, are left to Linux.
+    fn try_portably(
+        &self,
+        bank: &Bank<'_>,
+        name: &str,
+        mistake: &Mistake,
+        findings: &mut Findings,
+    ) -> Result<()> {
+        if matches!(mistake.needs_linux, Some(NeedsLinux::Failure | NeedsLinux::Certainty)) {
+            return Ok(());
+        }
+        let (request, only) =
+            (Request::of_course(bank.exercise, &mistake.answer), [&*mistake.check]);
+        let request = Request { only: Some(&only), ..request };
+        let outcomes = match self.runs {
+            Runs::Once => vec![self.grader.judge(request)?],
+            Runs::Steady(runs) => self.grader.judge_repeatedly(request, runs.get().div_ceil(4))?,
+        };
+        if findings.compiles(name, &outcomes[0]) {
+            let problem = outcomes.iter().find_map(|outcome| unlisted_need(mistake, outcome));
+            findings.problems.extend(problem.map(|problem| format!("{name} {problem}")));
         }
         Ok(())
     }
@@ -237,6 +269,19 @@ impl Findings {
              test nothing; add one to mistakes.toml"
         ));
     }
+}
+
+/// What the portable checks got wrong about a mistake, that its entry does not say.
+fn unlisted_need(mistake: &Mistake, outcome: &Outcome) -> Option<String> {
+    let Mistake { check, diagnosis, needs_linux, .. } = mistake;
+    let advice = |need| format!("(if only Linux gets it right, add `needs_linux = \"{need}\"`)");
+    let Some(failed) = outcome.failures().next() else {
+        return Some(format!("passes `{check}` {}", advice("to_fail")));
+    };
+    let is_named = wording::verdict(&failed.verdict).message.contains(diagnosis);
+    (!is_named && needs_linux.is_none()).then(|| {
+        format!("should be told {diagnosis:?} {} by {}", advice("to_be_named"), describe(failed))
+    })
 }
 
 fn describe(check: &Judged) -> String {

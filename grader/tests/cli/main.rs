@@ -47,6 +47,8 @@ mod other_user;
 mod page;
 #[cfg(target_os = "linux")]
 mod platforms;
+#[cfg(target_os = "linux")]
+mod portable;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod races;
 #[cfg(target_os = "linux")]

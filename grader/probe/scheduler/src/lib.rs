@@ -16,6 +16,7 @@
 //! | `search` | from the runs so far, the plans still worth trying |
 //! | `unseen` | a store that other threads do not see yet |
 //! | `replay` | where in the source the steps of a run are taken |
+//! | `tally` | where there is no scheduling, the count of steps and a pause at one |
 //! | `locks` | which locks a thread holds, scheduled or not |
 //!
 //! This is a crate of its own so that it can be optimised, where the kit is not.
@@ -24,7 +25,6 @@
 #![cfg_attr(not(all(target_os = "linux", target_env = "gnu")), allow(dead_code))]
 
 mod calls;
-#[cfg(all(target_os = "linux", target_env = "gnu"))]
 #[allow(unsafe_code)]
 #[doc(hidden)]
 pub mod hooks;
@@ -35,6 +35,7 @@ mod replay;
 mod run;
 mod scene;
 mod search;
+pub mod tally;
 mod turn;
 mod unseen;
 mod world;
@@ -51,5 +52,5 @@ pub use turn::{Absence, absence, aloud, is_scheduled, quietly, unscheduled};
 pub use unseen::hold_stores_back;
 pub use world::Party;
 
-/// Whether this build has the hooks, without which nothing can be scheduled.
+/// Whether this build has all the hooks, without which nothing can be scheduled.
 pub const IS_HOOKED: bool = cfg!(wakelab_hooks);

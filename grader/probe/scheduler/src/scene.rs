@@ -3,10 +3,10 @@
 use std::sync::atomic::Ordering::Relaxed;
 use std::{mem, thread};
 
-use crate::calls;
 use crate::run::{Op, Plan, Run};
 use crate::turn::{Turn, aloud, is_scheduled, quietly, stop_being_scheduled};
 use crate::world::{Cause, For, Party, State};
+use crate::{calls, tally};
 
 /// How many timers may fire before the threads must have come to rest.
 const MOST_TIMERS: usize = 24;
@@ -49,11 +49,16 @@ pub fn calmly<T>(work: impl FnOnce() -> T) -> T {
 pub fn end_the_scene() {
     if is_scheduled() {
         Turn::take().world().run.is_judged = true;
+    } else {
+        tally::set_calm(true);
     }
 }
 
 fn set_calm(is_calm: bool) -> bool {
-    is_scheduled() && mem::replace(&mut Turn::take().world().run.is_calm, is_calm)
+    if !is_scheduled() {
+        return tally::set_calm(is_calm);
+    }
+    mem::replace(&mut Turn::take().world().run.is_calm, is_calm)
 }
 
 /// Makes a library draw the same lots in every run. `seed` must add to the counter that

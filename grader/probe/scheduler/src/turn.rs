@@ -78,6 +78,7 @@ pub fn aloud<T>(work: impl FnOnce() -> T) -> T {
 }
 
 impl Voice {
+    #[inline]
     pub fn current() -> Self {
         VOICE.get()
     }
@@ -86,6 +87,7 @@ impl Voice {
         struct Restore(Voice);
 
         impl Drop for Restore {
+            #[inline]
             fn drop(&mut self) {
                 VOICE.set(self.0);
             }

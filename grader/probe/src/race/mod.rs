@@ -17,7 +17,7 @@
 //! own included. Any of them can be held up at any lock, atomic, wake, socket call or
 //! look at the clock. Sleeps take no real time, and a scene in which no thread can go on
 //! fails at once, with the text given to [`if_stuck`](crate::if_stuck).
-//! Elsewhere, a few orders are tried on freely running threads.
+//! Elsewhere the threads run freely, and one in each run is held up for a moment.
 //!
 //! - Make everything inside the scene. A thread from outside it is not scheduled.
 //! - Require only what holds however slow any thread is. While one is held up, up to
@@ -33,9 +33,10 @@ mod story;
 use std::sync::{Arc, Mutex, mpsc};
 use std::thread::{self, Scope, ScopedJoinHandle};
 
-use probe_scheduler::{IS_HOOKED, Party, aloud, is_scheduled};
+use probe_scheduler::{IS_HOOKED, Op, Party, aloud, is_scheduled, tally};
 pub use probe_scheduler::{calmly, end_the_scene, fix_the_lots, quietly};
 
+pub(crate) use self::free::is_a_thread_held_up;
 pub(crate) use self::scheduled::abandon;
 use crate::{acting_as, link, lock};
 
@@ -98,7 +99,7 @@ pub fn attempt<T: Send + 'static>(
         }
         None => {
             thread::spawn(scene);
-            result.recv_timeout(free::LONGEST_ATTEMPT).ok()
+            free::await_attempt(&result)
         }
     }
 }
@@ -139,11 +140,10 @@ pub fn three<A, B: Send, C: Send>(
 
 /// Does `work` on something of the kit's that threads share, as a single step.
 pub(crate) fn in_one_step<T>(shared: *const (), work: impl FnOnce() -> T) -> T {
-    if is_scheduled() {
-        probe_scheduler::touch(shared.addr());
-    } else {
-        free::pause_if_due();
+    if !is_scheduled() {
+        return tally::step(shared.addr(), || (Op::Signal, work()));
     }
+    probe_scheduler::touch(shared.addr());
     quietly(work)
 }
 
@@ -154,7 +154,7 @@ type SentPart<'a> = (&'static str, Box<dyn FnOnce() + Send + 'a>);
 fn meet((name, own): Part<'_>, others: Vec<SentPart<'_>>) {
     quietly(|| {
         let ranks = ranks(others.len() + 1);
-        free::raise_curtain();
+        free::raise_curtain(others.len() + 1);
         thread::scope(|scope| {
             let start = |((name, part), &rank)| start(scope, Party { name, rank }, part);
             let threads: Vec<_> = others.into_iter().zip(&ranks[1..]).map(start).collect();

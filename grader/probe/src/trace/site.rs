@@ -8,7 +8,7 @@ use std::task::Poll;
 use probe_scheduler::unscheduled;
 
 use crate::frames::Frames;
-use crate::os;
+use crate::{link, os};
 
 /// A walk up the stack takes some microseconds, and reading it as lines some milliseconds.
 const MOST_WALKS: usize = 20_000;
@@ -40,6 +40,8 @@ impl Sites {
     }
 
     fn walk(&mut self) -> Option<Arc<Site>> {
+        // Only there does a build have line tables.
+        link::to_assistant()?;
         let (known, stack) = (&mut self.by_return_addresses, os::return_addresses()?);
         if known.len() < MOST_SITES && !known.contains_key(&stack) {
             let site = Site { backtrace: Backtrace::force_capture(), place: OnceLock::new() };

@@ -67,9 +67,10 @@ impl Cargo<'_> {
 
         let jobs = format!("--jobs={}", self.machine.jobs);
         let mut options = vec!["--lib", "--message-format=json-render-diagnostics", &jobs];
+        options.push("--");
+        options.extend(self.hooks.for_the_bundle());
         if self.toolchain.linkage == Linkage::Dynamic {
-            options.extend(["--", "-Cprefer-dynamic"]);
-            options.extend(self.hooks.for_the_bundle());
+            options.push("-Cprefer-dynamic");
         }
         seal::keep_if_intact(&self.target(), PROTOCOL)?;
         let built =

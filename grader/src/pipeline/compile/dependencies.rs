@@ -75,13 +75,14 @@ impl Dependencies {
         exercise: &Exercise,
         on_build: &dyn Fn(),
     ) -> Result<Libraries> {
+        let hooks = Hooks::of(exercise, toolchain);
         let set = digest((
             format!("{:?}", exercise.dependencies),
             &toolchain.identity,
             toolchain.linkage,
+            hooks,
         ));
         let (versions, label) = (self.folder.join(set), self.digest(exercise));
-        let hooks = Hooks::of(exercise, toolchain);
         // Two courses may share the build folder, and differ in a lock file.
         let folder = versions.join(&label);
         if !seal::is_intact(&folder, &label)? {

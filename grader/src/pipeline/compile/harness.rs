@@ -107,7 +107,7 @@ impl Program {
             workroom: site.slot.run(),
             answer_folder: site.request.exercise.answer_folder(),
             answer_has_loads: site.request.answer.0.values().any(|text| has_word(text, "load")),
-            has_lines: site.libraries.hooks.are_on,
+            has_lines: site.libraries.hooks.has_lines(),
             secret: false,
         }
     }

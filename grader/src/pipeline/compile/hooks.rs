@@ -6,16 +6,21 @@
 
 use super::toolchain::{Linkage, Toolchain};
 use crate::course::Exercise;
+use crate::sandbox;
 
 /// The kit's package that the hooks call.
 pub const SCHEDULER: &str = "probe-scheduler";
 
 const PASS: [&str; 2] = ["-Cpasses=tsan", "-Cllvm-args=-tsan-instrument-func-entry-exit=0"];
 
-/// The flags and the source that bring the hooks in, or none of either.
-#[derive(Clone, Copy)]
-pub struct Hooks {
-    pub are_on: bool,
+/// Which hooks a build has, and so the flags and the source that bring them in.
+#[derive(Clone, Copy, PartialEq, PartialOrd, Hash)]
+pub enum Hooks {
+    None,
+    /// With these alone, threads run freely and their steps are counted.
+    OnAtomics,
+    /// Also on the C library, which the scheduler needs.
+    All,
 }
 
 impl Hooks {
@@ -23,29 +28,38 @@ impl Hooks {
     pub fn of(exercise: &Exercise, toolchain: &Toolchain) -> Self {
         let has_glibc = toolchain.host().is_some_and(|host| host.ends_with("-linux-gnu"));
         let has_scheduler = exercise.local_packages.iter().any(|package| package.name == SCHEDULER);
-        Self { are_on: has_glibc && has_scheduler && toolchain.linkage == Linkage::Dynamic }
+        match toolchain.linkage {
+            Linkage::Dynamic if has_scheduler && has_glibc => Self::All,
+            Linkage::Static if has_scheduler && sandbox::is_portable() => Self::OnAtomics,
+            _ => Self::None,
+        }
+    }
+
+    pub fn has_lines(self) -> bool {
+        self == Self::All
     }
 
     pub fn for_dependencies(self) -> Vec<&'static str> {
-        self.only_if_on(&[&PASS, &["--cfg=wakelab_hooks"]])
+        [self.from(Self::OnAtomics, &PASS), self.from(Self::All, &["--cfg=wakelab_hooks"])].concat()
     }
 
     /// The bundle defines the hooks, so its own atomics stay real. Unoptimised, it
     /// would borrow hooked copies of them from the crates below it.
     pub fn for_the_bundle(self) -> Vec<&'static str> {
-        self.only_if_on(&[&["-Cllvm-args=-tsan-instrument-atomics=0", "-Copt-level=2"]])
+        self.from(Self::OnAtomics, &["-Cllvm-args=-tsan-instrument-atomics=0", "-Copt-level=2"])
     }
 
     pub fn source_of_the_bundle(self) -> &'static str {
-        if self.are_on { "probe::define_atomic_hooks!();\n" } else { "" }
+        if self >= Self::OnAtomics { "probe::define_atomic_hooks!();\n" } else { "" }
     }
 
     /// The checks need line tables too, since a generic answer is compiled into them.
     pub fn for_the_answer_and_checks(self) -> Vec<&'static str> {
-        self.only_if_on(&[&PASS, &["-Cdebuginfo=line-tables-only"]])
+        let lines = self.from(Self::All, &["-Cdebuginfo=line-tables-only"]);
+        [self.from(Self::OnAtomics, &PASS), lines].concat()
     }
 
-    fn only_if_on(self, flags: &[&[&'static str]]) -> Vec<&'static str> {
-        if self.are_on { flags.concat() } else { Vec::new() }
+    fn from(self, least: Self, flags: &[&'static str]) -> Vec<&'static str> {
+        if self >= least { flags.to_vec() } else { Vec::new() }
     }
 }

@@ -149,7 +149,7 @@ impl Compiler {
     ) -> Result<Site<'a>> {
         machine.cancel.check()?;
         let libraries = self.libraries(machine, request.exercise, on_build)?;
-        let machinery = digest((&self.toolchain.identity, machine.confinement));
+        let machinery = digest((&self.toolchain.identity, machine.confinement, libraries.hooks));
         let slot = Slot::take(&self.work, &request.exercise.name, request.owner, &machinery)?;
         Ok(Site::new(machine, &self.toolchain, request, libraries, slot))
     }

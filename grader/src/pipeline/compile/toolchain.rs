@@ -57,7 +57,7 @@ impl Toolchain {
                 let key = Key::new(
                     "toolchains",
                     &Subject::Toolchain(&seal::fingerprint(&rustc, "")?),
-                    (),
+                    sandbox::is_portable(),
                 );
                 cache.get_or_make(&key, || Self::ask(rustc.as_ref(), course, cancel))
             }
@@ -79,11 +79,8 @@ impl Toolchain {
         let [sysroot, libraries] = [(); 2].map(|()| facts.next().unwrap_or_default().into());
         // As with musl, for which rustc makes no shared library.
         let is_static = facts.any(|setting| setting == r#"target_feature="crt-static""#);
-        let linkage = if sandbox::LINKS_DYNAMICALLY && !is_static {
-            Linkage::Dynamic
-        } else {
-            Linkage::Static
-        };
+        let linkage =
+            if sandbox::is_portable() || is_static { Linkage::Static } else { Linkage::Dynamic };
         Ok(Self { sysroot, libraries, identity, linkage })
     }
 

@@ -38,7 +38,7 @@ pub fn test(machine: &Machine, test: Test<'_>, place: usize) -> Result<Findings>
     let run = |core| supervise::run(machine, test, core);
     let core = machine.core_for_a_check(place);
     let turn = machine.turn_to_check();
-    match run(core) {
+    match run(Some(core)) {
         // The grader's other processes may have been in its way.
         Ok(first) if first.shortage.is_some() || first.cut == Some(Cut::Over(Limit::Wall)) => {}
         Err(error) if error.may_pass() => {}

@@ -9,9 +9,10 @@ use crate::error::Result;
 use crate::files::shorten;
 use crate::limits::Resource;
 use crate::protocol::{
-    Ending, Failure, GREETING, Move, Order, Panic, RECORD_START, Record, Request, Stand, Step,
+    Ending, Failure, GREETING, Move, Order, Overdue, Panic, RECORD_START, Record, Request, Stand,
+    Step,
 };
-use crate::sandbox::CAN_OBSERVE;
+use crate::sandbox;
 use crate::verdict::{Location, Observed, Values};
 
 const MOST_TEXT: usize = 4 * 1024;
@@ -23,6 +24,9 @@ pub struct Records {
     pub order: Order,
     /// Received, and not yet a whole line.
     pub unread: Vec<u8>,
+    /// What a check that times itself has said.
+    pub has_rested: bool,
+    pub overdue: Option<Overdue>,
     scanned: usize,
     printed: Vec<u8>,
     heard: Heard,
@@ -44,13 +48,14 @@ pub struct Heard {
 }
 
 impl Records {
-    pub fn new(Test { program, name, purpose, .. }: Test<'_>) -> Result<Self> {
+    pub fn new(Test { program, name, purpose, time_limit, .. }: Test<'_>) -> Result<Self> {
         let mut secrets = [0; 32];
         getrandom::fill(&mut secrets).map_err(|error| io::Error::other(error.to_string()))?;
         Ok(Self::after(Order {
             mark: hex(&secrets[..16]),
             proof: hex(&secrets[16..]),
-            assisted: CAN_OBSERVE,
+            assisted: !sandbox::is_portable(),
+            seconds: time_limit.as_secs(),
             check: name.to_owned(),
             answer_folder: program.answer_folder.clone(),
             answer_has_loads: program.answer_has_loads,
@@ -59,7 +64,15 @@ impl Records {
     }
 
     fn after(order: Order) -> Self {
-        Self { order, unread: Vec::new(), scanned: 0, printed: Vec::new(), heard: Heard::default() }
+        Self {
+            order,
+            unread: Vec::new(),
+            has_rested: false,
+            overdue: None,
+            scanned: 0,
+            printed: Vec::new(),
+            heard: Heard::default(),
+        }
     }
 
     pub fn bytes_printed(&self) -> usize {
@@ -129,6 +142,9 @@ impl Records {
             Record::Stand(_) => {}
             _ if heard.ending.is_some() => {}
             Record::Started => heard.started = true,
+            Record::Rests | Record::Overdue(_) if self.order.assisted => {}
+            Record::Rests => self.has_rested = true,
+            Record::Overdue(overdue) => self.overdue = Some(overdue),
             Record::Ask(request) => return Some(request),
             _ if heard.panics.len() + heard.race.len() + heard.steps.len() > MOST_RECORDS => {}
             Record::Step(step) => heard.steps.push(step),

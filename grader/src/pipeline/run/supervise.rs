@@ -14,9 +14,9 @@ use crate::parallel::Permit;
 use crate::pipeline::machine::Machine;
 use crate::pipeline::scratch::Scratch;
 use crate::pipeline::trial::{Usage, fatal_allocation_in};
-use crate::protocol::{self, Doing, Ending, Move, NO, Panic, Request, Stand, Step, YES};
+use crate::protocol::{self, Doing, Ending, Move, NO, Overdue, Panic, Request, Stand, Step, YES};
 use crate::sandbox::{
-    self, CAN_OBSERVE, Exit, Policy, Process, Received, Role, Sample, Stall, Stopwatch, Vigil,
+    self, Exit, Policy, Process, Received, Role, Sample, Stall, Stopwatch, Vigil,
 };
 use crate::verdict::Observed;
 
@@ -39,6 +39,8 @@ pub struct Findings {
     pub stands: Vec<Stand>,
     /// What the system seems to have refused a check that did not pass.
     pub shortage: Option<Resource>,
+    /// It failed after a wait in which the check could only guess at its threads' states.
+    pub is_a_guess: bool,
     pub usage: Usage,
     pub observed: Observed,
 }
@@ -81,7 +83,7 @@ pub fn run(machine: &Machine, test: Test<'_>, core: Option<Permit<'_>>) -> Resul
         core,
     };
     supervisor.process.send(supervisor.records.order.to_line().as_bytes())?;
-    let cut = supervisor.watch(time_limit * if CAN_OBSERVE { 30 } else { 2 })?;
+    let cut = supervisor.watch(time_limit * 30)?;
     if cut.is_some_and(Cut::means_stuck) {
         supervisor.hear_last_words()?;
     }
@@ -98,6 +100,16 @@ impl Cut {
         match self {
             Self::Deadlock => true,
             Self::Over(limit) => limit.is_on_time(),
+        }
+    }
+}
+
+impl From<Overdue> for Cut {
+    fn from(overdue: Overdue) -> Self {
+        match overdue {
+            Overdue::Busy => Self::Over(Limit::Cpu),
+            Overdue::Asleep => Self::Over(Limit::Asleep),
+            Overdue::InAScene => Self::Deadlock,
         }
     }
 }
@@ -131,6 +143,12 @@ impl Supervisor<'_> {
             }
             if ended {
                 return Ok(None);
+            }
+            if self.records.has_rested {
+                self.core = None;
+            }
+            if let Some(overdue) = self.records.overdue {
+                return Ok(Some(overdue.into()));
             }
             vigil.watch(&self.process, self.stopwatch.lap());
             if vigil.is_stopped() {
@@ -249,6 +267,7 @@ impl Supervisor<'_> {
             self.usage.open_files = self.process.room_for_files()?;
         }
         let (exit, usage) = (self.process.end()?, self.usage);
+        let is_a_guess = self.records.has_rested && !self.records.has_passed();
         let heard = self.records.finish();
         let mentioned = heard.shortage_mentioned();
         let Heard { kit, started, ending, panics, race, steps, stands, refused, observed } = heard;
@@ -260,8 +279,19 @@ impl Supervisor<'_> {
             _ => {}
         }
         let shortage = None;
-        let mut findings =
-            Findings { cut, exit, ending, panics, race, steps, stands, shortage, usage, observed };
+        let mut findings = Findings {
+            cut,
+            exit,
+            ending,
+            panics,
+            race,
+            steps,
+            stands,
+            shortage,
+            is_a_guess,
+            usage,
+            observed,
+        };
         let Findings { cut: told_cut, exit, ending, stands, usage, observed, .. } = &mut findings;
         if cut.is_none() && matches!(ending, Some(Ending::Passed { .. })) {
             return Ok(findings);
@@ -274,8 +304,9 @@ impl Supervisor<'_> {
         if cut == Some(Cut::Deadlock) && stands.iter().any(|stand| stand.doing == Doing::Crashing) {
             (*told_cut, *ending, *exit) = (None, None, Exit::Crashed(String::new()));
         }
-        let starved =
-            CAN_OBSERVE && cut == Some(Cut::Over(Limit::Wall)) && !self.monitor.mostly_slept();
+        let starved = !sandbox::is_portable()
+            && cut == Some(Cut::Over(Limit::Wall))
+            && !self.monitor.mostly_slept();
         if starved || self.stopwatch.was_away {
             return Err(Fault::Stalled.into());
         }

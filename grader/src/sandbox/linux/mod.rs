@@ -30,12 +30,6 @@ use super::{Confinement, Exit, Member, Policy, Received, Role, Sample};
 use crate::error::{Error, Result};
 use crate::limits::Limit;
 
-/// The grader can see the state of a check's threads, and send it sockets.
-pub const CAN_OBSERVE: bool = true;
-/// Checks link against one shared library of their dependencies, which is much
-/// quicker than linking each of those anew.
-pub const LINKS_DYNAMICALLY: bool = true;
-
 /// Fails, and says why, if a confined process could run free here or read one of `secrets`.
 pub fn confinement_available(secrets: &[&Path]) -> Result<()> {
     filesystem::available(secrets).and(syscalls::available()?).map_err(Error::CannotConfine)

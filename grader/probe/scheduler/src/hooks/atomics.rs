@@ -3,9 +3,9 @@
 
 use std::sync::atomic::Ordering::{self, AcqRel, Acquire, Relaxed, Release, SeqCst};
 
-use crate::calls;
 pub use crate::run::Op;
 use crate::turn::is_scheduled;
+use crate::{IS_HOOKED, calls, tally};
 
 /// Defines the functions that the pass calls. Use it in the one crate whose own
 /// atomics the pass leaves alone, or they would call themselves.
@@ -88,11 +88,17 @@ macro_rules! define_atomic_hooks {
 
 #[inline]
 pub fn load(address: usize, order: u32, mut perform: impl FnMut() -> u64) -> u64 {
+    if !IS_HOOKED {
+        return tally::step(address, || (Op::Load, perform()));
+    }
     if is_scheduled() { calls::load(address, ordering(order), &mut perform) } else { perform() }
 }
 
 #[inline]
 pub fn update(address: usize, order: u32, mut perform: impl FnMut() -> (Op, u64)) -> u64 {
+    if !IS_HOOKED {
+        return tally::step(address, perform);
+    }
     if is_scheduled() { calls::step(address, ordering(order), &mut perform) } else { perform().1 }
 }
 

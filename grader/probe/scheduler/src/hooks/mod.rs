@@ -2,6 +2,8 @@
 //! just what it stands in for.
 
 pub mod atomics;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod system;
 
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
 pub use system::use_the_large_signal_stack;

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use toml::{Table, toml};
 
 use super::hooks::{Hooks, SCHEDULER};
-use super::seal;
+use super::seal::{Seal, Times};
 use super::toolchain::{Linkage, Toolchain};
 use crate::course::Exercise;
 use crate::error::Result;
@@ -72,10 +72,11 @@ impl Cargo<'_> {
         if self.toolchain.linkage == Linkage::Dynamic {
             options.push("-Cprefer-dynamic");
         }
-        seal::keep_if_intact(&self.target(), PROTOCOL)?;
+        let seal = Seal { folder: self.target(), label: PROTOCOL.into(), times: Times::Exact };
+        seal.keep_if_intact()?;
         let built =
             self.clean_changed(exercise).and_then(|()| self.run(exercise, "rustc", &options));
-        seal::apply(&self.target(), PROTOCOL)?;
+        seal.apply()?;
         Ok(Products::parse(&built?))
     }
 

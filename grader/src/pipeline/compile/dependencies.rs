@@ -1,20 +1,19 @@
 //! The crates that answers and checks use.
 //!
 //! Each distinct set is built once, and owes nothing to any answer. Its products
-//! are then copied to a folder that never changes, and that is all of the build
+//! are then linked into a folder that never changes, and that is all of the build
 //! folder that a confined process can read.
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
 
 use fs_err as fs;
 use serde::{Deserialize, Serialize};
 
 use super::cargo::{BUNDLE, Cargo, PROTOCOL, Products, crate_name};
 use super::hooks::Hooks;
-use super::seal;
+use super::seal::{self, Seal, Times};
 use super::toolchain::Toolchain;
 use crate::course::Exercise;
 use crate::digest::digest;
@@ -35,9 +34,8 @@ pub struct Dependencies {
 
 /// One set, built.
 pub struct Libraries {
-    pub folder: PathBuf,
     pub hooks: Hooks,
-    label: String,
+    seal: Seal,
     index: Index,
 }
 
@@ -84,47 +82,30 @@ impl Dependencies {
         ));
         let (versions, label) = (self.folder.join(set), self.digest(exercise));
         // Two courses may share the build folder, and differ in a lock file.
-        let folder = versions.join(&label);
-        if !seal::is_intact(&folder, &label)? {
+        let seal = Seal { folder: versions.join(&label), label, times: Times::WholeSeconds };
+        if !seal.is_intact()? {
             let lock = files::lock_file(&self.folder)?;
             lock.lock()?;
             // Another thread or process may have built it while this one waited.
-            if !seal::keep_if_intact(&folder, &label)? {
+            if !seal.keep_if_intact()? {
                 on_build();
-                forget_older(&versions)?;
+                // The version before stays, since another process may be using it.
+                for older in seal::all_but_the_latest(&versions, 1, 1) {
+                    seal::remove(&older)?;
+                }
                 let cargo =
                     Cargo { machine, toolchain, hooks, course: &self.course, folder: &self.folder };
-                collect(
-                    exercise,
-                    &cargo.build(exercise, &self.lock_file)?,
-                    &cargo.target(),
-                    &folder,
-                )?;
-                seal::apply(&folder, &label)?;
+                let built = cargo.build(exercise, &self.lock_file)?;
+                collect(exercise, &built, &cargo.target(), &seal.folder)?;
+                seal.apply()?;
             }
         }
-        Ok(Libraries { index: files::read_json(&folder.join(INDEX))?, folder, hooks, label })
+        Ok(Libraries { index: files::read_json(&seal.folder.join(INDEX))?, hooks, seal })
     }
-}
-
-/// Keeps the version of a set that is about to be built, and the one before it.
-fn forget_older(versions: &Path) -> Result<()> {
-    let mut folders = Vec::new();
-    for entry in fs::read_dir(versions)? {
-        let entry = entry?;
-        if entry.file_type()?.is_dir() {
-            folders.push((entry.metadata()?.modified()?, entry.path()));
-        }
-    }
-    folders.sort();
-    folders.iter().rev().skip(2).try_for_each(|(_, folder)| seal::remove(folder))
 }
 
 fn collect(exercise: &Exercise, built: &Products, target: &Path, folder: &Path) -> Result<()> {
-    let copy = |file: &Path| {
-        let name = file.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        fs::copy(file, folder.join(&name)).map(|_| name)
-    };
+    let name_of = |file: &Path| file.file_name().unwrap_or_default().to_string_lossy().into_owned();
     let is_direct = |name: &str| {
         name == BUNDLE || exercise.dependencies.keys().any(|key| crate_name(key) == name)
     };
@@ -132,10 +113,11 @@ fn collect(exercise: &Exercise, built: &Products, target: &Path, folder: &Path) 
     for (name, files) in &built.libraries {
         let mut for_rustc = Vec::new();
         for file in files {
-            let copied = copy(file)?;
+            let file_name = name_of(file);
+            share(file, &folder.join(&file_name))?;
             // Cargo may have left the metadata out of the library, which comes first.
-            if for_rustc.is_empty() || copied.ends_with(".rmeta") {
-                for_rustc.push(copied);
+            if for_rustc.is_empty() || file_name.ends_with(".rmeta") {
+                for_rustc.push(file_name);
             }
         }
         if is_direct(name) {
@@ -147,25 +129,32 @@ fn collect(exercise: &Exercise, built: &Products, target: &Path, folder: &Path) 
             index.link_paths.push(path.clone());
             continue;
         }
-        // Cargo's own folder may be cleared while this set is in use.
+        // While this set is in use, cargo's own folder may be cleared, or a script run again.
         for entry in files::if_present(fs::read_dir(path))?.into_iter().flatten() {
             let file = entry?.path();
             if files::is_file(&file)? {
-                copy(&file)?;
+                fs::copy(&file, folder.join(name_of(&file)))?;
             }
         }
     }
-    fs::write(folder.join(INDEX), serde_json::to_vec(&index).map_err(std::io::Error::from)?)?;
+    Ok(fs::write(folder.join(INDEX), serde_json::to_vec(&index).map_err(std::io::Error::from)?)?)
+}
 
-    // A whole second survives an archive or an image layer, and so the seal does.
-    let time = SystemTime::UNIX_EPOCH + Duration::from_secs(1_000_000_000);
-    for entry in fs::read_dir(folder)? {
-        fs::OpenOptions::new().write(true).open(entry?.path())?.file().set_modified(time)?;
+/// Most of a set is in other sets too, and a link takes no room. It stays as it is, since cargo
+/// and rustc replace a library and never write into one. Not every file system has links.
+fn share(library: &Path, link: &Path) -> Result<()> {
+    files::remove(link)?;
+    if fs::hard_link(library, link).is_err() {
+        fs::copy(library, link)?;
     }
     Ok(())
 }
 
 impl Libraries {
+    pub fn folder(&self) -> &Path {
+        &self.seal.folder
+    }
+
     /// The compiler's arguments for using and linking every crate of the set.
     pub fn all(&self) -> Vec<OsString> {
         let mut arguments = self.arguments(|_| true);
@@ -179,22 +168,22 @@ impl Libraries {
     }
 
     pub fn link_paths(&self) -> impl Iterator<Item = &Path> {
-        [&self.folder].into_iter().chain(&self.index.link_paths).map(PathBuf::as_path)
+        [&self.seal.folder].into_iter().chain(&self.index.link_paths).map(PathBuf::as_path)
     }
 
     pub fn require_intact(&self) -> Result<()> {
-        if seal::is_intact(&self.folder, &self.label)? {
+        if self.seal.is_intact()? {
             return Ok(());
         }
-        Err(Fault::Vanished(self.folder.clone()).into())
+        Err(Fault::Vanished(self.folder().to_owned()).into())
     }
 
     fn arguments(&self, wanted: impl Fn(&str) -> bool) -> Vec<OsString> {
         // `dependency=` finds only what another crate needs, never an `extern crate`.
-        let mut arguments = vec![joined("-Ldependency=", &self.folder)];
+        let mut arguments = vec![joined("-Ldependency=", self.folder())];
         for (name, files) in self.index.crates.iter().filter(|(name, _)| wanted(name)) {
             let option = format!("--extern={name}=");
-            arguments.extend(files.iter().map(|file| joined(&option, &self.folder.join(file))));
+            arguments.extend(files.iter().map(|file| joined(&option, &self.folder().join(file))));
         }
         arguments
     }

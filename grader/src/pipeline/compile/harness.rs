@@ -103,7 +103,7 @@ impl Program {
     pub fn at(site: &Site<'_>) -> Self {
         Self {
             path: program_path(site),
-            libraries: [site.libraries.folder.clone(), site.toolchain.libraries.clone()],
+            libraries: [site.libraries.folder().to_owned(), site.toolchain.libraries.clone()],
             workroom: site.slot.run(),
             answer_folder: site.request.exercise.answer_folder(),
             answer_has_loads: site.request.answer.0.values().any(|text| has_word(text, "load")),

@@ -107,7 +107,7 @@ impl<'a> Site<'a> {
     pub fn start(&self, command: Command, role: Role) -> Result<Tool> {
         let [programs, libraries] = self.toolchain.folders();
         let (answer, checks, bin) = (self.slot.answer(), self.slot.checks(), self.slot.bin());
-        let mut read: Vec<&Path> = vec![&programs, &libraries, &self.libraries.folder, &answer];
+        let mut read: Vec<&Path> = vec![&programs, &libraries, self.libraries.folder(), &answer];
         let write: &[&Path] = if role == Role::CompileAnswer {
             &[&answer]
         } else {

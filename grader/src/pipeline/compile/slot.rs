@@ -14,7 +14,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use fs_err as fs;
 
-use super::seal;
+use super::seal::{self, Seal, Times};
 use crate::digest::digest;
 use crate::error::Result;
 use crate::fault::Fault;
@@ -23,9 +23,12 @@ use crate::pipeline::scratch;
 use crate::sandbox::Tool;
 use crate::{files, sandbox};
 
+/// How many slots keep their incremental state, which takes about 15 MiB in each.
+const MOST_KEPT: usize = 8;
+const RUN: &str = "run";
+
 pub struct Slot {
-    folder: PathBuf,
-    label: String,
+    seal: Seal,
     /// Whether incremental state is worth its cost.
     pub incremental: bool,
     distrusted: AtomicBool,
@@ -46,25 +49,22 @@ impl Slot {
         let mut number = 0;
         let (folder, lock) = loop {
             let folder = work.join(format!("{family}-{number}"));
-            let lock = files::lock_file(&folder)?;
-            match lock.try_lock() {
-                Ok(()) => break (folder, lock),
-                Err(TryLockError::WouldBlock) => number += 1,
-                Err(TryLockError::Error(error)) => return Err(error.into()),
+            match lock_if_free(&folder)? {
+                Some(lock) => break (folder, lock),
+                None => number += 1,
             }
         };
 
-        // A grader that was killed leaves its checks' files behind.
-        let _ = scratch::remove(&folder.join("run"));
+        remove_leftovers(&folder);
         let incremental = *owner != Owner::Student;
-        let label = digest((owner, machinery));
-        if incremental {
-            seal::keep_if_intact(&folder, &label)?;
-        } else {
-            files::clear(&folder)?;
+        let seal = Seal { folder, label: digest((owner, machinery)), times: Times::Exact };
+        if !incremental {
+            files::clear(&seal.folder)?;
+        } else if !seal.keep_if_intact()? {
+            make_room(work)?;
         }
         let (distrusted, exiting) = Default::default();
-        let slot = Self { folder, label, incremental, distrusted, exiting, _lock: lock };
+        let slot = Self { seal, incremental, distrusted, exiting, _lock: lock };
         // Of an earlier answer, only incremental state is left.
         for fresh in [slot.answer_sources(), slot.checks_sources(), slot.bin()] {
             files::clear(&fresh)?;
@@ -88,7 +88,7 @@ impl Slot {
         if files::is_folder(&self.run())? {
             Ok(())
         } else {
-            Err(Fault::Vanished(self.folder.clone()).into())
+            Err(Fault::Vanished(self.seal.folder.clone()).into())
         }
     }
 
@@ -103,19 +103,44 @@ impl Slot {
     }
 
     pub fn answer(&self) -> PathBuf {
-        self.folder.join("answer")
+        self.seal.folder.join("answer")
     }
 
     pub fn checks(&self) -> PathBuf {
-        self.folder.join("checks")
+        self.seal.folder.join("checks")
     }
 
     pub fn bin(&self) -> PathBuf {
-        self.folder.join("bin")
+        self.seal.folder.join("bin")
     }
 
     pub fn run(&self) -> PathBuf {
-        self.folder.join("run")
+        self.seal.folder.join(RUN)
+    }
+}
+
+/// Empties the exercises' slots that have gone unused for longest.
+fn make_room(work: &Path) -> Result<()> {
+    for folder in seal::all_but_the_latest(work, 2, MOST_KEPT - 1) {
+        if let Some(_lock) = lock_if_free(&folder)? {
+            remove_leftovers(&folder);
+            seal::remove(&folder)?;
+        }
+    }
+    Ok(())
+}
+
+/// A grader that was killed leaves its checks' files behind.
+fn remove_leftovers(slot: &Path) {
+    let _ = scratch::remove(&slot.join(RUN));
+}
+
+fn lock_if_free(folder: &Path) -> Result<Option<File>> {
+    let lock = files::lock_file(folder)?;
+    match lock.try_lock() {
+        Ok(()) => Ok(Some(lock)),
+        Err(TryLockError::WouldBlock) => Ok(None),
+        Err(TryLockError::Error(error)) => Err(error.into()),
     }
 }
 
@@ -124,7 +149,7 @@ impl Drop for Slot {
         self.exiting = Mutex::default();
         // Without a seal, the slot's next user starts afresh.
         if self.incremental && !*self.distrusted.get_mut() {
-            let _ = seal::apply(&self.folder, &self.label);
+            let _ = self.seal.apply();
         }
     }
 }

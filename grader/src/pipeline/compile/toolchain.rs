@@ -8,7 +8,7 @@ use std::process::Command;
 
 use serde::{Deserialize, Serialize};
 
-use super::seal;
+use super::seal::{self, Times};
 use crate::error::Result;
 use crate::parallel::Cancel;
 use crate::pipeline::cache::{Cache, Key, Subject};
@@ -56,7 +56,7 @@ impl Toolchain {
             {
                 let key = Key::new(
                     "toolchains",
-                    &Subject::Toolchain(&seal::fingerprint(&rustc, "")?),
+                    &Subject::Toolchain(&seal::fingerprint(&rustc, Times::Exact)?),
                     sandbox::is_portable(),
                 );
                 cache.get_or_make(&key, || Self::ask(rustc.as_ref(), course, cancel))

@@ -45,3 +45,4 @@ pub use commands::Globals;
 pub use course::{Course, Exercise, Layout, LocalPackage, Part, Place, Route, Side};
 pub use error::Error;
 pub use files::Sources;
+pub use verify::Bank;

@@ -7,38 +7,48 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use fs_err as fs;
-use wakelab::{Exercise, Side};
+use wakelab::{Exercise, Side, Sources};
 
+use super::edits::Edit;
 use super::table::{Table, Target};
 use super::workshop::{Workshop, milliseconds_since, time};
 
 /// An assignment: one exercise on `std` alone, and one on tokio.
-const ASSIGNMENT: &[&str] = &["09_oneshot", "22_backpressure"];
+pub const ASSIGNMENT: &[&str] = &["09_oneshot", "22_backpressure"];
 
 pub fn beside_a_script(workshop: &Workshop<'_>, table: &mut Table) -> Result<()> {
     let exercises = workshop.sample(ASSIGNMENT);
+    // The script starts warm too.
+    time(&mut workshop.xtask(&["prepare"]))?;
     let small = make_class(workshop, &exercises, 30)?;
     let out = workshop.scratch("out-30")?;
-    let (first, first_memory) = grade(workshop, &exercises, &small, &out)?;
+    let (first, _) = grade(workshop, &exercises, &small, &out)?;
     let [again] = workshop.medians(|_| Ok([grade(workshop, &exercises, &small, &out)?.0]))?;
 
     let mut script = 0.0;
     for exercise in &exercises {
         time(&mut workshop.cargo_test(exercise))?;
         for student in fs::read_dir(&small)? {
-            let lib = student?.path().join(exercise.answer_folder()).join("lib.rs");
-            workshop.save(&workshop.root, Side::Hidden, exercise, &fs::read_to_string(lib)?)?;
+            let answer = Sources::read(&student?.path().join(exercise.answer_folder()))?;
+            workshop.save(&workshop.root, Side::Hidden, exercise, &answer)?;
             script += time(&mut workshop.cargo_test(exercise))?;
         }
     }
-    table.compare("class of 30, and a cargo script", [first, script], "ms", Target::FasterBy(3.0));
+    table.compare("class of 30, and a cargo script", [first, script], "ms", Target::FasterBy(5.0));
     table.compare(
         "class of 30 again, and its first run",
         [again, first],
         "ms",
         Target::FasterBy(50.0),
     );
+    Ok(())
+}
 
+pub fn tenfold(workshop: &Workshop<'_>, table: &mut Table) -> Result<()> {
+    let exercises = workshop.sample(ASSIGNMENT);
+    time(&mut workshop.xtask(&["prepare"]))?;
+    let small = make_class(workshop, &exercises, 30)?;
+    let (first, first_memory) = grade(workshop, &exercises, &small, &workshop.scratch("out-30")?)?;
     let large = make_class(workshop, &exercises, 300)?;
     let out = workshop.scratch("out-300")?;
     let (large_time, memory) = grade(workshop, &exercises, &large, &out)?;
@@ -54,17 +64,17 @@ pub fn beside_a_script(workshop: &Workshop<'_>, table: &mut Table) -> Result<()>
     Ok(())
 }
 
-fn make_class(workshop: &Workshop<'_>, exercises: &[&Exercise], size: usize) -> Result<PathBuf> {
+pub fn make_class(
+    workshop: &Workshop<'_>,
+    exercises: &[&Exercise],
+    size: usize,
+) -> Result<PathBuf> {
     let class = workshop.scratch(&format!("class-{size}"))?;
     for student in 0..size {
         for exercise in exercises {
-            let answer = workshop.edited_reference(exercise, student)?;
-            workshop.save(
-                &class.join(format!("student-{student}")),
-                Side::Visible,
-                exercise,
-                &answer,
-            )?;
+            let answer = workshop.editor.answer(exercise, Edit::Right, student)?;
+            let folder = class.join(format!("student-{student}"));
+            workshop.save(&folder, Side::Visible, exercise, &answer)?;
         }
     }
     Ok(class)

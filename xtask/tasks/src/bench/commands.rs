@@ -4,16 +4,11 @@ use anyhow::Result;
 use wakelab::Side;
 
 use super::table::{Table, Target};
-use super::workshop::{Workshop, time};
+use super::workshop::{Workshop, copy_course, time};
 
 pub fn beside_help(workshop: &Workshop<'_>, table: &mut Table) -> Result<()> {
     for exercise in &workshop.original.select(&[])? {
-        workshop.save(
-            &workshop.root,
-            Side::Visible,
-            exercise,
-            &exercise.reference()?.0["lib.rs"],
-        )?;
+        workshop.save(&workshop.root, Side::Visible, exercise, &exercise.reference()?)?;
     }
     let with_help = |arguments: &[&str]| {
         workshop.medians(|_| {
@@ -26,8 +21,14 @@ pub fn beside_help(workshop: &Workshop<'_>, table: &mut Table) -> Result<()> {
     }
 
     let first = workshop.exercises[0].name.as_str();
-    let others: [&[&str]; 5] =
-        [&["hint"], &["solution", first], &["trace", first], &["verify", first], &["prepare"]];
+    let others: [&[&str]; 6] = [
+        &["hint"],
+        &["solution", first],
+        &["trace", first],
+        &["run", first],
+        &["verify", first],
+        &["prepare"],
+    ];
     for arguments in others {
         table.time(&format!("`{}`", arguments[0]), with_help(arguments)?[0]);
     }
@@ -37,10 +38,28 @@ pub fn beside_help(workshop: &Workshop<'_>, table: &mut Table) -> Result<()> {
     })?;
     table.time("`reset`", reset);
     table.time("`reset --undo`", undo);
-    packing(workshop, table)
+    packing(workshop, table)?;
+    authoring(workshop, table)
+}
+
+/// On a copy, since `new` adds to the course.
+fn authoring(workshop: &Workshop<'_>, table: &mut Table) -> Result<()> {
+    let copy = workshop.scratch("authored")?;
+    copy_course(&workshop.original.root, &copy)?;
+    let [new] = workshop.medians(|run| {
+        let name = format!("{}_added", 40 + run);
+        Ok([time(workshop.xtask(&["new", &name, "--course"]).arg(&copy))?])
+    })?;
+    table.time("`new`", new);
+    Ok(())
 }
 
 fn packing(workshop: &Workshop<'_>, table: &mut Table) -> Result<()> {
+    let [packed] = workshop.medians(|_| {
+        let zip = workshop.scratch("pack")?.join("answers.zip");
+        Ok([time(workshop.xtask(&["pack", "--out"]).arg(zip))?])
+    })?;
+    table.time("`pack`", packed);
     for command in ["gradescope", "classroom50", "handout"] {
         let [packed] = workshop.medians(|_| {
             let output = workshop.scratch(command)?.join("output");

@@ -3,13 +3,15 @@
 use std::process::Command;
 
 use anyhow::{Result, ensure};
-use wakelab::Side;
+use wakelab::{Side, Sources};
 
+use super::edits::Edit;
 use super::table::{Table, Target, median};
 use super::workshop::{Workshop, as_from_a_shell, cargo, time, time_to_exit};
 
-pub fn through_cargo(workshop: &Workshop<'_>, table: &mut Table) -> Result<()> {
-    beside_cargo_test(workshop, table, "edit to verdict", &|| workshop.xtask(&[]))
+pub fn through_cargo(workshop: &Workshop<'_>, table: &mut Table, edit: Edit) -> Result<()> {
+    let what = format!("{} to verdict", edit.name());
+    beside_cargo_test(workshop, table, &what, edit, &|| workshop.xtask(&[]))
 }
 
 pub fn through_an_installed_binary(workshop: &Workshop<'_>, table: &mut Table) -> Result<()> {
@@ -17,25 +19,26 @@ pub fn through_an_installed_binary(workshop: &Workshop<'_>, table: &mut Table) -
     let mut install = cargo(&workshop.root);
     time(install.args(["install", "--locked", "--force", "--path=grader", "--root"]).arg(&root))?;
     let wakelab = || as_from_a_shell(&root.join("bin/wakelab"), &workshop.root);
-    beside_cargo_test(workshop, table, "installed `wakelab`", &wakelab)
+    beside_cargo_test(workshop, table, "installed `wakelab`", Edit::Right, &wakelab)
 }
 
 fn beside_cargo_test(
     workshop: &Workshop<'_>,
     table: &mut Table,
     what: &str,
+    edit: Edit,
     grader: &dyn Fn() -> Command,
 ) -> Result<()> {
     let [middle, worst] = table.over_exercises(&workshop.exercises, |exercise| {
         workshop.medians(|run| {
-            let edited = workshop.edited_reference(exercise, run)?;
+            let edited = workshop.editor.answer(exercise, edit, run)?;
             workshop.save(&workshop.root, Side::Visible, exercise, &edited)?;
-            let own = time(grader().args(["grade", &exercise.name]))?;
+            let own = time_to_exit(grader().args(["grade", &exercise.name]), edit.exit_code(1))?;
             workshop.save(&workshop.root, Side::Hidden, exercise, &edited)?;
-            Ok([own, time(&mut workshop.cargo_test(exercise))?])
+            Ok([own, time_to_exit(&mut workshop.cargo_test(exercise), edit.exit_code(101))?])
         })
     })?;
-    table.compare(&format!("{what}, median exercise"), middle, "ms", Target::FasterBy(3.0));
+    table.compare(&format!("{what}, median exercise"), middle, "ms", Target::FasterBy(4.0));
     table.compare(&format!("{what}, worst exercise"), worst, "ms", Target::FasterBy(2.0));
     Ok(())
 }
@@ -47,12 +50,8 @@ pub fn cost_of_confinement(workshop: &Workshop<'_>, table: &mut Table) -> Result
     let (mut confined, mut unconfined) = (Vec::new(), Vec::new());
     for exercise in &workshop.exercises {
         let [with, without] = workshop.medians(|run| {
-            workshop.save(
-                &submission,
-                Side::Visible,
-                exercise,
-                &workshop.edited_reference(exercise, run)?,
-            )?;
+            let answer = workshop.editor.answer(exercise, Edit::Right, run)?;
+            workshop.save(&submission, Side::Visible, exercise, &answer)?;
             let mut grade = workshop.xtask(&["grade", &exercise.name, "--submission"]);
             let with = time(grade.arg(&submission))?;
             Ok([with, time(grade.args(["--unconfined", "--build-dir"]).arg(&unconfined_build))?])
@@ -73,12 +72,17 @@ pub fn forgotten_waker(workshop: &Workshop<'_>, table: &mut Table) -> Result<()>
     ] {
         let medians = workshop.medians(|run| {
             let grade = |answer: &str, code| {
-                workshop.save(&workshop.root, Side::Visible, exercise, answer)?;
+                workshop.save(
+                    &workshop.root,
+                    Side::Visible,
+                    exercise,
+                    &Sources::of_lib(answer.into()),
+                )?;
                 time_to_exit(&mut workshop.xtask(&["grade", &exercise.name]), code)
             };
-            let right = workshop.edited_reference(exercise, run)?;
+            let right = &workshop.editor.answer(exercise, Edit::Right, run)?.0["lib.rs"];
             ensure!(right.contains(wake), "the reference no longer says `{wake}`");
-            Ok([grade(&right.replace(wake, ""), 1)?, grade(&right, 0)?])
+            Ok([grade(&right.replace(wake, ""), 1)?, grade(right, 0)?])
         })?;
         table.compare(what, medians, "ms", Target::AtMostMore(1000.0));
     }

@@ -6,10 +6,14 @@ mod class;
 mod commands;
 mod copies;
 mod disguise;
+mod disk;
 mod editing;
+mod edits;
 mod redis;
 mod rustlings;
 mod table;
+mod term;
+mod watch;
 mod workshop;
 
 use std::process::ExitCode;
@@ -18,6 +22,7 @@ use anyhow::Result;
 use clap::ValueEnum;
 use wakelab::Course;
 
+use self::edits::Edit;
 use self::table::Table;
 use self::workshop::Workshop;
 
@@ -26,7 +31,7 @@ pub struct Args {
     /// What to time [default: edit, sandbox, unchanged and waker]
     #[arg(value_enum)]
     parts: Vec<Part>,
-    /// Time every part. This takes half an hour, and installs rustlings under target/
+    /// Time every part. This takes about an hour, and installs rustlings under target/
     #[arg(long, conflicts_with = "parts")]
     all: bool,
     /// Only this exercise; repeat it for more
@@ -41,6 +46,8 @@ pub struct Args {
 enum Part {
     /// Edit to verdict, beside `cargo test`
     Edit,
+    /// The same for an edit that fails
+    Failing,
     /// The same through an installed `wakelab`
     Installed,
     /// What confinement adds
@@ -51,10 +58,16 @@ enum Part {
     Waker,
     /// Fresh clone to first verdict, beside installing rustlings
     Cold,
-    /// Save to verdict in `watch`, beside rustlings
+    /// Save to verdict in `watch`, for a pass and for a failure, beside rustlings
     Watch,
-    /// Classes of 30 and 300, beside a cargo script
+    /// A class of 30, beside a cargo script
     Class,
+    /// A class of 300, beside one of 30
+    LargeClass,
+    /// A teacher's other commands, on a class of 30
+    Term,
+    /// The size of the build folder, once exercises 01 to 28 have been graded
+    Disk,
     /// How many disguised copies are found, how many other answers are accused, and how fast
     Copies,
     /// The key-value server's reference, beside `redis-server`. It needs Redis's tools
@@ -81,7 +94,8 @@ impl Args {
         for part in parts {
             match part {
                 Part::Copies => continue,
-                Part::Edit => editing::through_cargo(&workshop, table)?,
+                Part::Edit => editing::through_cargo(&workshop, table, Edit::Right)?,
+                Part::Failing => editing::through_cargo(&workshop, table, Edit::Wrong)?,
                 Part::Installed => editing::through_an_installed_binary(&workshop, table)?,
                 Part::Sandbox => editing::cost_of_confinement(&workshop, table)?,
                 Part::Unchanged => commands::beside_help(&workshop, table)?,
@@ -89,9 +103,11 @@ impl Args {
                 Part::Cold => rustlings::from_a_fresh_clone(&workshop, table)?,
                 Part::Watch => rustlings::save_to_verdict(&workshop, table)?,
                 Part::Redis => redis::beside_redis(&workshop, table)?,
+                Part::Term => term::from_collect_to_totals(&workshop, table)?,
+                Part::Disk => disk::after_a_course(&workshop, table)?,
+                Part::LargeClass => class::tenfold(&workshop, table)?,
                 Part::Class => class::beside_a_script(&workshop, table)?,
             }
-            table.note("size of the build folder", format!("{} MiB", workshop.build_folder_mib()));
         }
         Ok(table.exit_code())
     }

@@ -24,7 +24,7 @@ struct Server {
 
 pub fn beside_redis(workshop: &Workshop<'_>, table: &mut Table) -> Result<()> {
     let exercise = workshop.original.exercise(EXERCISE)?;
-    workshop.save(&workshop.root, Side::Visible, &exercise, &exercise.reference()?.0["lib.rs"])?;
+    workshop.save(&workshop.root, Side::Visible, &exercise, &exercise.reference()?)?;
     let build = ["build", "--release", "--example", "demo", "--package", &exercise.package_name];
     time(cargo(&workshop.root).args(build))?;
 

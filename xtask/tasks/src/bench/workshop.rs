@@ -1,16 +1,16 @@
 //! The copy of the course that is timed, and the edits made to it.
 
-use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::time::{Instant, SystemTime};
+use std::time::Instant;
 
 use anyhow::{Context as _, Result, ensure};
 use fs_err as fs;
-use wakelab::{Course, Exercise, Side};
+use wakelab::{Course, Exercise, Side, Sources};
 use walkdir::WalkDir;
 
+use super::edits::Editor;
 use super::table::median;
 
 pub struct Workshop<'a> {
@@ -20,8 +20,8 @@ pub struct Workshop<'a> {
     pub root: PathBuf,
     /// Of the original course, whose references are never edited.
     pub exercises: Vec<Exercise>,
+    pub editor: Editor,
     runs: usize,
-    edits: Cell<u64>,
 }
 
 impl<'a> Workshop<'a> {
@@ -30,11 +30,9 @@ impl<'a> Workshop<'a> {
         let folder = course.root.join("target/bench");
         let root = folder.join("course");
         copy_course(&course.root, &root)?;
-        // Unlike those of any earlier run, so that no cached verdict answers an edit.
-        let first_edit = SystemTime::UNIX_EPOCH.elapsed()?.as_secs() * 1_000_000;
-        let (exercises, edits) = (course.select(exercises)?, Cell::new(first_edit));
-        let workshop = Self { folder, original: course, root, exercises, runs, edits };
-        time(&mut workshop.xtask(&["prepare"]))?;
+        let (exercises, editor) = (course.select(exercises)?, Editor::new()?);
+        let workshop = Self { folder, original: course, root, exercises, editor, runs };
+        time(&mut workshop.xtask(&["--version"]))?;
         Ok(workshop)
     }
 
@@ -58,32 +56,14 @@ impl<'a> Workshop<'a> {
         cargo
     }
 
-    /// The reference, with a statement never seen before in one of its functions.
-    /// `run` picks the function, so that the edits go round them.
-    pub fn edited_reference(&self, exercise: &Exercise, run: usize) -> Result<String> {
-        let mut lines: Vec<String> =
-            exercise.reference()?.0["lib.rs"].lines().map(Into::into).collect();
-        let opens_function = |line: &&mut String| {
-            let line = line.trim_start();
-            ["fn ", "pub fn ", "async fn ", "pub async fn "]
-                .iter()
-                .any(|start| line.starts_with(start))
-                && line.ends_with('{')
-        };
-        let mut functions: Vec<_> = lines.iter_mut().filter(opens_function).collect();
-        let edit = self.edits.replace(self.edits.get() + 1);
-        let statement = format!("\n    std::hint::black_box({edit}_u64);");
-        match functions.len() {
-            0 => lines.push(format!("pub fn edited() {{{statement} }}")),
-            count => functions[run % count].push_str(&statement),
-        }
-        Ok(lines.join("\n"))
-    }
-
-    /// Saves the reference, with `lib` as its `lib.rs`, into that side under `root`.
-    pub fn save(&self, root: &Path, side: Side, exercise: &Exercise, lib: &str) -> Result<()> {
-        let mut answer = exercise.reference()?;
-        answer.0.insert("lib.rs".into(), lib.into());
+    /// Saves `answer` into that side under `root`.
+    pub fn save(
+        &self,
+        root: &Path,
+        side: Side,
+        exercise: &Exercise,
+        answer: &Sources,
+    ) -> Result<()> {
         let folder = root.join(exercise.layout().folder(side)).join("src");
         for (name, text) in &answer.0 {
             write_if_changed(&folder.join(name), text.as_bytes())?;
@@ -98,11 +78,6 @@ impl<'a> Workshop<'a> {
     ) -> Result<[f64; N]> {
         let runs = (0..=self.runs).map(&mut measure).collect::<Result<Vec<_>>>()?;
         Ok(std::array::from_fn(|index| median(runs[1..].iter().map(|run| run[index]))))
-    }
-
-    pub fn build_folder_mib(&self) -> u64 {
-        let entries = WalkDir::new(self.root.join("target/wakelab")).into_iter().flatten();
-        entries.filter_map(|entry| entry.metadata().ok()).map(|file| file.len()).sum::<u64>() >> 20
     }
 
     /// A new, empty folder beside the copy.

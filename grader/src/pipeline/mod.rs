@@ -14,6 +14,7 @@ mod demo;
 mod judge;
 mod machine;
 mod phases;
+mod queue;
 mod request;
 mod run;
 mod scratch;

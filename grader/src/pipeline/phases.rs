@@ -2,9 +2,11 @@
 
 use std::mem;
 use std::sync::Mutex;
+use std::time::Duration;
 
 use super::compile::{Build, BuiltChecks, Compiler};
 use super::machine::Machine;
+use super::queue::{Entry, Queue};
 use super::request::{Owner, Progress, Request};
 use super::run::Purpose;
 use super::{judge, run};
@@ -24,6 +26,14 @@ pub struct Graded {
     pub outcome: Outcome,
     /// Whether nothing but the answer can have caused it, so that it may be cached.
     pub is_certain: bool,
+}
+
+/// How the run of one check went, whatever its verdict.
+#[derive(Default)]
+struct Ran {
+    /// The machine showed a sign of trouble.
+    is_doubtful: bool,
+    took: Duration,
 }
 
 /// The verdicts on an answer's checks, as they come in.
@@ -55,24 +65,21 @@ impl Phases {
                 return Ok(Graded::new(outcome, build.is_doubtful));
             }
         };
-        let checks: Vec<_> = request.checks()?.into_iter().enumerate().collect();
+        let checks = request.checks()?;
+        let queue = Queue::new(&checks, self.machine.jobs, build.note())?;
         let outcome_of =
             |checks| Outcome { stopped: None, warnings: built.warnings.clone(), checks };
         let found = Mutex::new(Found { verdicts: vec![None; checks.len()], has_told: false });
-        let doubts = parallel::map(&checks, self.machine.checks_at_once(), |&(place, check)| {
-            let (verdict, is_doubtful) =
-                self.judge(request, built, check, place, Purpose::Verdict)?;
+        let runs = parallel::map(&queue.entries, self.machine.checks_at_once(), |&entry| {
+            let Entry { check, index, place } = entry;
+            let (verdict, ran) = self.judge(request, built, check, place, Purpose::Verdict)?;
             let judged = Judged::new(check, brief(verdict, request.answer));
-            let (done, so_far) = found.lock().unwrap().add(place, judged);
+            let (done, so_far) = found.lock().unwrap().add(index, judged);
             let exercise = request.exercise;
             if let Some(mut so_far) = so_far.filter(|_| *request.owner != Owner::Course) {
                 let first = so_far.len() - 1;
-                so_far[first] = self.with_waiting_tasks(
-                    request,
-                    built,
-                    checks[first].1,
-                    so_far[first].clone(),
-                )?;
+                so_far[first] =
+                    self.with_waiting_tasks(request, built, checks[first], so_far[first].clone())?;
                 found.lock().unwrap().verdicts[first] = Some(so_far[first].clone());
                 if done < checks.len() && *request.owner == Owner::Learner {
                     let so_far = &outcome_of(so_far);
@@ -80,10 +87,12 @@ impl Phases {
                 }
             }
             (self.on_progress)(Progress::Checked { exercise, done, total: checks.len() });
-            Ok(is_doubtful)
+            Ok(ran)
         })?;
+        queue.remember(runs.iter().map(|ran| ran.took))?;
+        let is_doubtful = build.is_doubtful || runs.iter().any(|ran| ran.is_doubtful);
         let verdicts = found.into_inner().unwrap().verdicts.into_iter().flatten().collect();
-        Ok(Graded::new(outcome_of(verdicts), build.is_doubtful || doubts.contains(&true)))
+        Ok(Graded::new(outcome_of(verdicts), is_doubtful))
     }
 
     /// Runs one check, and keeps its whole trace even if it passes.
@@ -114,7 +123,6 @@ impl Phases {
         Ok(judged)
     }
 
-    /// Also says whether the machine showed a sign of trouble.
     fn judge(
         &self,
         request: Request<'_>,
@@ -122,23 +130,24 @@ impl Phases {
         check: &Check,
         place: usize,
         purpose: Purpose,
-    ) -> Result<(Verdict, bool)> {
+    ) -> Result<(Verdict, Ran)> {
         if let Some(verdict) = built.decided.get(&check.name) {
-            return Ok((verdict.clone(), false));
+            return Ok((verdict.clone(), Ran::default()));
         }
         let Test { time_limit } = *check.test().expect("the compiler decides every case");
         let (program, name) = (&built.program, check.name.as_str());
         let test = run::Test { program, name, arguments: &[], time_limit, purpose };
         let findings = run::test(&self.machine, test, place)?;
         let is_doubtful = findings.shortage.is_some() || findings.is_a_guess;
-        Ok((judge::verdict(findings, request, time_limit)?, is_doubtful))
+        let ran = Ran { is_doubtful, took: findings.took };
+        Ok((judge::verdict(findings, request, time_limit)?, ran))
     }
 }
 
 impl Found {
     /// Gives how many are done, and the verdicts as far as the first failure if those are news.
-    fn add(&mut self, place: usize, judged: Judged) -> (usize, Option<Vec<Judged>>) {
-        self.verdicts[place] = Some(judged);
+    fn add(&mut self, index: usize, judged: Judged) -> (usize, Option<Vec<Judged>>) {
+        self.verdicts[index] = Some(judged);
         (self.verdicts.iter().flatten().count(), self.as_far_as_the_first_failure())
     }
 

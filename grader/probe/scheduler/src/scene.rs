@@ -14,6 +14,8 @@ const MOST_TIMERS: usize = 24;
 /// Runs `scene` on a new thread, by `plan`, and then lets its threads come to rest.
 /// Any that are left stand still until the next call.
 pub fn direct(plan: Plan, scene: Box<dyn FnOnce() + Send>) -> Run {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    let _core = crate::hooks::cores::OnOneCore::for_a_run();
     let scene_thread = Turn::of_the_director().world().begin_run(plan);
     let run = quietly(|| {
         let handle = thread::spawn(|| aloud(scene));

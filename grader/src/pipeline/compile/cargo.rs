@@ -24,6 +24,9 @@ pub const PROTOCOL: &str = include_str!("../../protocol.rs");
 /// With this, tokio reports on its tasks if a trace asks it to.
 const FOLLOWING_TASKS: &str = "--cfg=tokio_unstable";
 
+/// Otherwise each check, as it starts, looks up some ten thousand of the bundle's own functions.
+const OWN_FUNCTIONS_FIRST: &str = "-Clink-arg=-Wl,-Bsymbolic-functions";
+
 pub struct Cargo<'a> {
     pub machine: &'a Machine,
     pub toolchain: &'a Toolchain,
@@ -70,7 +73,7 @@ impl Cargo<'_> {
         options.push("--");
         options.extend(self.hooks.for_the_bundle());
         if self.toolchain.linkage == Linkage::Dynamic {
-            options.push("-Cprefer-dynamic");
+            options.extend(["-Cprefer-dynamic", OWN_FUNCTIONS_FIRST]);
         }
         let seal = Seal { folder: self.target(), label: PROTOCOL.into(), times: Times::Exact };
         seal.keep_if_intact()?;

@@ -48,7 +48,7 @@ pub struct Build<T = BuiltChecks> {
     /// A compiler failed in a way that the machine can cause too.
     pub is_doubtful: bool,
     /// The program lives for as long as this does.
-    _slot: Slot,
+    slot: Slot,
 }
 
 /// An answer that compiled, and the checks built against it.
@@ -161,7 +161,7 @@ fn build_at<T>(
 ) -> Result<Build<T>> {
     let result = build(&site)?;
     let is_doubtful = site.is_in_doubt()?;
-    Ok(Build { result, is_doubtful, _slot: site.slot })
+    Ok(Build { result, is_doubtful, slot: site.slot })
 }
 
 fn build_checks(site: &Site<'_>) -> Result<Result<BuiltChecks, Stop>> {
@@ -193,6 +193,11 @@ fn build_checks(site: &Site<'_>) -> Result<Result<BuiltChecks, Stop>> {
 }
 
 impl Build {
+    /// A file that lasts until the owner's next answer to the exercise.
+    pub fn note(&self) -> PathBuf {
+        self.slot.note()
+    }
+
     fn first_errors(&self) -> String {
         let errors = match &self.result {
             Ok(built) => built.decided.values().find_map(Verdict::compiler_errors),

@@ -5,6 +5,7 @@
 //! checks/   the checks' sources and their incremental state
 //! bin/      the linked checks
 //! run/      a scratch folder for each running check
+//! note      what the last run has to tell the next
 //! ```
 
 use std::fs::{File, TryLockError};
@@ -112,6 +113,10 @@ impl Slot {
 
     pub fn bin(&self) -> PathBuf {
         self.seal.folder.join("bin")
+    }
+
+    pub fn note(&self) -> PathBuf {
+        self.seal.folder.join("note")
     }
 
     pub fn run(&self) -> PathBuf {

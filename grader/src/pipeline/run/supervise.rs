@@ -42,6 +42,7 @@ pub struct Findings {
     /// It failed after a wait in which the check could only guess at its threads' states.
     pub is_a_guess: bool,
     pub usage: Usage,
+    pub took: Duration,
     pub observed: Observed,
 }
 
@@ -261,6 +262,7 @@ impl Supervisor<'_> {
 
     /// Ends the process, and sets apart whatever is not the answer's doing.
     fn conclude(mut self, cut: Option<Cut>) -> Result<Findings> {
+        let took = self.stopwatch.lap();
         if !self.records.has_passed() {
             // The kit waits for this last look.
             self.sample()?;
@@ -280,6 +282,7 @@ impl Supervisor<'_> {
         }
         let shortage = None;
         let mut findings = Findings {
+            took,
             cut,
             exit,
             ending,

@@ -3,6 +3,8 @@
 
 pub mod atomics;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
+pub(crate) mod cores;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod system;
 
 #[cfg(all(target_os = "linux", target_env = "gnu"))]

@@ -18,6 +18,7 @@ use libc::{
     timespec,
 };
 
+use super::cores::stay_on_this_core;
 use crate::calls::{self, Birth};
 use crate::run::{FILES, NOWHERE, Op};
 use crate::turn::{is_scheduled, unscheduled};
@@ -157,18 +158,6 @@ unsafe extern "C" fn start_in_turn(parcel: *mut c_void) -> *mut c_void {
     }
     birth.await_turn();
     unsafe { start(argument) }
-}
-
-/// So do the threads that this one starts. Passing the turn to another core takes far longer.
-fn stay_on_this_core() {
-    // SAFETY: all zeros is an empty set, and the core's number is one that fits.
-    unsafe {
-        let (mut cores, here) = (mem::zeroed(), libc::sched_getcpu());
-        if (0..libc::CPU_SETSIZE).contains(&here) {
-            libc::CPU_SET(here as usize, &mut cores);
-            libc::sched_setaffinity(0, size_of_val(&cores), &cores);
-        }
-    }
 }
 
 /// There is one, for threads of which only one runs at a time.

@@ -4,7 +4,7 @@ use std::io::Write as _;
 use std::panic;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory as _, FromArgMatches as _, Parser, Subcommand};
 
 use crate::commands::{self, Conclusion, Context, Globals};
 use crate::error::{Error, Result};
@@ -48,30 +48,19 @@ pub enum Command {
     Reset(commands::learn::ResetArgs),
     /// Take a newer copy of the course, and keep your answers
     Update(commands::learn::UpdateArgs),
-    /// Put your answers in one zip, to hand in
-    Pack(commands::pack::Args),
-    /// Write the students' repository
-    Handout(commands::distribute::HandoutArgs),
-    /// Fetch each student's repository, as it was at their deadline. Exits 1 if some could not be
-    Collect(commands::collect::Args),
-    /// Grade a whole class, confined
-    Class(Box<commands::class::ClassArgs>),
-    /// Join the shards of a class
-    Merge(commands::class::MergeArgs),
-    /// Total the results of several assignments for each student
-    Term(commands::class::TermArgs),
-    /// Write the autograder zip for Gradescope
-    Gradescope(commands::distribute::GradescopeArgs),
-    /// Write the autograder bundle for Classroom 50, with visible checks only
-    Classroom50(commands::distribute::Classroom50Args),
     /// Build the exercises' dependencies now, so that grading needs no network
     Prepare,
-    /// Start an exercise of your own, from one that passes `verify`
-    New(commands::new::Args),
-    /// Test the course itself: starters, references, alternatives, mistakes and lessons
-    Verify(commands::verify::Args),
-    /// Grade every mutant of the references, to find gaps in the checks
-    Mutants(commands::mutants::Args),
+    #[cfg(feature = "teaching")]
+    #[command(flatten)]
+    Teaching(commands::teaching::Command),
+}
+
+impl<C: Subcommand> Cli<C> {
+    /// Reads the command line of a program that its user knows as `name`.
+    pub fn parse_as(name: &'static str) -> Self {
+        let matches = Self::command().bin_name(name).get_matches();
+        Self::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
+    }
 }
 
 impl Cli {
@@ -104,19 +93,10 @@ impl Cli {
             Command::Solution(args) => args.run(context),
             Command::Reset(args) => args.run(context),
             Command::Update(args) => args.run(context),
-            Command::Pack(args) => args.run(context),
-            Command::Collect(args) => args.run(context),
-            Command::Term(args) => args.run(context),
-            Command::Handout(args) => args.run(context),
-            Command::Class(args) => args.run(context),
-            Command::Merge(args) => args.run(context),
-            Command::Gradescope(args) => args.run(context),
-            Command::Classroom50(args) => args.run(context),
             Command::List => commands::learn::list(context),
-            Command::Prepare => commands::distribute::prepare(context),
-            Command::New(args) => args.run(context),
-            Command::Verify(args) => args.run(context),
-            Command::Mutants(args) => args.run(context),
+            Command::Prepare => commands::learn::prepare(context),
+            #[cfg(feature = "teaching")]
+            Command::Teaching(command) => command.run(context),
         };
         result.map_err(|error| context.explain(error))
     }

@@ -7,14 +7,19 @@
 //! one save through them.
 
 #![deny(unsafe_code)]
+// Whatever only the feature uses is not worth a mark of its own.
+#![cfg_attr(not(feature = "teaching"), allow(dead_code, unused_imports))]
 
 mod assignment;
+#[cfg(feature = "teaching")]
 mod class;
 mod cli;
 mod commands;
+#[cfg(feature = "teaching")]
 pub mod copies;
 mod course;
 mod digest;
+#[cfg(feature = "teaching")]
 mod distribute;
 mod error;
 mod fault;
@@ -30,12 +35,14 @@ mod race;
 mod report;
 #[allow(unsafe_code)]
 mod sandbox;
+#[cfg(feature = "teaching")]
 mod scaffold;
 mod stand;
 mod submission;
 mod tokens;
 mod trace;
 mod verdict;
+#[cfg(feature = "teaching")]
 mod verify;
 mod watch;
 mod workspace;
@@ -45,4 +52,5 @@ pub use commands::Globals;
 pub use course::{Course, Exercise, Layout, LocalPackage, Part, Place, Route, Side};
 pub use error::Error;
 pub use files::Sources;
+#[cfg(feature = "teaching")]
 pub use verify::Bank;

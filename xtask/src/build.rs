@@ -1,4 +1,4 @@
-//! Building the tasks into a program.
+//! Building an edition into a program.
 //!
 //! Cargo refuses the course's workspace if one exercise's manifest is broken, or
 //! is a copy of another's. So the program is built in a workspace of its own.
@@ -8,13 +8,13 @@ use std::path::Path;
 use std::process::Command;
 use std::{fs, io};
 
-pub const PROGRAM: &str = "wakelab-xtask";
+use crate::edition::Edition;
 
 const NO_LINKER: &str = "it did not build, and there is no `cc`, which Rust links with. Install \
     `build-essential` on Debian or Ubuntu, or `gcc` on Fedora, or run `xcode-select --install` on macOS";
 
-pub fn program(cargo: &OsStr, root: &Path, workspace: &Path) -> io::Result<()> {
-    write_workspace(root, workspace)?;
+pub fn program(cargo: &OsStr, edition: Edition, root: &Path, workspace: &Path) -> io::Result<()> {
+    write_workspace(edition, root, workspace)?;
     let mut cargo = Command::new(cargo);
     cargo.args(["build", "--profile=xtask", "--manifest-path"]).arg(workspace.join("Cargo.toml"));
     if cargo.status()?.success() {
@@ -24,19 +24,19 @@ pub fn program(cargo: &OsStr, root: &Path, workspace: &Path) -> io::Result<()> {
     Err(io::Error::other(if lacks_linker { NO_LINKER } else { "it did not build" }))
 }
 
-fn write_workspace(root: &Path, workspace: &Path) -> io::Result<()> {
-    let tasks = root.join("xtask/tasks");
-    let tasks = tasks.to_string_lossy().replace('\\', r"\\").replace('"', r#"\""#);
+fn write_workspace(edition: Edition, root: &Path, workspace: &Path) -> io::Result<()> {
+    let (program, (package, folder)) = (edition.program(), edition.package());
+    let folder = root.join(folder).to_string_lossy().replace('\\', r"\\").replace('"', r#"\""#);
     let manifest = format!(
         r#"
         workspace = {{}}
-        package = {{ name = "{PROGRAM}", edition = "2024" }}
-        bin = [{{ name = "{PROGRAM}", path = "main.rs" }}]
-        dependencies.xtask-tasks.path = "{tasks}"
+        package = {{ name = "{program}", edition = "2024" }}
+        bin = [{{ name = "{program}", path = "main.rs" }}]
+        dependencies.{package} = {{ path = "{folder}", default-features = false }}
         "#
     );
     fs::write(workspace.join("Cargo.toml"), manifest)?;
-    fs::write(workspace.join("main.rs"), "use xtask_tasks::main;\n")?;
+    fs::write(workspace.join("main.rs"), edition.main_source())?;
     // Cargo keeps the versions that the course has locked, and drops the rest.
     match fs::read(root.join("Cargo.lock")) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),

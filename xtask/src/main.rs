@@ -1,26 +1,31 @@
-//! `cargo xtask` starts here, and goes on to the program in `tasks/`.
+//! `cargo xtask` starts here, and goes on to the grader.
 //!
 //! Before `cargo run` starts a program, it reads the manifest of each of its
 //! dependencies. For the grader's, that takes as long as compiling an answer. So
 //! this has none, and calls cargo only when one of the grader's files has changed.
 
 mod build;
+mod edition;
 mod sources;
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 use std::{env, fs, io};
 
+use self::edition::Edition;
 use self::sources::Stamp;
 
 fn main() -> ExitCode {
-    up_to_date_program().and_then(|program| run(&program)).unwrap_or_else(|error| {
+    let arguments = Vec::from_iter(env::args_os().skip(1));
+    let program = up_to_date_program(Edition::least_for(&arguments));
+    program.and_then(|program| run(&program, &arguments)).unwrap_or_else(|error| {
         eprintln!("error: could not start the grader: {error}");
         ExitCode::from(2)
     })
 }
 
-fn up_to_date_program() -> io::Result<PathBuf> {
+fn up_to_date_program(least: Edition) -> io::Result<PathBuf> {
     let misused = || io::Error::other("run this as `cargo xtask`");
     let cargo = env::var_os("CARGO").ok_or_else(misused)?;
     let package = PathBuf::from(env::var_os("CARGO_MANIFEST_DIR").ok_or_else(misused)?);
@@ -29,7 +34,12 @@ fn up_to_date_program() -> io::Result<PathBuf> {
     sources::backdate_launcher(root);
 
     let launcher = env::current_exe()?;
-    let program = launcher.with_file_name(format!("{}{}", build::PROGRAM, env::consts::EXE_SUFFIX));
+    let path_of = |edition: Edition| {
+        launcher.with_file_name(format!("{}{}", edition.program(), env::consts::EXE_SUFFIX))
+    };
+    // Whoever has needed the whole once is spared the building of both.
+    let edition = if path_of(Edition::Whole).exists() { Edition::Whole } else { least };
+    let program = path_of(edition);
     let stamp = Stamp::of_sources(root)?;
     if !stamp.is_on(&program) {
         let workspace = launcher.with_file_name("workspace");
@@ -37,15 +47,15 @@ fn up_to_date_program() -> io::Result<PathBuf> {
         // Two commands may start at once. Not every file system can lock.
         let turn = fs::File::create(workspace.join("turn"))?;
         let _ = turn.lock();
-        build::program(&cargo, root, &workspace)?;
+        build::program(&cargo, edition, root, &workspace)?;
         stamp.put_on(&program)?;
     }
     Ok(program)
 }
 
-fn run(program: &Path) -> io::Result<ExitCode> {
+fn run(program: &Path, arguments: &[OsString]) -> io::Result<ExitCode> {
     let mut command = Command::new(program);
-    command.args(env::args_os().skip(1));
+    command.args(arguments);
     // In place of this process, so that a signal reaches the grader itself.
     #[cfg(unix)]
     return Err(std::os::unix::process::CommandExt::exec(&mut command));

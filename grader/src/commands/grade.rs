@@ -71,7 +71,12 @@ impl Args {
         let is_own = self.submission.is_none() && !self.solutions;
         let early = (is_watched && is_brief && is_own).then(EarlyFailures::new);
         let plan = match &self.submission {
+            #[cfg(feature = "teaching")]
             Some(path) => self.plan_submission(context, &course, &exercises, path)?,
+            #[cfg(not(feature = "teaching"))]
+            Some(_) => {
+                return Err(Error::Usage("`--submission` needs the feature `teaching`".into()));
+            }
             None if self.solutions => self.plan_references(context, &course, &exercises)?,
             None => self.plan_working_copy(context, &course, &exercises, early.as_ref())?,
         };
@@ -121,6 +126,7 @@ impl Args {
         Ok(Plan { grader, answers, owner: Owner::Learner, paths: context.paths(course) })
     }
 
+    #[cfg(feature = "teaching")]
     fn plan_submission<'a>(
         &self,
         context: &Context,

@@ -1,4 +1,4 @@
-//! A learner's small commands: `list`, `hint`, `solution`, `reset` and `update`.
+//! A learner's small commands: `list`, `prepare`, `hint`, `solution`, `reset` and `update`.
 
 use std::path::PathBuf;
 
@@ -25,6 +25,13 @@ pub fn list(context: &Context) -> Result<Conclusion> {
     let parts: Vec<_> = exercises.iter().map(|exercise| exercise.settings.part.as_str()).collect();
     context.print(&terminal::contents(&wording::report(&report), &parts))?;
     context.print(&terminal::routes(&exercises))?;
+    Ok(Conclusion::Success)
+}
+
+pub fn prepare(context: &Context) -> Result<Conclusion> {
+    let course = context.course()?;
+    let grader = context.grader(&course, Confinement::None)?;
+    course.select(&[])?.iter().try_for_each(|exercise| grader.prepare(exercise))?;
     Ok(Conclusion::Success)
 }
 

@@ -1,18 +1,13 @@
 //! One module for each command, and what they share.
 
-pub mod class;
-pub mod collect;
-pub mod distribute;
 mod early;
 pub mod grade;
 pub mod learn;
-pub mod mutants;
-pub mod new;
-pub mod pack;
 mod progress;
 mod selection;
+#[cfg(feature = "teaching")]
+pub mod teaching;
 pub mod trace;
-pub mod verify;
 pub mod watch;
 
 use std::io::{self, IsTerminal as _, Write as _};

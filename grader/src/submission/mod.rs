@@ -5,6 +5,7 @@
 //! is an error, never a result.
 
 mod answer;
+#[cfg(feature = "teaching")]
 mod archive;
 mod catalogue;
 mod collect;
@@ -13,13 +14,17 @@ pub mod fault;
 mod folder;
 mod names;
 mod outline;
+#[cfg(feature = "teaching")]
 mod packed;
+#[cfg(feature = "teaching")]
+mod search;
 mod sorting;
 mod strays;
 
 use std::path::{Path, PathBuf};
 
 pub use self::answer::{Answer, Submission, Taken, not_used};
+#[cfg(feature = "teaching")]
 pub use self::archive::{Entry, MOST_ARCHIVE_BYTES, read_archive};
 pub use self::catalogue::Catalogue;
 use self::collect::Collector;
@@ -43,15 +48,6 @@ impl Upload {
     pub fn at(path: &Path) -> Self {
         let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         Self { path: path.to_owned(), name }
-    }
-}
-
-impl<'a> Submission<'a> {
-    /// Searches `uploads` for answers, however they are nested.
-    pub fn take(uploads: &[Upload], catalogue: &Catalogue<'a>) -> Result<Self> {
-        let mut collector = Collector::new(catalogue);
-        folder::search(uploads, &mut collector)?;
-        sorting::sort(collector.found, catalogue)
     }
 }
 

@@ -37,7 +37,16 @@ impl Workspace {
 
         let workspace = Self { root, home };
         workspace.add_exercise("06_sleep");
-        workspace.add_package("grader", "wakelab", "pub use protocol::VERSION;");
+        workspace.add_package(
+            "grader",
+            "wakelab",
+            r#"pub use protocol::VERSION;
+            pub struct Cli;
+            impl Cli {
+                pub fn parse_as(_: &str) -> Self { Self }
+                pub fn run(self) -> std::process::ExitCode { println!("for learners"); 0.into() }
+            }"#,
+        );
         workspace.add_package("grader/protocol", "protocol", "pub const VERSION: u8 = 1;");
         workspace.add_package(
             "xtask/tasks",
@@ -146,6 +155,19 @@ fn only_a_change_builds_the_grader_again_whatever_the_clock_says() {
 
     write(workspace.root.join("grader/protocol/src/lib.rs"), "pub const VERSION: u8 = 2;");
     contains(&workspace.xtask("").stdout, "version 2");
+}
+
+#[test]
+fn a_learner_waits_for_no_teachers_code_and_a_teacher_builds_only_one_program() {
+    let workspace = Workspace::new();
+    let xtask = |arguments: &[&str]| run(workspace.cargo("", &["xtask"]).args(arguments)).exits(0);
+    let first = xtask(&["grade", "sleep"]);
+    assert_eq!(first.stdout, "for learners\n");
+    assert!(!first.stderr.contains("xtask-tasks"), "{}", first.stderr);
+
+    contains(&xtask(&["grade", "--submission=answers.zip"]).stdout, "version 1");
+    write(workspace.root.join("grader/protocol/src/lib.rs"), "pub const VERSION: u8 = 2;");
+    contains(&xtask(&["grade", "sleep"]).stdout, "version 2");
 }
 
 #[test]

@@ -6,7 +6,7 @@ mod book;
 use std::path::Path;
 use std::process::ExitCode;
 
-use clap::{CommandFactory as _, FromArgMatches as _, Subcommand};
+use clap::Subcommand;
 use wakelab::{Cli, Course, Globals};
 
 #[derive(Subcommand)]
@@ -20,9 +20,7 @@ enum Task {
 }
 
 pub fn main() -> ExitCode {
-    let matches = Cli::<Task>::command().bin_name("cargo xtask").get_matches();
-    let Cli { globals, command } =
-        Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let Cli { globals, command } = Cli::parse_as("cargo xtask");
     let result = match command {
         Task::Grader(command) => return Cli { globals, command }.run(),
         Task::Book => {

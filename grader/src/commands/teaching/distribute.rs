@@ -1,14 +1,12 @@
-//! Commands that pack the course for others: `handout`, `gradescope`,
-//! `classroom50` and `prepare`.
+//! Commands that pack the course for others: `handout`, `gradescope` and `classroom50`.
 
 use std::path::{Path, PathBuf};
 
-use super::selection::Selection;
-use super::{Conclusion, Context};
+use crate::commands::selection::Selection;
+use crate::commands::{Conclusion, Context};
 use crate::distribute::{self, Packed};
 use crate::error::Result;
 use crate::format::text::one_line;
-use crate::sandbox::Confinement;
 
 #[derive(clap::Args)]
 pub struct HandoutArgs {
@@ -72,11 +70,4 @@ fn conclude(context: &Context, packed: &Packed, what: &str, path: &Path) -> Resu
         context.print(&format!("  {}\n", one_line(path)))?;
     }
     context.wrote(what, path)
-}
-
-pub fn prepare(context: &Context) -> Result<Conclusion> {
-    let course = context.course()?;
-    let grader = context.grader(&course, Confinement::None)?;
-    course.select(&[])?.iter().try_for_each(|exercise| grader.prepare(exercise))?;
-    Ok(Conclusion::Success)
 }

@@ -2,8 +2,8 @@
 
 use std::num::NonZeroU32;
 
-use super::selection::chosen;
-use super::{Conclusion, Context};
+use crate::commands::selection::chosen;
+use crate::commands::{Conclusion, Context};
 use crate::error::{Error, Result};
 use crate::format::style::{BAD, GOOD, paint};
 use crate::format::text::indented;

@@ -1,6 +1,6 @@
 //! `mutants`: grade every small change to the references, to find gaps in the checks.
 
-use super::{Conclusion, Context};
+use crate::commands::{Conclusion, Context};
 use crate::error::Result;
 use crate::parallel;
 use crate::verify::{Bank, Fate, Mutant};

@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use super::class::{list_kept, say};
-use super::selection::Selection;
-use super::{Conclusion, Context};
 use crate::assignment::written;
 use crate::class::collect::{Collected, Collecting};
 use crate::class::{Adjustments, Roster};
+use crate::commands::selection::Selection;
+use crate::commands::{Conclusion, Context};
 use crate::error::Result;
 use crate::format::text::counted;
 use crate::submission::{Catalogue, not_used};

@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use super::selection::Selection;
-use super::{Conclusion, Context, SandboxArgs};
 use crate::class::{
     self, Adjustments, Batch, Columns, Finished, Grading, Kept, KnownCode, Output, Roster, Run,
     Shard, Term,
 };
+use crate::commands::selection::Selection;
+use crate::commands::{Conclusion, Context, SandboxArgs};
 use crate::error::{Error, Result};
 use crate::files;
 use crate::format::text::{counted, indented, one_line};

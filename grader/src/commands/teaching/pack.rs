@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use super::selection::Selection;
-use super::{Conclusion, Context};
+use crate::commands::selection::Selection;
+use crate::commands::{Conclusion, Context};
 use crate::distribute::Tree;
 use crate::error::{Error, Result};
 use crate::format::text::one_line;

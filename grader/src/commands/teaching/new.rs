@@ -1,6 +1,6 @@
 //! `new`: start an exercise.
 
-use super::{Conclusion, Context};
+use crate::commands::{Conclusion, Context};
 use crate::error::Result;
 use crate::scaffold;
 

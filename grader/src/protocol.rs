@@ -17,6 +17,9 @@ pub const GREETING: &str = "wakelab kit ";
 pub const NEVER_FINISHED: &str = "The check never finished. Look for a wake that is never sent, a \
     lock that is never released, or a loop that never ends.";
 
+/// How the panic begins with which `std` aborts, if a destructor panics during an unwind.
+pub const SECOND_PANIC: &str = "panic in a destructor";
+
 /// How many places a [`Stand`] has: a line, and those that called it.
 pub const MOST_PLACES: usize = 3;
 

@@ -9,7 +9,7 @@ use std::{process, thread};
 
 use crate::lock;
 use crate::os::{self, Reply};
-use crate::protocol::{Ending, Failure, Order, Panic, RECORD_START, Record, Request};
+use crate::protocol::{Ending, Failure, Order, Panic, RECORD_START, Record, Request, SECOND_PANIC};
 use crate::stand::PanicSite;
 use crate::trace::{self, Detail};
 
@@ -83,6 +83,11 @@ impl Link {
         let mut panics = lock(&self.panics);
         if panics.len() < MOST_PANICS && panics.iter().all(|known| known.0 != panic) {
             panics.push((panic, location.and_then(|at| PanicSite::of(at, self.answer_folder()))));
+        }
+        drop(panics);
+        // No signal handler will report them.
+        if !self.order.assisted && message.starts_with(SECOND_PANIC) {
+            self.send_unlocked(self.take_panics());
         }
     }
 

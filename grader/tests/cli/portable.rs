@@ -54,10 +54,15 @@ fn spins_timers_and_races_are_found_without_the_kernels_help() {
 }
 
 #[test]
-fn a_panic_has_its_line() {
-    let outcome = grade(&Course::new(), &doubling("n.checked_sub(9).unwrap()"));
-    let stand = &check(&outcome, "doubles_two")["stands"][0];
-    assert_eq!(stand["at"][0]["text"], "n.checked_sub(9).unwrap()", "{outcome:#}");
+fn a_panic_has_its_line_even_if_a_second_one_aborts() {
+    let (course, line) = (Course::new(), "n.checked_sub(9).unwrap()");
+    let bomb = "struct Bomb; impl Drop for Bomb { fn drop(&mut self) { panic!() } } let _b = Bomb;";
+    for before in ["", bomb] {
+        let outcome = grade(&course, &doubling(&format!("{before}\n{line}")));
+        let verdict = check(&outcome, "doubles_two");
+        expect(verdict, "failed", "It unwrapped a `None`.");
+        assert_eq!(verdict["stands"][0]["at"][0]["text"], line, "{verdict:#}");
+    }
 }
 
 #[test]

@@ -12,7 +12,7 @@ use super::run::{Cut, Findings};
 use crate::course::Exercise;
 use crate::error::Result;
 use crate::limits::{Limit, Resource};
-use crate::protocol::{Doing, Ending, Panic};
+use crate::protocol::{Doing, Ending, Panic, SECOND_PANIC};
 use crate::sandbox::Exit;
 use crate::verdict::{Failure, PanicKind, Verdict};
 use crate::{race, stand, trace};
@@ -41,8 +41,7 @@ pub fn verdict(findings: Findings, request: Request<'_>, time_limit: Duration) -
     let Findings { exit, ending, panics, race, steps, mut stands, mut observed, .. } = findings;
     observed.race = race::told_in(request.answer, race);
     observed.trace = trace::told_in(request.answer, steps);
-    let has_panicked_twice =
-        panics.iter().any(|panic| panic.message.starts_with("panic in a destructor"));
+    let has_panicked_twice = panics.iter().any(|panic| panic.message.starts_with(SECOND_PANIC));
     stands.retain(|stand| !(has_panicked_twice && stand.doing == Doing::Crashing));
     observed.stands = stand::found_in(request.answer, stands);
     if matches!(&ending, Some(Ending::Failed(failure)) if failure.is_stuck) {

@@ -84,7 +84,7 @@ fn the_deadline_counts_from_the_call() {
             let task = &mut both(duration)[index];
             thread::sleep(duration * quarters_gone / 4);
             note(format!("{:?} have passed since the call", called.elapsed()));
-            let first_poll = Instant::now();
+            let mut first_poll = Instant::now();
             let pending = task.poll().is_pending();
             // A nap that ran past the deadline says nothing about a poll before it.
             let overslept = quarters_gone < 4 && called.elapsed() >= duration;
@@ -92,7 +92,10 @@ fn the_deadline_counts_from_the_call() {
                 task.wait_for_wake();
                 // As in `finish_after_the_wake`, but an early wake gets no time to come true.
                 if index == 1 && called.elapsed() >= duration {
+                    let before = Instant::now();
                     let _ = until_asleep();
+                    // Where that wait is a nap, the time is not the answer's.
+                    first_poll += before.elapsed();
                 }
                 task.finish();
             }

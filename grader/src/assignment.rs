@@ -76,7 +76,9 @@ impl Assignment {
 
     /// The share of a score that is lost `days` after the deadline.
     pub fn percent_lost(&self, days: i64) -> f64 {
-        (self.late_percent_per_day.unwrap_or(100.0) * days as f64).min(100.0)
+        let percent = (self.late_percent_per_day.unwrap_or(100.0) * days as f64).min(100.0);
+        // Three days at 3.3 would otherwise be told as 9.899999999999999.
+        (percent * 1e6).round() / 1e6
     }
 
     /// The deadline and the late policy, as a sentence or two.
@@ -92,6 +94,12 @@ impl Assignment {
 /// How many days have begun since `due`.
 pub fn days_late(due: Time, sent: Time) -> i64 {
     ((sent - due).num_seconds().max(0) + SECONDS_IN_A_DAY - 1) / SECONDS_IN_A_DAY
+}
+
+/// The time that `text` gives in ISO 8601's order, if it states its offset from UTC.
+pub fn with_its_zone(text: &str) -> Option<Time> {
+    let forms = ["%FT%T%.f%#z", "%FT%R%#z", "%F %T%.f%#z", "%F %R%#z"];
+    forms.iter().find_map(|form| DateTime::parse_from_str(text, form).ok())
 }
 
 pub fn written(time: Time) -> String {
@@ -134,9 +142,7 @@ fn deadline(due: Value) -> Result<Time, String> {
         Value::String(text) => text,
         other => other.to_string(),
     };
-    let with_t = text.trim().replacen(' ', "T", 1);
-    let read = |format| DateTime::parse_from_str(&with_t, format).ok();
-    read("%Y-%m-%dT%H:%M:%S%.f%#z").or_else(|| read("%Y-%m-%dT%H:%M%#z")).ok_or_else(|| {
+    with_its_zone(text.trim()).ok_or_else(|| {
         format!(
             "`due` is `{text}`; give a date, a time and the offset from UTC, as in \
              `2027-02-01T23:59:00+01:00`"

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::course::Exercise;
+use crate::error::Result;
 use crate::files::Sources;
 use crate::submission::Taken;
 use crate::verdict::{Judged, Outcome, Stop, Verdict};
@@ -85,7 +86,7 @@ impl ExerciseReport {
     }
 
     pub fn max_points(&self, check: &Judged) -> u32 {
-        u32::from(check.points) * self.weight
+        weighted(check.points, self.weight)
     }
 
     /// A guard scores only beside a check that is no guard.
@@ -103,4 +104,13 @@ impl ExerciseReport {
     pub fn is_untouched(&self) -> bool {
         matches!(self.outcome.stopped, Some(Stop::Untouched))
     }
+}
+
+/// The score of an answer that passes every check.
+pub fn worth_of(exercise: &Exercise) -> Result<u32> {
+    Ok(exercise.checks()?.iter().map(|check| weighted(check.points, exercise.weight())).sum())
+}
+
+fn weighted(points: u16, weight: u32) -> u32 {
+    u32::from(points) * weight
 }

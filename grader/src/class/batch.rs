@@ -11,8 +11,9 @@ use fs_err as fs;
 use super::bulk::{self, Unpacked};
 use super::collect::Collection;
 use super::folder::{KEPT, resolve};
-use super::names::{self, Platform, Sender};
+use super::names;
 use super::roster::Roster;
+use super::sender::{self, Platform, Sender};
 use super::student::{SentAs, Student};
 use crate::course::Side;
 use crate::error::{Error, Result};
@@ -151,7 +152,7 @@ fn holds_a_class(entries: &[Upload]) -> Result<bool> {
 }
 
 fn is_a_students(Upload { path, name, .. }: &Upload, among: usize) -> Result<bool> {
-    if names::moodle(name).is_some() || !names::canvas(name).is_empty() {
+    if sender::moodle(name).is_some() || !sender::canvas(name).is_empty() {
         return Ok(true);
     }
     let is_a_clone = || files::is_folder(&path.join(Side::Visible.top_folder()));
@@ -186,10 +187,10 @@ fn group(uploads: &[Upload], roster: Option<&Roster>) -> Vec<(Student, Delivery)
 }
 
 fn sender_of(upload: &Upload, roster: Option<&Roster>) -> Option<Sender> {
-    if let Some(sender) = names::moodle(&upload.name) {
+    if let Some(sender) = sender::moodle(&upload.name) {
         return Some(sender);
     }
-    let mut readings = if upload.is_folder { Vec::new() } else { names::canvas(&upload.name) };
+    let mut readings = if upload.is_folder { Vec::new() } else { sender::canvas(&upload.name) };
     // The roster says which number is the user's id.
     readings.sort_by_key(|reading| {
         let person = roster.and_then(|roster| roster.people.iter().find(|p| p.id == reading.id));

@@ -1,8 +1,8 @@
 //! Dates as teachers type them, and as spreadsheets and Moodle write them.
 
-use chrono::{DateTime, FixedOffset, Month, NaiveDate, NaiveTime, Weekday};
+use chrono::{FixedOffset, Month, NaiveDate, NaiveTime, Weekday};
 
-use crate::assignment::Time;
+use crate::assignment::{Time, with_its_zone};
 
 /// Spreadsheets leave this form alone.
 const ADVICE: &str = "write it as `2027-02-04T23:59`";
@@ -11,9 +11,7 @@ const CLOCKS: [&str; 4] = ["%H:%M:%S%.f", "%H:%M", "%I:%M:%S%p", "%I:%M%p"];
 /// `text` is in `zone` unless it states its own. A date alone means the end of that day.
 pub fn read(text: &str, zone: FixedOffset) -> Result<Time, String> {
     let unreadable = || format!("`{text}` is not a date; {ADVICE}");
-    let with_its_zone = ["%FT%T%.f%#z", "%FT%R%#z", "%F %T%.f%#z", "%F %R%#z"];
-    let stated = with_its_zone.iter().find_map(|form| DateTime::parse_from_str(text, form).ok());
-    if let Some(time) = stated {
+    if let Some(time) = with_its_zone(text) {
         return Ok(time);
     }
     let (date, clock) = match text.find(':') {

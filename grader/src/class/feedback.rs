@@ -4,8 +4,8 @@ use std::path::Path;
 
 use super::mark::ExerciseMark;
 use super::record::Record;
+use super::row::{Row, Standing};
 use super::run::Run;
-use super::summary::{Row, Standing};
 use crate::assignment::written;
 use crate::error::Result;
 use crate::files;
@@ -110,7 +110,7 @@ fn by_the_checks(report: &Report) -> String {
 /// With no total, and no 0 for what may not have been graded.
 fn exercise_by_exercise(report: &Report, row: &Row) -> String {
     let (mut findings, mut scores) = (String::new(), String::new());
-    let width = report.exercises.iter().map(|exercise| exercise.name.len()).max().unwrap_or(0);
+    let width = terminal::name_width(&report.exercises);
     for (exercise, ExerciseMark { name, in_doubt, .. }) in
         report.exercises.iter().zip(&row.mark.exercises)
     {

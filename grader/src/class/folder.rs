@@ -11,7 +11,7 @@ use fs_err as fs;
 
 use super::ledger::{self, Found, Ledger};
 use crate::error::{Error, Result};
-use crate::files;
+use crate::files::{self, exists};
 
 const LOCK: &str = ".lock";
 /// Each file is written here first, so that no kill leaves half of one in its place.
@@ -176,10 +176,6 @@ impl Folder {
         foreign.retain(|path| !self.ledger.knows(path));
         Ok(Kept { moved: self.moved, edited, foreign })
     }
-}
-
-pub fn exists(path: &Path) -> Result<bool> {
-    Ok(files::if_present(fs::symlink_metadata(path))?.is_some())
 }
 
 /// Like [`files::canonical`], for a folder that may not exist yet.

@@ -2,9 +2,10 @@
 
 use std::io;
 
+use super::row::Row;
 use super::run::Run;
 use super::sheet::{self, number, text};
-use super::summary::{Row, Summary};
+use super::summary::Summary;
 use crate::assignment::written;
 use crate::error::Result;
 

@@ -6,11 +6,12 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::import::Exports;
+use super::exports::Exports;
 use super::points::Points;
+use super::row::Row;
 use super::run::Run;
 use super::sheet::{self, number, text};
-use super::summary::{Row, Summary};
+use super::summary::Summary;
 use crate::error::Result;
 use crate::files;
 

@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::names::{self, Platform};
+use super::names;
 use super::person::Person;
 use super::roster::Roster;
+use super::sender::Platform;
 use super::student::{SentAs, Student};
 
 const MOST_STEM_CHARS: usize = 50;
@@ -125,15 +126,14 @@ fn is_named_after(SentAs { name, .. }: &SentAs, person: &Person) -> bool {
 
 /// Rows that may be one person. Each is graded, and the teacher chooses.
 pub fn flag_lookalikes(students: &mut [&mut Student]) {
-    let key = |student: &Student| (names::before_copies(&student.name), student.id.clone());
     let label = |student: &Student| student.upload().unwrap_or(&student.name).to_owned();
     let mut labels: HashMap<_, Vec<String>> = HashMap::new();
     for student in students.iter().filter(|student| student.sent_something) {
-        labels.entry(key(student)).or_default().push(label(student));
+        labels.entry(student.likeness()).or_default().push(label(student));
     }
     for student in students.iter_mut().filter(|student| student.upload().is_some()) {
         let own = label(student);
-        let mut others = labels[&key(student)].clone();
+        let mut others = labels[&student.likeness()].clone();
         others.retain(|other| *other != own);
         others.truncate(MOST_LOOKALIKES_NAMED);
         if !others.is_empty() {
@@ -157,6 +157,11 @@ pub fn name_files(students: &mut [&mut Student]) {
             student.file = format!("{stem}~{number}");
         }
     }
+}
+
+/// Whether `name`, from a stored file, could lead out of the folder that it is joined to.
+pub fn is_no_stem(name: &str) -> bool {
+    name.is_empty() || name.contains(['/', '\\', '.', ':'])
 }
 
 fn stem_for(Student { name, id, .. }: &Student) -> String {

@@ -3,9 +3,9 @@
 use chrono::TimeDelta;
 
 use super::dates;
-use super::names::Platform;
 use super::person::Participant;
 use super::run::Run;
+use super::sender::Platform;
 use super::student::Student;
 use crate::assignment::{Time, days_late};
 
@@ -26,10 +26,9 @@ pub struct Lateness {
 impl Lateness {
     /// Of what `sender` sent, for someone who may have an `extension`.
     pub fn of(sender: &Student, extension: Option<Time>, run: &Run) -> Self {
-        let platform = sender.sent_as.as_ref().and_then(|sent_as| sent_as.platform);
         let is_in_moodle = sender.sent_something
             && sender.commit().is_none()
-            && platform != Some(Platform::Canvas);
+            && sender.platform() != Some(Platform::Canvas);
         let participant = participant_of(sender, run).filter(|_| is_in_moodle);
         let overdue = participant.and_then(|participant| overdue_by(&participant.status));
         let by_the_platform = sender.late || overdue.is_some();

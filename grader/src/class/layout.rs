@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::names::folded;
-use super::person::{GradeCell, Participant, Person};
+use super::person::{GradeCell, Participant, Person, is_an_excuse};
 use super::points::Points;
 use super::sheet::{Cell, Row, Sheet};
 
@@ -77,6 +77,9 @@ pub fn people(text: &str, columns: &Columns, wanted: Wanted) -> Result<Vec<Perso
     let comment_column = table.headings.column(&[comments.unwrap_or("Feedback comments")]);
     if let (Some(name), None) = (comments, comment_column) {
         return Err(format!("no column is headed `{name}`"));
+    }
+    if grade_column.is_some() && grade_column == comment_column {
+        return Err("grades and comments need a column each".into());
     }
     let rows = table.rows.iter().filter(|row| table.is_a_person(row));
     let people = rows.map(|row| table.person(row, grade_column, comment_column));
@@ -256,7 +259,7 @@ impl<'a> Table<'a> {
         let cell = cell.ok_or_else(|| format!("line {} is too short to hold a grade", row.line))?;
         let maximum = self.maximum(row, column)?;
         let locked = self.under(&["Grade can be changed"], row).eq_ignore_ascii_case("no");
-        let fixed = locked || ["EX", "N/A"].iter().any(|mark| cell.text.eq_ignore_ascii_case(mark));
+        let fixed = locked || is_an_excuse(&cell.text);
         Ok(GradeCell { bytes: cell.bytes.clone(), maximum: maximum.to_owned(), fixed })
     }
 

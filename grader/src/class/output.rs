@@ -99,7 +99,7 @@ impl Output {
 
     /// A teacher drops a row by deleting all of its files.
     fn was_struck_off(&self, student: &Student) -> Result<bool> {
-        let has_files = student.files_in(&self.root)?.contains(&true);
+        let has_files = student.has_files_in(&self.root)?;
         let had_files = |earlier: &Run| earlier.finished && earlier.shard == Shard::WHOLE;
         Ok(!has_files && self.earlier.as_ref().is_some_and(had_files))
     }

@@ -8,12 +8,12 @@ use std::thread;
 
 use serde::{Deserialize, Serialize};
 
-use super::names::before_copies;
 use super::output::STARTERS;
+use super::row::Row;
 use super::run::Run;
 use super::sheet::{self, text};
 use super::student::Student;
-use super::summary::{Row, Summary};
+use super::summary::Summary;
 use crate::copies::{Finder, Known, Original, Pair};
 use crate::course::Exercise;
 use crate::error::Result;
@@ -111,8 +111,7 @@ impl Compared {
 
 /// Partners do, and so do two uploads of one student.
 fn may_share_work(a: &Row, b: &Row) -> bool {
-    let who = |row: &Row| (before_copies(&row.student.name), row.student.id.clone());
-    a.sender().file == b.sender().file || who(a) == who(b)
+    a.sender().file == b.sender().file || a.student.likeness() == b.student.likeness()
 }
 
 /// It has no files if the student did no work on the exercise.

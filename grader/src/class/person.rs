@@ -66,3 +66,8 @@ impl GradeCell {
         }
     }
 }
+
+/// Whether a cell's text says that the assignment does not count for this person.
+pub fn is_an_excuse(grade: &str) -> bool {
+    ["EX", "N/A"].iter().any(|mark| grade.eq_ignore_ascii_case(mark))
+}

@@ -6,8 +6,8 @@ use std::path::Path;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
-use super::names::{self, Platform, Sender};
 use super::run::Run;
+use super::sender::{self, Platform, Sender};
 use super::shard::Shard;
 use super::student::Student;
 use super::summary::Summary;
@@ -19,7 +19,7 @@ const FEEDBACK: &str = "feedback.txt";
 
 /// Nothing if no platform is known to take it. The files are read back, so edits go too.
 pub fn zipped(run: &Run, summary: &Summary, results: &Path) -> Result<Option<Vec<u8>>> {
-    let (mut tree, mut is_empty) = (Tree::default(), true);
+    let mut tree = Tree::default();
     for row in summary.students().filter(|_| run.shard == Shard::WHOLE) {
         if !row.sender().sent_something && row.score().is_none() {
             continue;
@@ -29,12 +29,9 @@ pub fn zipped(run: &Run, summary: &Summary, results: &Path) -> Result<Option<Vec
             tree.add(&name, feedback()?);
         } else if let Some((name, original)) = for_canvas(&row.student) {
             tree.add(&name, packed_like(&original, feedback()?)?);
-        } else {
-            continue;
         }
-        is_empty = false;
     }
-    if is_empty { Ok(None) } else { tree.zipped().map(Some) }
+    if tree.is_empty() { Ok(None) } else { tree.zipped().map(Some) }
 }
 
 /// Moodle splits the name at `_`, and goes by the id alone. Only the worksheet's is surely a person's.
@@ -50,7 +47,7 @@ fn for_moodle(student: &Student, run: &Run) -> Option<String> {
 fn for_canvas(student: &Student) -> Option<(String, String)> {
     let sent_as =
         student.sent_as.as_ref().filter(|sent| sent.platform == Some(Platform::Canvas))?;
-    let mut readings = names::canvas(student.upload()?).into_iter();
+    let mut readings = sender::canvas(student.upload()?).into_iter();
     let Sender { name, id, sequence, file, .. } =
         readings.find(|sender| sender.id == sent_as.id)?;
     let who = if id.is_empty() { name } else { format!("{}_{id}", name.replace('_', "-")) };

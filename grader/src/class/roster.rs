@@ -78,6 +78,11 @@ impl Roster {
         self.people.iter().any(|person| person.participant.is_some())
     }
 
+    /// What stands in the cell for the person's grade, if they have one.
+    pub fn grade_of(&self, person: &Person) -> Option<String> {
+        person.grade.as_ref().map(|cell| self.cell(&cell.bytes))
+    }
+
     /// The text of the cell at `bytes`, without its quotes.
     pub fn cell(&self, bytes: &Range<usize>) -> String {
         let cell = self.text.get(bytes.clone()).unwrap_or_default().trim();

@@ -6,6 +6,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::adjustments::Adjustments;
+use super::identity::is_no_stem;
 use super::names::folded;
 use super::pairs::KnownCode;
 use super::person::Person;
@@ -81,7 +82,7 @@ impl Run {
         }
         for (index, student) in run.students.iter_mut().enumerate() {
             // Files are replaced by this stem, so it must not lead anywhere else.
-            if student.file.is_empty() || student.file.contains(['/', '\\', '.', ':']) {
+            if is_no_stem(&student.file) {
                 return Err(Error::file(path, format!("`{}` is no file's stem", student.file)));
             }
             // The first release notes neither of these.

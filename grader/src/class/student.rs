@@ -4,10 +4,11 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::folder::exists;
-use super::names::Platform;
+use super::names::before_copies;
+use super::sender::Platform;
 use crate::assignment::Time;
 use crate::error::Result;
+use crate::files;
 use crate::submission::STORED_ANSWERS;
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -85,9 +86,22 @@ impl Student {
         [self.record_path(), self.feedback_path(), self.answers_path()]
     }
 
-    /// For each of [`Self::paths`], whether `results` has it.
-    pub fn files_in(&self, results: &Path) -> Result<Vec<bool>> {
-        self.paths().iter().map(|path| exists(&results.join(path))).collect()
+    pub fn has_files_in(&self, results: &Path) -> Result<bool> {
+        for path in self.paths() {
+            if files::exists(&results.join(path))? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    pub fn platform(&self) -> Option<Platform> {
+        self.sent_as.as_ref()?.platform
+    }
+
+    /// The same for rows that may be one person's, such as `ada` and `ada (1)`.
+    pub fn likeness(&self) -> (String, String) {
+        (before_copies(&self.name), self.id.clone())
     }
 
     pub fn upload(&self) -> Option<&str> {

@@ -21,6 +21,10 @@ impl Tree {
         self.0.insert(path.to_owned(), contents.into());
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// The file at `path`, or the topmost folder above it, of which the tree has nothing.
     pub fn missing_part(&self, path: &str) -> Option<String> {
         let has_any_of = |folder: &&str| self.0.keys().any(|known| known.starts_with(*folder));

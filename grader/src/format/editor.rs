@@ -2,7 +2,7 @@
 
 use super::paths::Paths;
 use super::schema::Report;
-use super::text::one_line;
+use super::text::unwrapped;
 use crate::verdict::Location;
 
 pub fn failures(report: &Report, paths: &Paths) -> String {
@@ -10,7 +10,7 @@ pub fn failures(report: &Report, paths: &Paths) -> String {
     for exercise in report.begun() {
         let Some((_, finding)) = exercise.findings().into_iter().next() else { continue };
         let Location { file, line, column } = exercise.place_of(finding);
-        let message = one_line(&finding.message.replace('\n', " "));
+        let message = unwrapped(&finding.message);
         out += &format!("{}:{line}:{column}: failure: {message}\n", paths.in_submission(&file));
     }
     out

@@ -4,7 +4,7 @@ use std::fmt::Write as _;
 
 use super::schema::{ExerciseReport, Finding, Report, Status};
 use super::terminal::plain_finding;
-use super::text::{one_line, printable};
+use super::text::{printable, unwrapped};
 use crate::verdict::Location;
 
 /// GitHub shows this many errors for a step, and cuts each message here.
@@ -67,7 +67,7 @@ pub fn summary(report: &Report) -> String {
 
 /// Markdown reads a character reference as the character, and never as syntax.
 fn markdown(text: &str) -> String {
-    let text = one_line(&text.replace('\n', " "));
+    let text = unwrapped(text);
     let in_a_word = |at: usize| {
         text[..at].ends_with(char::is_alphanumeric)
             && text[at + 1..].starts_with(char::is_alphanumeric)

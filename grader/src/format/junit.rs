@@ -4,7 +4,7 @@ use std::fmt::Write as _;
 
 use super::schema::{CheckReport, ExerciseReport, Report};
 use super::terminal::plain_finding;
-use super::text::{markup, one_line};
+use super::text::{markup, unwrapped};
 
 pub fn render(report: &Report) -> String {
     let suites: String = report.exercises.iter().map(suite).collect();
@@ -46,5 +46,5 @@ fn failure(exercise: &ExerciseReport, check: &CheckReport) -> String {
 }
 
 fn attribute(text: &str) -> String {
-    markup(&one_line(&text.replace('\n', " ")))
+    markup(&unwrapped(text))
 }

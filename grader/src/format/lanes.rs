@@ -1,12 +1,11 @@
 //! Drawing a race: a lane for each thread, with the answer's lines in the order they ran.
 
 use super::style::{ACCENT, BAD, QUIET, STRONG, paint};
-use super::text::{cut, one_line, wrapped};
+use super::text::{cut, one_line, source_line, wrapped};
 use crate::race::{Act, Line, Move};
 
 /// Lanes overlap, since a line of source needs most of the width.
 const LANE_WIDTH: usize = 20;
-const LONGEST_SOURCE: usize = 72;
 
 const ON_ORDERINGS: &str = "A load may overtake its thread's earlier store, so two threads can \
     each miss the other's. Make those stores and loads `SeqCst`, put a `fence(SeqCst)` between \
@@ -68,5 +67,5 @@ fn row(Move { act, at, .. }: &Move) -> String {
     };
     let place = paint(ACCENT, one_line(&format!("{file}:{line}")));
     let remark = remark(*act).map(|remark| paint(style, format!("  {remark}"))).unwrap_or_default();
-    format!("● {place}  {}{remark}", cut(&one_line(text), LONGEST_SOURCE))
+    format!("● {place}  {}{remark}", source_line(text))
 }

@@ -1,11 +1,9 @@
 //! Showing where the answer's threads stood.
 
 use super::style::{ACCENT, QUIET, paint};
-use super::text::{cut, one_line};
+use super::text::source_line;
 use crate::race::Line;
 use crate::stand::{Doing, Stand};
-
-const LONGEST_SOURCE: usize = 72;
 
 /// `path_of` gives the path that opens one of the answer's files.
 pub fn draw(stands: &[Stand], path_of: &dyn Fn(&str) -> String) -> String {
@@ -14,7 +12,7 @@ pub fn draw(stands: &[Stand], path_of: &dyn Fn(&str) -> String) -> String {
         out += &format!("\n  {}\n", paint(ACCENT, heading(*doing)));
         for (depth, Line { file, line, text }) in at.iter().enumerate() {
             let lead = paint(QUIET, if depth == 0 { "at" } else { "called from" });
-            let text = cut(&one_line(text), LONGEST_SOURCE);
+            let text = source_line(text);
             out += &format!("  {lead} {}:{line}\n      {text}\n", path_of(file));
         }
     }

@@ -2,6 +2,7 @@
 
 /// What reports are laid out for.
 pub const WIDTH: usize = 80;
+const LONGEST_SOURCE: usize = 72;
 
 pub fn terminal_width() -> usize {
     crossterm::terminal::size().map_or(WIDTH, |(columns, _)| columns.into())
@@ -35,6 +36,11 @@ pub fn one_line(text: &str) -> String {
     }
     // GitHub's older form of command counts anywhere in a line.
     safe.replace("##[", "## [")
+}
+
+/// Like [`one_line`], for a message whose line ends stand for spaces.
+pub fn unwrapped(text: &str) -> String {
+    one_line(&text.replace('\n', " "))
 }
 
 /// Control characters, those that reorder text, and those that XML forbids.
@@ -75,4 +81,9 @@ pub fn cut(text: &str, most: usize) -> String {
         return text.to_owned();
     }
     text.chars().take(most.saturating_sub(1)).chain(['…']).collect()
+}
+
+/// A line of an answer, to be quoted in a report.
+pub fn source_line(text: &str) -> String {
+    cut(&one_line(text), LONGEST_SOURCE)
 }

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 use std::sync::mpsc::Sender;
 use std::time::Duration;
 
+use super::job::{Finished, Headway};
 use super::keys::Key;
-use super::state::{Finished, Headway};
 use crate::error::Result;
 use crate::verdict::Outcome;
 

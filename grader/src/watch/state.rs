@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use super::job::{Finished, Headway, Job, Task};
 use super::keys::Key;
 use crate::course::{Exercise, Route};
 use crate::error::{Error, Result};
@@ -13,40 +14,6 @@ use crate::learner::hints::{self, Given};
 use crate::report::ExerciseReport;
 use crate::submission::Taken;
 use crate::verdict::Outcome;
-
-#[derive(Clone, Copy, PartialEq)]
-pub struct Job {
-    pub index: usize,
-    pub task: Task,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Task {
-    Grade,
-    /// Grade without the cache.
-    Regrade,
-    Trace,
-    Demo,
-    Advise,
-    /// Build what the first save will need, while the learner reads the lesson.
-    WarmUp,
-}
-
-/// How far the running job has come.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Headway {
-    Dependencies,
-    Compiling,
-    Checking { done: usize, total: usize },
-}
-
-pub enum Finished {
-    Report(Box<ExerciseReport>),
-    Trace(String),
-    Demo(String),
-    Advice(String),
-    WarmedUp,
-}
 
 #[derive(PartialEq)]
 pub enum Page {

@@ -1,6 +1,7 @@
 //! The text that `watch` shows for a state.
 
-use super::state::{Headway, Page, State};
+use super::job::Headway;
+use super::state::{Page, State};
 use crate::format::paths::Paths;
 use crate::format::schema::Status;
 use crate::format::style::{ACCENT, GOOD, QUIET, STRONG, paint};

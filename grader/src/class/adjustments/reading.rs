@@ -9,7 +9,7 @@ use crate::class::points::Points;
 use crate::class::sheet::{self, Row, Sheet};
 use crate::course::{Course, Exercise};
 use crate::error::{Error, Result};
-use crate::files;
+use crate::{files, report};
 
 const HEADINGS: [&str; 7] =
     ["student", "assignment", "exercise", "score", "due", "partner", "comment"];
@@ -43,7 +43,7 @@ impl Adjustments {
     ) -> Result<Self> {
         let sheets = Sheet::readings(&sheet::read_text(path)?);
         let (headings, rows) = table_in(&sheets).map_err(|problem| Error::file(path, problem))?;
-        let worth = exercises.iter().map(worth_of).collect::<Result<_>>()?;
+        let worth = exercises.iter().map(report::worth_of).collect::<Result<_>>()?;
         let reader = Reader { course, exercises, worth, assignment, headings };
 
         let mut adjustments = Self { path: files::canonical(path)?, rows: Vec::new() };
@@ -57,11 +57,6 @@ impl Adjustments {
         adjustments.refuse_if_any(problems)?;
         Ok(adjustments)
     }
-}
-
-fn worth_of(exercise: &Exercise) -> Result<u32> {
-    let points: u32 = exercise.checks()?.iter().map(|check| u32::from(check.points)).sum();
-    Ok(points * exercise.weight())
 }
 
 /// The headings, and the rows below them.

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::assignment::Time;
 use crate::class::batch::Delivery;
+use crate::class::identity::is_no_stem;
 use crate::class::student::{Commit, SentAs, Student};
 use crate::error::{Error, Result};
 use crate::files;
@@ -52,9 +53,7 @@ impl Collection {
             return Ok(None);
         }
         let collection = Self { root: folder.to_owned(), ..files::read_json(&path)? };
-        let leads_elsewhere =
-            |name: &&String| name.is_empty() || name.contains(['/', '\\', '.', ':']);
-        match collection.repositories.keys().find(leads_elsewhere) {
+        match collection.repositories.keys().find(|name| is_no_stem(name)) {
             Some(name) => Err(Error::file(path, format!("`{name}` is no folder's name"))),
             None => Ok(Some(collection)),
         }

@@ -2,9 +2,9 @@
 
 use std::io::{self, Write};
 
+use crate::class::row::Row;
 use crate::class::run::Run;
 use crate::class::student::Student;
-use crate::class::summary::Row;
 use crate::files::Sources;
 use crate::format::text::{cut, markup};
 

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use super::Results;
 use super::html::{link, searchable};
 use crate::class::points::Points;
-use crate::class::summary::Row;
+use crate::class::row::Row;
 use crate::format::text::markup;
 
 pub fn table(out: &mut impl Write, Results { run, summary, .. }: &Results<'_>) -> io::Result<()> {

@@ -7,7 +7,7 @@ use super::Results;
 use super::html::{anchor, link, listing, name, numbered, prose, searchable};
 use crate::class::pairs::stored_answer;
 use crate::class::record::Record;
-use crate::class::summary::Row;
+use crate::class::row::Row;
 use crate::error::Result;
 use crate::files::Sources;
 use crate::format::paths::Paths;

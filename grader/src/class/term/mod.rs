@@ -5,15 +5,17 @@ mod people;
 use std::path::{Path, PathBuf};
 
 use self::people::{Appearance, Names};
+use super::decision::{self, Decision, Grade};
 use super::folder::resolve;
 use super::history::History;
-use super::import;
+use super::person::is_an_excuse;
 use super::points::Points;
 use super::roster::Roster;
+use super::row::Row;
 use super::run::Run;
 use super::shard::Shard;
 use super::sheet::{self, number, text};
-use super::summary::{Row, Summary};
+use super::summary::Summary;
 use crate::error::{Error, Result};
 use crate::files;
 
@@ -29,6 +31,8 @@ struct Column {
     heading: String,
     run: Run,
     summary: Summary,
+    /// For each person on the platform's sheet, if there is one.
+    decisions: Vec<Option<Decision>>,
 }
 
 struct Total {
@@ -125,16 +129,21 @@ impl Column {
         } else if run.shard != Shard::WHOLE {
             return Err(Error::file(folder, "this is one shard; `merge` them first"));
         }
-        let mut summary = Summary::gather(&run, folder)?;
-        if let Some(sheet) = run.sheet() {
-            // Only to learn whose grade in the platform is not ours.
-            import::fill(sheet, &mut summary, &mut History::read(folder, Some(&run))?.exports);
-        }
+        let summary = Summary::gather(&run, folder)?;
+        let exports = History::read(folder, Some(&run))?.exports;
+        let decide = |sheet| decision::decide(sheet, &summary, &exports);
+        let decisions = run.sheet().map(decide).unwrap_or_default();
         let heading = match &run.assignment {
             Some(assignment) => assignment.name.clone(),
             None => resolve(folder)?.file_name().unwrap_or_default().to_string_lossy().into(),
         };
-        Ok(Self { heading, run, summary })
+        Ok(Self { heading, run, summary, decisions })
+    }
+
+    /// The grade that a person gave in the platform, where it stands in place of ours.
+    fn kept_grade(&self, row: &Row) -> Option<&str> {
+        let decision = self.decisions.get(row.student.on_roster?)?.as_ref()?;
+        if let Grade::Theirs { text, .. } = &decision.grade { Some(text) } else { None }
     }
 
     /// For one person's `rows`, with anything that the teacher should know of it.
@@ -146,12 +155,9 @@ impl Column {
                 Some(format!("nobody of this name is in {heading}, which counts as 0")),
             );
         };
-        let in_the_sheet = self.run.person(&row.student).and_then(|person| person.grade.as_ref());
-        let in_the_sheet = in_the_sheet
-            .zip(self.run.roster.as_ref())
-            .map(|(cell, roster)| roster.cell(&cell.bytes));
-        if in_the_sheet.is_some_and(|grade| ["EX", "N/A"].contains(&grade.to_uppercase().as_str()))
-        {
+        let listed = self.run.roster.as_ref().zip(self.run.person(&row.student));
+        let in_the_sheet = listed.and_then(|(roster, person)| roster.grade_of(person));
+        if in_the_sheet.is_some_and(|grade| is_an_excuse(&grade)) {
             return (Cell::Excused, None);
         }
         if rows.iter().any(|other| other.is_open() || other.score() != row.score()) {
@@ -160,7 +166,7 @@ impl Column {
                 Some(format!("{heading} has no settled score, so there is no total")),
             );
         }
-        let note = match (&row.kept_grade, row.score()) {
+        let note = match (self.kept_grade(row), row.score()) {
             (Some(theirs), _) => Some(format!(
                 "the platform has {theirs} for {heading}, which counts only once it is in the adjustments"
             )),

@@ -5,11 +5,12 @@
 
 use std::collections::BTreeMap;
 
-use crate::class::names::{self, Platform, folded};
+use crate::class::names::{self, folded};
 use crate::class::person::Person;
+use crate::class::row::Row;
 use crate::class::run::Run;
+use crate::class::sender::Platform;
 use crate::class::student::Student;
-use crate::class::summary::Row;
 
 /// One person in one list.
 pub struct Appearance<'a> {
@@ -37,7 +38,7 @@ impl Names {
         names.name.clone_from(&student.name);
         let has_canvas_sheet =
             run.roster.as_ref().is_some_and(|own| own.takes_grades() && !own.is_a_worksheet());
-        let platform = student.sent_as.as_ref().and_then(|sent_as| sent_as.platform);
+        let platform = student.platform();
         if (platform == Some(Platform::Canvas) || (has_canvas_sheet && person.is_some()))
             && !student.id.is_empty()
         {

@@ -11,7 +11,7 @@ pub use self::findings::{Detail, advice, findings, first_failure, plain_finding,
 pub use self::guidance::{forgeable_marks, hints, next_step};
 pub use self::reading::{Answers, lesson, solution};
 pub use self::routes::routes;
-pub use self::scores::{contents, score_line, scores, short_score};
+pub use self::scores::{contents, name_width, score_line, scores, short_score};
 use super::paths::Paths;
 use crate::format::schema::Report;
 

@@ -25,7 +25,7 @@ pub fn contents(report: &Report, parts: &[&str]) -> String {
     out + &total(report)
 }
 
-fn name_width(exercises: &[ExerciseReport]) -> usize {
+pub fn name_width(exercises: &[ExerciseReport]) -> usize {
     exercises.iter().map(|exercise| exercise.name.len()).max().unwrap_or(0)
 }
 

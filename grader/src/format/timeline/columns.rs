@@ -14,10 +14,9 @@ pub struct Columns<'a> {
 impl<'a> Columns<'a> {
     /// One for each lane. If those are too many, namesakes share one, and then the last do.
     pub fn of(rows: &[Row<'a>]) -> Self {
-        let lanes = || rows.iter().flat_map(|row| row.from.into_iter().chain(row.lane));
-        let mut names = distinct(lanes());
+        let mut names = distinct(lanes_of(rows));
         if names.len() > MOST_COLUMNS {
-            names = distinct(lanes().map(family_of));
+            names = distinct(lanes_of(rows).map(family_of));
         }
         if names.len() > MOST_COLUMNS {
             names[MOST_COLUMNS - 1] = THE_REST;
@@ -63,14 +62,17 @@ pub fn legend(rows: &[Row<'_>]) -> Vec<String> {
     let mut entries: Vec<_> =
         marks.map(|(mark, meaning)| format!("{} {meaning}", mark.symbol())).collect();
 
-    let lanes = || rows.iter().flat_map(|row| row.from.into_iter().chain(row.lane));
     let if_any = |is_used: bool, entry: &str| is_used.then(|| entry.to_owned());
     let has_wakers = rows.iter().any(|row| matches!(row.mark, Mark::Poll | Mark::Wake));
     entries.extend(if_any(rows.iter().any(|row| row.from.is_some()), "○─ who did it"));
     entries.extend(if_any(has_wakers, "wN a waker"));
-    entries.extend(if_any(lanes().any(|lane| lane.contains('@')), "@N spawned at line N"));
-    entries.extend(if_any(lanes().any(|lane| lane.contains('#')), "#N one of several"));
+    entries.extend(if_any(lanes_of(rows).any(|lane| lane.contains('@')), "@N spawned at line N"));
+    entries.extend(if_any(lanes_of(rows).any(|lane| lane.contains('#')), "#N one of several"));
     entries
+}
+
+fn lanes_of<'a>(rows: &[Row<'a>]) -> impl Iterator<Item = &'a str> {
+    rows.iter().flat_map(|row| row.from.into_iter().chain(row.lane))
 }
 
 /// It stops at one more than fit.

@@ -37,7 +37,7 @@ pub struct Told {
 impl<'a> Standing<'a> {
     /// Notes a wake, and says whether it went to the waker of an earlier poll.
     pub fn wake(&mut self, waker: usize) -> bool {
-        let is_earlier = self.latest_waker.is_some_and(|latest| latest != waker);
+        let is_earlier = self.is_earlier(waker);
         self.state = match self.state {
             State::Running if !is_earlier => State::RunningAndWoken,
             State::Pending if !is_earlier => State::Woken,
@@ -72,8 +72,7 @@ impl<'a> Standing<'a> {
         };
         let mut wakers = Vec::new();
         for (&waker, &(alive, at)) in &self.clones {
-            let is_earlier = self.latest_waker.is_some_and(|latest| latest != waker);
-            let earlier = if is_earlier { ", from an earlier poll," } else { "" };
+            let earlier = if self.is_earlier(waker) { ", from an earlier poll," } else { "" };
             let place = at.map_or("outside your code".into(), |at| format!("at {}", at.place()));
             wakers.push(match alive {
                 1 => format!("w{waker}{earlier} is held: cloned {place}"),
@@ -84,6 +83,10 @@ impl<'a> Standing<'a> {
             wakers.extend(self.latest_waker.map(|waker| format!("nobody holds w{waker}")));
         }
         Told { state, wakers }
+    }
+
+    fn is_earlier(&self, waker: usize) -> bool {
+        self.latest_waker.is_some_and(|latest| latest != waker)
     }
 
     fn holds(&self, waker: usize) -> bool {

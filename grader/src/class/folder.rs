@@ -87,6 +87,7 @@ impl Folder {
         fill(&mut fs::File::create(self.root.join(DRAFT))?)?;
         let checksum = ledger::checksum_of_file(&self.root.join(DRAFT))?;
         match self.ledger.look_at(path)? {
+            Found::Ours(present) if present == checksum => return Ok(()),
             // The grader has nothing new to say, so the person's version stays.
             Found::Edited if self.ledger.has_only(path, &checksum) => return Ok(()),
             Found::Foreign => self.ledger.note_foreign(path)?,

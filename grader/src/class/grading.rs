@@ -23,8 +23,7 @@ use crate::submission::{Answer, Catalogue, Submission};
 
 pub struct Grading<'a> {
     catalogue: &'a Catalogue<'a>,
-    /// For each exercise, one that knows no public answer but the reference.
-    finders: Vec<Finder>,
+    known: &'a KnownCode,
     cancel: &'a Cancel,
     run: Run,
     root: PathBuf,
@@ -45,7 +44,7 @@ impl<'a> Grading<'a> {
     pub fn begin(
         batch: &'a Batch,
         catalogue: &'a Catalogue<'a>,
-        known: &KnownCode,
+        known: &'a KnownCode,
         mut output: Output,
         cancel: &'a Cancel,
     ) -> Result<Self> {
@@ -54,16 +53,10 @@ impl<'a> Grading<'a> {
         identity::find_prefixes(senders, output.earlier_students(), output.run.roster.as_ref());
         let members = output.enrol(deliveries)?;
         output.write_known(known)?;
-        let finders = catalogue
-            .exercises
-            .iter()
-            .map(|exercise| finder_of_the_reference(&known.0[&exercise.name]))
-            .collect();
 
         let (run, root) = (output.run.clone(), output.root.clone());
         let output = Mutex::new(output);
-        let mut grading =
-            Self { catalogue, finders, cancel, run, root, output, waiting: Vec::new() };
+        let mut grading = Self { catalogue, known, cancel, run, root, output, waiting: Vec::new() };
         for member in members {
             let delivery = match member.origin {
                 Origin::ThisBatch(delivery) => delivery,
@@ -86,8 +79,16 @@ impl<'a> Grading<'a> {
 
     /// Grades them, calling `step` after each, and writes the sheets.
     pub fn finish(self, grader: &Grader, step: &(dyn Fn() + Sync)) -> Result<Finished> {
+        let mut finders = Vec::new();
+        // They take a while to make, and a regrade may have nobody to grade.
+        if !self.waiting.is_empty() {
+            let known =
+                self.catalogue.exercises.iter().map(|exercise| &self.known.0[&exercise.name]);
+            finders.extend(known.map(finder_of_the_reference));
+        }
         parallel::map(&self.waiting, grader.workers(), |(student, delivery)| {
-            self.attempt(student, || self.grade(student, delivery, grader)).map(|_| step())
+            self.attempt(student, || self.grade(student, delivery, grader, &finders))
+                .map(|_| step())
         })?;
         self.output.into_inner().unwrap().finish()
     }
@@ -141,12 +142,18 @@ impl<'a> Grading<'a> {
         Ok(Work { submission, digest: work, inputs })
     }
 
-    /// Writes the student's record and answers.
-    fn grade(&self, student: &Student, delivery: &Delivery, grader: &Grader) -> Result<()> {
+    /// Writes the student's record and answers. There is a finder for each exercise.
+    fn grade(
+        &self,
+        student: &Student,
+        delivery: &Delivery,
+        grader: &Grader,
+        finders: &[Finder],
+    ) -> Result<()> {
         let Work { submission, digest, inputs } = self.read(student, delivery)?;
         let (mut reports, mut copies_of_reference, mut files) =
             (Vec::new(), Vec::new(), Vec::new());
-        for ((exercise, taken), finder) in submission.answers.iter().zip(&self.finders) {
+        for ((exercise, taken), finder) in submission.answers.iter().zip(finders) {
             reports.push(wording::exercise(&grader.grade(
                 exercise,
                 taken,
@@ -173,6 +180,7 @@ impl<'a> Grading<'a> {
     }
 }
 
+/// It knows no other public answer.
 fn finder_of_the_reference(known: &Known) -> Finder {
     let mut known = known.clone();
     known.public.retain(|(name, _)| name == Known::REFERENCE);

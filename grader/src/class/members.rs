@@ -51,7 +51,9 @@ pub fn enrol<W>(
         members.push(Member { student, origin: Origin::EarlierBatch });
     }
     if let Some(roster) = roster {
-        add_the_absent(&mut members, roster);
+        for student in absent(members.iter().map(|member| &member.student), roster) {
+            members.push(Member { student, origin: Origin::Roster });
+        }
     }
     members.sort_by_cached_key(|Member { student, .. }| {
         let upload = student.upload().map(str::to_owned);
@@ -69,13 +71,15 @@ pub fn enrol<W>(
     members
 }
 
-fn add_the_absent<W>(members: &mut Vec<Member<W>>, roster: &Roster) {
-    let present: HashSet<_> = members.iter().filter_map(|m| m.student.on_roster).collect();
+/// Those on the roster who are none of the `present`.
+pub fn absent<'a>(present: impl IntoIterator<Item = &'a Student>, roster: &Roster) -> Vec<Student> {
+    let present: HashSet<_> = present.into_iter().filter_map(|student| student.on_roster).collect();
+    let mut absent = Vec::new();
     for (index, person) in roster.people.iter().enumerate() {
         if !present.contains(&index) {
             let (name, id) = (person.name.clone(), person.id.clone());
-            let student = Student { name, id, on_roster: Some(index), ..Student::default() };
-            members.push(Member { student, origin: Origin::Roster });
+            absent.push(Student { name, id, on_roster: Some(index), ..Student::default() });
         }
     }
+    absent
 }

@@ -139,9 +139,11 @@ impl Row {
     /// Whether it sums up the others, and is nobody's.
     pub fn is_a_total(&self) -> bool {
         let first = self.cells.iter().find(|cell| !cell.text.is_empty());
-        let label = first.map(|cell| cell.text.trim_end_matches(':').to_lowercase());
-        let labels =
-            ["total", "totals", "grand total", "sum", "average", "mean", "median", "count"];
-        label.is_some_and(|label| labels.contains(&label.as_str()))
+        first.is_some_and(|cell| is_a_label_of_totals(&cell.text))
     }
+}
+
+pub fn is_a_label_of_totals(text: &str) -> bool {
+    let labels = ["total", "totals", "grand total", "sum", "average", "mean", "median", "count"];
+    labels.iter().any(|label| text.trim_end_matches(':').eq_ignore_ascii_case(label))
 }

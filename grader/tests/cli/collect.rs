@@ -114,6 +114,32 @@ fn lateness_is_that_of_the_last_change_to_the_assignments_answers() {
 }
 
 #[test]
+fn an_extension_reaches_the_repository_that_partners_share_however_they_are_named() {
+    let course = course_with(&["ada", "sum"], "");
+    for student in ["ada", "sum"] {
+        push(&course, student, REFERENCE, "2020-02-03T10:00:00+01:00");
+    }
+    let list = "name,url\nada,../repositories/ada\nsum,../repositories/sum\nTotal,2\n";
+    write(course.beside("list.txt"), list);
+    write(course.beside("roster.csv"), "Name,Login\nAda A,ada\nBo B,bo\nCy C,cy\nSum S,sum\n");
+    let sheet =
+        "student,due,partner,score\nCy C,2020-02-03\ncy,,bo\nBO,,ada\nsum,2020-02-03\nTotal,,,0\n";
+    write(course.beside("hand.csv"), sheet);
+    let flags = ["--adjustments=../hand.csv", "--roster=../roster.csv"];
+    collect(&course, &flags).exits(0);
+    assert_eq!(grade(&course, &flags), ["Ada A 10/10", "Bo B 10/10", "Cy C 10/10", "Sum S 10/10"]);
+}
+
+#[test]
+fn a_penalty_is_told_without_the_errors_of_floating_point() {
+    let course = course_with(&["ada"], "late_percent_per_day = 3.3");
+    push(&course, "ada", REFERENCE, "2020-02-04T10:00:00+01:00");
+    collect(&course, &[]).exits(0);
+    assert_eq!(grade(&course, &[]), ["ada 9.01/10"]);
+    contains(&feedback(&course.beside("out"), "ada"), "9.9%: 0.99.");
+}
+
+#[test]
 fn a_second_fetch_is_fresh_and_a_failed_one_is_never_graded() {
     let course = course_with(&["ada", "bo"], "");
     push(&course, "ada", &forgetful(), START);

@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 pub use self::directory::Directory;
 use super::points::Points;
 use super::run::Run;
+use super::sheet::is_a_label_of_totals;
 use crate::assignment::Time;
 use crate::error::{Error, Result};
 
@@ -53,7 +54,7 @@ pub fn terms(run: &Run) -> Result<Vec<Terms>> {
     if let Some(adjustments) = &run.adjustments {
         let directory = Directory::of(&run.students, run.roster.as_ref());
         let mut problems = Vec::new();
-        for row in &adjustments.rows {
+        for row in adjustments.of_people(&directory) {
             if let Err(problem) = apply(row, &directory, &mut terms) {
                 problems.push(format!("line {}: {problem}", row.line));
             }
@@ -89,6 +90,12 @@ pub fn lineage(student: usize, terms: &[Terms]) -> Vec<usize> {
 }
 
 impl Adjustments {
+    /// The rows, less any that sums up the others.
+    pub fn of_people(&self, directory: &Directory<'_>) -> impl Iterator<Item = &Adjustment> {
+        let is_a_total = |name| is_a_label_of_totals(name) && directory.find(name).is_err();
+        self.rows.iter().filter(move |row| !is_a_total(&row.student))
+    }
+
     pub fn refuse_if_any(&self, problems: Vec<String>) -> Result<()> {
         if problems.is_empty() { Ok(()) } else { Err(Error::file(&self.path, problems.join("\n"))) }
     }

@@ -6,7 +6,7 @@ use super::{Adjustment, Adjustments};
 use crate::assignment::{Assignment, Time, written};
 use crate::class::dates;
 use crate::class::points::Points;
-use crate::class::sheet::{self, Row, Sheet};
+use crate::class::sheet::{self, Row, Sheet, is_a_label_of_totals};
 use crate::course::{Course, Exercise};
 use crate::error::{Error, Result};
 use crate::{files, report};
@@ -48,8 +48,11 @@ impl Adjustments {
 
         let mut adjustments = Self { path: files::canonical(path)?, rows: Vec::new() };
         let mut problems = Vec::new();
-        for row in rows.iter().filter(|row| !row.is_a_total()) {
+        for row in rows {
             match reader.adjustment(row) {
+                // Only the class can tell whether `Sum` is a student.
+                Ok(Some(own)) if is_a_label_of_totals(&own.student) => adjustments.rows.push(own),
+                _ if row.is_a_total() => {}
                 Ok(adjustment) => adjustments.rows.extend(adjustment),
                 Err(problem) => problems.push(format!("line {}: {problem}", row.line)),
             }

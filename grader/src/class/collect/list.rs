@@ -1,5 +1,6 @@
 //! The list of repositories: `NAME URL` on each line, or a sheet with those two columns.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use crate::class::names::folded;
@@ -19,7 +20,7 @@ pub struct Listed {
 pub fn read(path: &Path) -> Result<Vec<Listed>> {
     let text = sheet::read_text(path)?;
     let lines = in_a_sheet(&text).unwrap_or_else(|| in_plain_lines(&text));
-    let mut listed: Vec<Listed> = Vec::new();
+    let (mut listed, mut names) = (Vec::new(), HashSet::new());
     for (line, name, url) in lines {
         let invalid = |problem: String| Error::file(path, format!("line {line}: {problem}"));
         if url.is_empty() || url.starts_with('-') {
@@ -32,7 +33,7 @@ pub fn read(path: &Path) -> Result<Vec<Listed>> {
         let last_part = url.trim_end_matches('/').rsplit(['/', '\\', ':']).next().unwrap_or(url);
         let name =
             if name.is_empty() { last_part.trim_end_matches(".git").to_owned() } else { name };
-        if listed.iter().any(|other| folded(&other.name) == folded(&name)) {
+        if !names.insert(folded(&name)) {
             return Err(invalid(format!("`{name}` is listed twice")));
         }
         listed.push(Listed { name, url: url.to_owned(), branch });
@@ -46,7 +47,9 @@ type Lines = Vec<(usize, String, String)>;
 fn in_a_sheet(text: &str) -> Option<Lines> {
     Sheet::readings(text).iter().flat_map(Sheet::tables).find_map(|(headings, rows)| {
         let (name, url) = (headings.column(NAMES)?, headings.column(URLS)?);
-        let rows = rows.iter().filter(|row| !row.is_a_total() && !row.text(0).starts_with('#'));
+        // Someone may be called Sum or Mean.
+        let is_a_total = |row: &Row| row.is_a_total() && start_of_address(row.text(url)).is_none();
+        let rows = rows.iter().filter(|row| !is_a_total(row) && !row.text(0).starts_with('#'));
         let line = |row: &Row| (row.line, row.text(name).to_owned(), row.text(url).to_owned());
         Some(rows.map(line).collect())
     })

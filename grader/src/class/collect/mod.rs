@@ -8,6 +8,7 @@
 
 mod choice;
 mod collection;
+mod extensions;
 mod git;
 mod list;
 mod unpacking;
@@ -21,7 +22,7 @@ use self::choice::{Choice, Deadline};
 pub use self::collection::{Collected, Collection};
 use self::git::Mirror;
 use self::list::Listed;
-use super::adjustments::{Adjustments, Directory};
+use super::adjustments::Adjustments;
 use super::folder::{Folder, Kept, resolve};
 use super::identity;
 use super::roster::Roster;
@@ -66,7 +67,7 @@ impl<'a> Collecting<'a> {
         identity::find_prefixes(students.iter_mut(), &[], roster);
         students.iter_mut().for_each(|student| identity::identify(student, roster));
         let extensions = match adjustments {
-            Some(adjustments) => extensions(adjustments, &students, roster)?,
+            Some(adjustments) => extensions::of(adjustments, &students, roster)?,
             None => vec![None; students.len()],
         };
         let jobs = listed.into_iter().zip(students).zip(extensions);
@@ -182,28 +183,6 @@ impl<'a> Collecting<'a> {
 fn student_of(Listed { name, .. }: &Listed) -> Student {
     let sent_as = Some(SentAs { name: name.clone(), ..SentAs::default() });
     Student { name: name.clone(), sent_as, ..Student::default() }
-}
-
-/// For each of `students`. One given to a partner is for the repository that they share.
-fn extensions(
-    adjustments: &Adjustments,
-    students: &[Student],
-    roster: Option<&Roster>,
-) -> Result<Vec<Option<Time>>> {
-    let (directory, mut extensions) = (Directory::of(students, roster), vec![None; students.len()]);
-    let mut problems = Vec::new();
-    for row in adjustments.rows.iter().filter(|row| row.due.is_some()) {
-        let of_the_student = adjustments.rows.iter().filter(|other| other.student == row.student);
-        let partner = of_the_student.filter_map(|other| other.partner.as_ref()).next();
-        match directory.find(partner.unwrap_or(&row.student)) {
-            Ok(found) => {
-                found.into_iter().for_each(|at| extensions[at] = row.due.max(extensions[at]))
-            }
-            Err(problem) => problems.push(format!("line {}: {problem}", row.line)),
-        }
-    }
-    adjustments.refuse_if_any(problems)?;
-    Ok(extensions)
 }
 
 /// Makes `names`, from `draft`, the files of the student's folder. A teacher's own stay.

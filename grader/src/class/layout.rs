@@ -289,7 +289,7 @@ impl<'a> Table<'a> {
 }
 
 fn is_points_row(row: &Row) -> bool {
-    row.cells.iter().any(|cell| cell.text.eq_ignore_ascii_case("points possible"))
+    row.column(&["Points Possible"]).is_some()
 }
 
 /// Canvas heads an assignment's column `Title (id)`.

@@ -114,6 +114,7 @@ fn every_other_byte_of_a_sheet_is_kept() {
             if is_untidy {
                 sheet =
                     sheet.replace("Team 7", "\n,,,\nTeam 7").replace("Student,ID", "STUDENT,id");
+                sheet = sheet.replace("Points Possible", "Points\u{a0}Possible");
             }
             if is_reordered {
                 let team = sheet.lines().find(|line| line.starts_with("Team")).unwrap().to_owned();

@@ -1,6 +1,8 @@
 //! Opening a file at a line, in the learner's own editor.
 
 use std::env;
+use std::ffi::OsString;
+use std::io::ErrorKind;
 use std::path::Path;
 use std::process::Command;
 
@@ -18,14 +20,26 @@ pub fn open(file: &Path, line: usize) -> Result<()> {
     let is_a_path = Path::new(&editor).is_file();
     let words: Vec<_> =
         if is_a_path { vec![&*editor] } else { editor.split_whitespace().collect() };
-    let mut command = Command::new(words[0]);
-    command.args(&words[1..]);
-    let place = format!("{}:{line}", file.display());
-    match Path::new(words[0]).file_stem().and_then(|name| name.to_str()) {
-        Some("code" | "codium" | "cursor") => command.arg("--goto").arg(place),
-        Some("hx" | "subl" | "zed") => command.arg(place),
-        _ => command.arg(format!("+{line}")).arg(file),
+    let (program, options) = (words[0], &words[1..]);
+    let run =
+        |name: &str| Command::new(name).args(options).args(place(program, file, line)).status();
+    let ran = match run(program) {
+        // On Windows `code` is a script, which is found only by its whole name.
+        Err(error) if error.kind() == ErrorKind::NotFound => run(&format!("{program}.cmd")),
+        ran => ran,
     };
-    command.status().map_err(|error| Error::Usage(format!("could not run `{editor}`: {error}")))?;
-    Ok(())
+    ran.map(drop).map_err(|error| Error::Usage(format!("could not run `{editor}`: {error}")))
+}
+
+/// The arguments that take `program` to the line.
+fn place(program: &str, file: &Path, line: usize) -> Vec<OsString> {
+    let name = Path::new(program).file_stem().unwrap_or_default().to_ascii_lowercase();
+    let with_line = format!("{}:{line}", file.display()).into();
+    match name.to_str() {
+        Some("code" | "codium" | "cursor") => vec!["--goto".into(), with_line],
+        Some("hx" | "subl" | "zed") => vec![with_line],
+        // It would take a line's number for a part of the file's name.
+        Some("notepad") => vec![file.into()],
+        _ => vec![format!("+{line}").into(), file.into()],
+    }
 }

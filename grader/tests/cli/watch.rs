@@ -320,6 +320,25 @@ fn keys_show_the_lesson_and_the_solution_and_open_the_editor_at_the_failing_line
 }
 
 #[test]
+fn an_editor_that_is_a_script_of_windows_is_found_by_its_bare_name() {
+    let course = Course::new();
+    let told = course.beside("told");
+    write_script(
+        &course.beside("bin/Cursor.cmd"),
+        &format!("echo \"$@\" > {told:?}; echo editing; read key"),
+    );
+    let mut command = course.command(&["watch"]);
+    command.env("VISUAL", "Cursor").env("PATH", path_with(&course.beside("bin")));
+    let mut terminal = Terminal::running(command);
+    terminal.shows(&["not started", "q quit"]);
+    terminal.press("e").shows(&["editing"]);
+    assert!(read(&told).starts_with("--goto /") && read(&told).ends_with("src/lib.rs:1\n"));
+    terminal.press("\n").shows(&["not started"]);
+    terminal.press("q");
+    terminal.ends_restored(0);
+}
+
+#[test]
 fn the_first_failure_is_shown_once_and_does_not_wait_for_checks_that_hang() {
     for command in [&["watch", "01"][..], &["grade", "01"]] {
         let course = Course::new();

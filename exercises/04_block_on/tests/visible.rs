@@ -1,8 +1,5 @@
 //! The visible checks. `cargo test` in this folder runs them on your answer.
 
-use std::thread;
-use std::time::Duration;
-
 use block_on::block_on;
 use probe::{check, if_stuck, note, require_eq, spy, wakes, yield_times};
 
@@ -55,10 +52,5 @@ fn the_future_may_park_the_thread() {
          token your only record of the wake? Anything on this thread can use it up, so keep a flag \
          of your own next to it.",
     );
-    let parks = wakes::pending_once(|waker| {
-        waker.wake_by_ref();
-        note("the future parks the thread, which uses up the token");
-        thread::park_timeout(Duration::ZERO);
-    });
-    let () = block_on(spy("future", parks).0);
+    let () = block_on(spy("future", wakes::before_a_park()).0);
 }

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use probe::threads::until_asleep;
 use probe::{Task, check, if_stuck, note, require};
 use sleep::{busy_sleep, sleep};
-use support::{HOUR, POLL_WAITS, both};
+use support::{HOUR, POLL_WAITS, READY_EARLY, both};
 
 const SHORT: Duration = Duration::from_millis(10);
 
@@ -64,10 +64,7 @@ fn sleep_finishes_after_its_deadline() {
         let () = task.finish();
     }
     note(format!("{} polls", task.polls()));
-    require!(
-        start.elapsed() >= SHORT,
-        "`Sleep` was ready before its deadline. Does every poll look at the clock?"
-    );
+    require!(start.elapsed() >= SHORT, READY_EARLY);
 }
 
 /// A task that waits for two things is polled when either one wakes it, and may give up on both.

@@ -6,6 +6,8 @@ use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use probe::{Gate, check, if_stuck, note, require_eq, spy, wakes};
 use two_tasks::run_two;
 
+const SWAPPED: &str = "Return the output of `a`, and then that of `b`. Are the two swapped?";
+
 /// Futures that are ready at once never wake anyone.
 #[check(stage = 1, points = 1)]
 fn returns_both_outputs() {
@@ -15,11 +17,7 @@ fn returns_both_outputs() {
     );
     note("call `run_two`");
     let outputs: (u32, u32) = run_two(spy("a", ready(1)).0, spy("b", ready(2)).0);
-    require_eq!(
-        outputs,
-        (1, 2),
-        "Return the output of `a`, and then that of `b`. Are the two swapped?"
-    );
+    require_eq!(outputs, (1, 2), SWAPPED);
 }
 
 /// Each waits for the other, so neither can be run to its end first.
@@ -60,11 +58,7 @@ fn the_two_take_turns() {
     });
     let outputs: (&str, &str) = run_two(a, b);
     note("both are done");
-    require_eq!(
-        outputs,
-        ("a", "b"),
-        "Return the output of `a`, and then that of `b`. Are the two swapped?"
-    );
+    require_eq!(outputs, ("a", "b"), SWAPPED);
 }
 
 /// With nothing to poll, the thread sleeps until another thread wakes it.

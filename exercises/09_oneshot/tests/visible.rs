@@ -5,6 +5,11 @@ use std::task::Poll::Ready;
 use oneshot::{Closed, channel};
 use probe::{Task, check, if_stuck, note, race, require};
 
+const DID_NOT_WAIT: &str = "Nothing was sent, so the receiver must wait. Does `poll` take an empty \
+    slot to mean that the sender has gone?";
+pub const SEND_FAILED: &str = "The receiver is alive, so `send` must succeed. Does the state start \
+    as open? Is the test for a receiver that has gone the right way round?";
+
 /// The sender has gone by the first poll, but its value has not.
 #[check(stage = 1, points = 2)]
 fn a_value_sent_early_is_kept() {
@@ -14,11 +19,7 @@ fn a_value_sent_early_is_kept() {
     );
     let (sender, receiver) = channel::<u32>();
     note("send 5");
-    require!(
-        sender.send(5).is_ok(),
-        "The receiver is alive, so `send` must succeed. Does the state start as open? Is the test \
-         for a receiver that has gone the right way round?"
-    );
+    require!(sender.send(5).is_ok(), SEND_FAILED);
     if_stuck(
         "The value had been sent, and the receiver's `poll` or its drop did not return. Does one \
          of them take the lock twice?",
@@ -35,17 +36,9 @@ fn a_value_sent_early_is_kept() {
 fn sending_wakes_the_receiver() {
     let (sender, receiver) = channel::<u32>();
     let mut task = Task::new("receiver", receiver);
-    require!(
-        task.run_until_stalled().is_pending(),
-        "Nothing was sent, so the receiver must wait. Does `poll` take an empty slot to mean that \
-         the sender has gone?"
-    );
+    require!(task.run_until_stalled().is_pending(), DID_NOT_WAIT);
     note("send 5");
-    require!(
-        sender.send(5).is_ok(),
-        "The receiver is alive, so `send` must succeed. Does the state start as open? Is the test \
-         for a receiver that has gone the right way round?"
-    );
+    require!(sender.send(5).is_ok(), SEND_FAILED);
     require!(
         task.was_woken(),
         "A value was sent, and the waiting receiver was not woken. Does `poll` store its waker, \
@@ -63,11 +56,7 @@ fn sending_wakes_the_receiver() {
 fn dropping_the_sender_wakes_the_receiver() {
     let (sender, receiver) = channel::<u32>();
     let mut task = Task::new("receiver", receiver);
-    require!(
-        task.run_until_stalled().is_pending(),
-        "Nothing was sent, so the receiver must wait. Does `poll` take an empty slot to mean that \
-         the sender has gone?"
-    );
+    require!(task.run_until_stalled().is_pending(), DID_NOT_WAIT);
     note("drop the sender");
     drop(sender);
     require!(

@@ -2,11 +2,12 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::task::Poll::Ready;
-use std::thread;
-use std::time::Duration;
 
 use executor::{Cancelled, Executor};
 use probe::{Gate, Task, acting_as, check, if_stuck, note, race, require, spy, wakes, yield_times};
+
+const SPAWN_POLLED: &str = "`spawn` polled the task. It must only queue it. Does it call `poll`, \
+    or run the queue?";
 
 /// This is what the queue is for.
 #[check(stage = 1, points = 2)]
@@ -24,10 +25,7 @@ fn only_the_woken_task_is_polled() {
         let _detached = executor.spawner().spawn(task);
         (gate, seen)
     });
-    require!(
-        woken.polls() + idle.polls() == 0,
-        "`spawn` polled the task. It must only queue it. Does it call `poll`, or run the queue?"
-    );
+    require!(woken.polls() + idle.polls() == 0, SPAWN_POLLED);
     note("call `run_until_idle`");
     executor.run_until_idle();
     require!(
@@ -81,12 +79,7 @@ fn run_sleeps_until_a_task_is_woken() {
 
     if_stuck("A task parked the thread after a wake, and `run` slept on. Look at the queue first.");
     let mut executor = Executor::new();
-    let parks = wakes::pending_once(|waker| {
-        waker.wake_by_ref();
-        note("the task parks the thread, which uses up the token");
-        thread::park_timeout(Duration::ZERO);
-    });
-    let _handle = executor.spawner().spawn(spy("task", parks).0);
+    let _handle = executor.spawner().spawn(spy("task", wakes::before_a_park()).0);
     note("call `run`");
     executor.run();
 }
@@ -126,10 +119,7 @@ fn spawn_and_await(run: fn(&mut Executor)) {
         child.await.ok().map(|part| part + 2)
     });
     let handle = executor.spawner().spawn(parent);
-    require!(
-        seen.polls() == 0,
-        "`spawn` polled the task. It must only queue it. Does it call `poll`, or run the queue?"
-    );
+    require!(seen.polls() == 0, SPAWN_POLLED);
     note("spawn \"parent\", and run the executor");
     acting_as("executor", || run(&mut executor));
     require!(

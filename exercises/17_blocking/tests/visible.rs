@@ -2,33 +2,27 @@
 
 pub mod support;
 
-use std::pin::Pin;
 use std::task::Poll;
 use std::{fs, thread};
 
 use blocking::{load_banner, wait_until_up};
 use probe::threads::until_asleep;
 use probe::{Gate, Log, Task, check, if_stuck, note, require, require_eq, spy};
-use probe_tokio::{PoolPlug, ms, real_time, with_one_blocking_thread};
-use support::{Scratch, check_password};
-
-/// Boxed, so that tokio's code for a task is compiled once.
-fn spawn(task: Pin<Box<dyn Future<Output = ()> + Send>>) {
-    tokio::spawn(task);
-}
+use probe_tokio::{PoolPlug, ms, real_time, spawn, with_one_blocking_thread};
+use support::{NOT_ITS_VERDICT, Scratch, check_password};
 
 /// The heartbeat is due in the middle of each pause.
 #[check(stage = 1, points = 3)]
 async fn the_heartbeat_goes_on_during_a_pause() {
     let log = Log::new();
     let beats = log.clone();
-    spawn(Box::pin(async move {
+    spawn(async move {
         tokio::time::sleep(ms(10)).await;
         loop {
             beats.push("heartbeat");
             tokio::time::sleep(ms(20)).await;
         }
-    }));
+    });
     let is_up = || {
         log.push("`is_up` is called");
         false
@@ -112,10 +106,10 @@ fn the_heartbeat_goes_on_during_a_password_check() {
             Gate::new("the gate that `verify` waits at"),
         );
         let (waiting, beating) = (begun.wait(), beat.clone());
-        spawn(Box::pin(async move {
+        spawn(async move {
             waiting.await;
             beating.open();
-        }));
+        });
         let runtime = thread::current().id();
         let verify = move || {
             note("`verify` is called");
@@ -130,10 +124,6 @@ fn the_heartbeat_goes_on_during_a_password_check() {
             true
         };
         let verdict: bool = spy("login", check_password(Box::new(verify))).0.await;
-        require!(
-            verdict,
-            "`check_password` should return what `verify` returns. Awaiting the handle gives a \
-             `Result`: do you return the `bool` inside it?"
-        );
+        require!(verdict, NOT_ITS_VERDICT);
     });
 }

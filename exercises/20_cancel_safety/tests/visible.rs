@@ -4,8 +4,8 @@ pub mod support;
 
 use cancel_safety::{Journal, collect_for, record};
 use probe::{check, fail, if_stuck, note, require, require_eq, spy};
-use probe_tokio::{ms, on_time, timed};
-use support::{Frames, connect, next, spawn};
+use probe_tokio::{ms, on_time, spawn, timed};
+use support::{Frames, connect, next};
 use tokio::time::{sleep, timeout};
 
 /// The lesson's diagram. `timeout` drops its future just as `select!` does.
@@ -45,12 +45,12 @@ async fn a_cancelled_read_loses_nothing() {
 #[check(stage = 2, points = 2)]
 async fn a_trickle_does_not_extend_the_window() {
     let (wire, mut reader) = connect();
-    spawn(Box::pin(async move {
+    spawn(async move {
         for number in 1..=9 {
             sleep(ms(10)).await;
             wire.send(&[0, 1, number]);
         }
-    }));
+    });
     if_stuck("`collect_for` never returned. Does it wait for a frame once its window has passed?");
     note("call `collect_for`, with a window of 35 ms");
     let (frames, took) = timed("collect", collect_for(&mut reader, ms(35))).await;
@@ -87,11 +87,11 @@ async fn a_slow_record_still_finishes() {
     let journal = Journal::default();
     note("another task locks the journal");
     let held = journal.clone().lock_owned().await;
-    spawn(Box::pin(async move {
+    spawn(async move {
         sleep(ms(50)).await;
         note("another task unlocks the journal");
         drop(held);
-    }));
+    });
     note("call `record`, with a patience of 20 ms");
     let ((), took) = timed("record", record(&journal, "login", ms(20))).await;
     require!(

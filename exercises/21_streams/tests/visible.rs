@@ -4,8 +4,9 @@ pub mod support;
 
 use futures::stream;
 use probe::{Log, check, if_stuck, require_eq};
+use probe_tokio::ms;
 use streams::changes;
-use support::{batches, ms, sensor, timed, upload_all};
+use support::{WRONG_TOTAL, batches, sensor, timed, upload_all};
 
 /// A sensor that reports the same value all night should cost one upload.
 #[check(stage = 1, points = 2)]
@@ -84,10 +85,5 @@ async fn every_batch_is_uploaded() {
         "Each batch must be uploaded, once and to the end. Is the future of each upload awaited, \
          and the stream polled to its end?",
     );
-    require_eq!(
-        uploaded,
-        Ok(6),
-        "`upload_all` must return the number of readings. Does it add up the lengths of the \
-         batches?"
-    );
+    require_eq!(uploaded, Ok(6), WRONG_TOTAL);
 }

@@ -4,8 +4,8 @@ pub mod support;
 
 use backpressure::feed;
 use probe::{Gate, check, if_stuck, note, require, require_eq};
-use probe_tokio::until_idle;
-use support::{bucket, catalog, drain, pause, stage};
+use probe_tokio::{pause, until_idle};
+use support::{ADD_REFUSED, bucket, catalog, drain, stage};
 
 /// Nobody receives at first, so the listing has to wait.
 #[check(stage = 1, points = 1)]
@@ -76,12 +76,7 @@ async fn the_catalog_counts_what_it_has_saved() {
     );
     for name in ["cat", "dog"] {
         note(format!("call `add` for {name:?}"));
-        require_eq!(
-            catalog.clone().add(name.into()).await,
-            Ok(()),
-            "`add` refused a name. Is the actor spawned, with the receiver of this mailbox? Does \
-             its loop go on after a request?"
-        );
+        require_eq!(catalog.clone().add(name.into()).await, Ok(()), ADD_REFUSED);
     }
     if_stuck("`count` never finished. Does the actor get the request, and reply?");
     note("call `count`");

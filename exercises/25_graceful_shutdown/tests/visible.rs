@@ -4,7 +4,8 @@ pub mod support;
 
 use graceful_shutdown::signal;
 use probe::{Task, check, note, require, require_eq};
-use support::{GRACE, Server, pause};
+use probe_tokio::pause;
+use support::{GRACE, REQUESTED_EARLY, Server};
 
 #[check(points = 1, stage = 1)]
 async fn the_signal_reaches_every_clone() {
@@ -12,11 +13,7 @@ async fn the_signal_reaches_every_clone() {
     let clone = shutdown.clone();
     let mut tasks = [Task::new("a", shutdown.requested()), Task::new("b", clone.requested())];
     for task in &mut tasks {
-        require!(
-            task.run_until_stalled().is_pending(),
-            "`requested` was ready before the signal. Does it `.await` its wait? Does the signal \
-             start unset, and does the `Trigger` keep the sender alive?"
-        );
+        require!(task.run_until_stalled().is_pending(), REQUESTED_EARLY);
     }
     note("fire the signal");
     trigger.fire();

@@ -10,7 +10,8 @@ use std::time::{Duration, Instant};
 use probe::threads::until_asleep;
 use probe::{Gate, check, if_stuck, net, note, require, require_eq, spy, yield_times};
 use support::{
-    HOUR, echoes, new_runtime, opened_when, run, spawn, spawn_then_open, start_server_with_clients,
+    HOUR, SLEEP_EARLY, echoes, new_runtime, opened_when, run, spawn, spawn_then_open,
+    start_server_with_clients,
 };
 
 /// No socket and no timer is involved, so only wakes keep the loop going.
@@ -73,11 +74,7 @@ fn the_runtime_wakes_for_the_earliest_timer() {
             let start = Instant::now();
             note(format!("sleep for {duration:?}"));
             spy("sleep", handle.sleep(duration)).0.await;
-            require!(
-                start.elapsed() >= duration,
-                "A sleep ended before its deadline. Does `sleep` still get the whole duration? If \
-                 the timers are your own, does each poll look at the clock?"
-            );
+            require!(start.elapsed() >= duration, SLEEP_EARLY);
             require!(start.elapsed() < HOUR / 2, slept_through);
         }
     });

@@ -8,7 +8,9 @@ use std::time::Duration;
 
 use block_on::block_on;
 use probe::threads::until_asleep;
-use probe::wakes::{Boxed, Events, after_first_poll, once_asleep, pending_once, undisturbed};
+use probe::wakes::{
+    Boxed, Events, after_first_poll, from_another_thread, once_asleep, pending_once, undisturbed,
+};
 use probe::{Gate, check, if_stuck, note, race, require, spy, yield_times};
 
 const SLEPT_ON: &str = "The waker was called, and `block_on` never returned. Can a wake get in \
@@ -105,11 +107,7 @@ fn a_wake_from_another_thread_may_come_at_any_time() {
         "Another thread called the waker during a poll, and `block_on` never returned. Is the flag \
          cleared after the poll, or is a lock held during it?",
     );
-    let during_the_poll = pending_once(|waker| {
-        let waker = waker.clone();
-        thread::spawn(move || waker.wake()).join().unwrap();
-    });
-    run("future", Box::pin(during_the_poll));
+    run("future", from_another_thread(Waker::wake));
 
     if_stuck(SLEPT_ON);
     // The first poll only waits, or also wakes itself, parks the thread, or calls `block_on`.

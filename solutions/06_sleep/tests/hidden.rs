@@ -8,8 +8,10 @@ use probe::threads::{started_during, until_asleep};
 use probe::{Task, check, fail, if_stuck, note, race, require};
 use sleep::{busy_sleep, sleep};
 
-use crate::visible::support::{HOUR, POLL_WAITS, both};
+use crate::visible::support::{HOUR, POLL_WAITS, READY_EARLY, both};
 
+const AN_HOUR_EARLY: &str = "`Sleep` was ready an hour early. Does every poll compare the clock \
+    with its own deadline?";
 const SHORT: Duration = Duration::from_millis(10);
 const BRIEF: Duration = Duration::from_millis(2);
 /// Longer than any thread of a scene is held up.
@@ -34,7 +36,7 @@ fn finish_after_the_wake(task: &mut Task<'_, ()>) {
 /// machine they may not, and it returns `None` to be run with a longer sleep.
 fn before_the_deadline(scenario: impl Fn(Duration) -> Option<()>) {
     if !(0..8).any(|doublings| scenario(SHORT * (1 << doublings)).is_some()) {
-        fail!("`Sleep` was ready before its deadline. Does every poll look at the clock?");
+        fail!(READY_EARLY);
     }
 }
 
@@ -156,22 +158,10 @@ fn starts_at_most_one_thread() {
     let started = started_during(|| {
         note("make a sleep of an hour");
         let mut task = Task::new("sleep", sleep(HOUR));
-        require!(
-            first_poll_waits(&mut task).is_some(),
-            "`Sleep` was ready an hour early. Does every poll compare the clock with its own \
-             deadline?"
-        );
+        require!(first_poll_waits(&mut task).is_some(), AN_HOUR_EARLY);
         for _ in 0..10 {
-            require!(
-                task.poll_with_new_waker().is_pending(),
-                "`Sleep` was ready an hour early. Does every poll compare the clock with its own \
-                 deadline?"
-            );
-            require!(
-                task.poll().is_pending(),
-                "`Sleep` was ready an hour early. Does every poll compare the clock with its own \
-                 deadline?"
-            );
+            require!(task.poll_with_new_waker().is_pending(), AN_HOUR_EARLY);
+            require!(task.poll().is_pending(), AN_HOUR_EARLY);
         }
         std::mem::forget(task);
     });
@@ -187,11 +177,7 @@ fn starts_at_most_one_thread() {
 fn sleeps_keep_their_own_deadlines() {
     note("make a sleep of an hour");
     let mut long = Task::new("long", sleep(HOUR));
-    require!(
-        long.poll().is_pending(),
-        "`Sleep` was ready an hour early. Does every poll compare the clock with its own \
-         deadline?"
-    );
+    require!(long.poll().is_pending(), AN_HOUR_EARLY);
     let _ = until_asleep();
     let mut short = [1, 2].map(|n| Task::new(&format!("short {n}"), sleep(SHORT * n / 2)));
     let pending = short.each_mut().map(|task| task.poll().is_pending());
@@ -218,11 +204,7 @@ fn sleep_sends_no_early_wake() {
     note("make a sleep of an hour");
     let mut long = Task::new("long", sleep(HOUR));
     for _ in 0..3 {
-        require!(
-            long.poll_with_new_waker().is_pending(),
-            "`Sleep` was ready an hour early. Does every poll compare the clock with its own \
-             deadline?"
-        );
+        require!(long.poll_with_new_waker().is_pending(), AN_HOUR_EARLY);
         let _ = until_asleep();
         require!(!long.was_woken(), early);
     }
@@ -243,11 +225,7 @@ fn sleep_sends_no_early_wake() {
         let start = Instant::now();
         note(format!("make a sleep of an hour and {fraction:?}"));
         let mut task = Task::new("long", sleep(HOUR + fraction));
-        require!(
-            task.poll().is_pending(),
-            "`Sleep` was ready an hour early. Does every poll compare the clock with its own \
-             deadline?"
-        );
+        require!(task.poll().is_pending(), AN_HOUR_EARLY);
         let _ = until_asleep();
         let in_time = start.elapsed() < fraction;
         thread::sleep(fraction);
@@ -282,10 +260,7 @@ fn await_a_brief_sleep(polls: usize, poll: fn(&mut Task<'static, ()>) -> Poll<()
         );
         is_ready = task.poll().is_ready();
     }
-    require!(
-        start.elapsed() >= BRIEF,
-        "`Sleep` was ready before its deadline. Does every poll look at the clock?"
-    );
+    require!(start.elapsed() >= BRIEF, READY_EARLY);
     require!(
         start.elapsed() < MINUTE,
         "A short sleep ended only long after its deadline. Can its thread miss it, and sleep \

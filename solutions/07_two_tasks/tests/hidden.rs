@@ -1,14 +1,16 @@
 //! The hidden checks: one for each rule of the lesson.
 
 use std::future::{poll_fn, ready};
-use std::pin::Pin;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, mpsc};
 use std::task::{Poll, Waker};
 use std::time::Duration;
 use std::{panic, thread};
 
-use probe::wakes::{Events, after_first_poll, once_asleep, pending_once, undisturbed};
+use probe::wakes::{
+    Boxed, Events, after_first_poll, before_a_park, from_another_thread, once_asleep, pending_once,
+    undisturbed,
+};
 use probe::{Gate, Log, check, if_stuck, note, race, require, spy, yield_times};
 use two_tasks::run_two;
 
@@ -16,7 +18,7 @@ const SLEPT_ON: &str = "Every wake that the futures needed was sent, and `run_tw
     Can a wake get in between the look at a flag and the sleep, or just before a flag is cleared?";
 
 /// Meets every bound that an answer might add, so that a compile case names that mistake.
-type Job = Pin<Box<dyn Future<Output = ()> + Send>>;
+type Job = Boxed;
 
 fn run(a: Job, b: Job) {
     note("call `run_two`");
@@ -161,12 +163,7 @@ fn a_wake_during_a_poll_is_not_lost() {
          after a poll, or is a lock held during one?",
     );
     in_every_place(&|| Box::pin(yield_times(3)));
-    in_every_place(&|| {
-        Box::pin(pending_once(|waker| {
-            let waker = waker.clone();
-            thread::spawn(move || waker.wake()).join().unwrap();
-        }))
-    });
+    in_every_place(&|| from_another_thread(Waker::wake));
     if_stuck(
         "Both futures woke themselves, and `run_two` never returned. Does every wake lead to a \
          poll?",
@@ -181,13 +178,7 @@ fn a_future_may_park_the_thread() {
          your only record of the wake? Anything on the thread can use it up, so keep a flag of \
          your own.",
     );
-    in_every_place(&|| {
-        Box::pin(pending_once(|waker| {
-            waker.wake_by_ref();
-            note("the future parks the thread, which uses up the token");
-            thread::park_timeout(Duration::ZERO);
-        }))
-    });
+    in_every_place(&before_a_park);
     if_stuck(
         "A future called `run_two` itself, and one of the two calls never returned. Can one use up \
          the other's wake? Each call needs its own flag.",

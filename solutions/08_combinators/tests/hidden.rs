@@ -1,14 +1,16 @@
 //! The hidden checks: one for each rule of the lesson.
 
 use std::future::poll_fn;
-use std::pin::Pin;
 use std::task::Poll::{Pending, Ready};
 
 use combinators::{Either, join, select, timeout};
-use probe::wakes::Events;
+use probe::wakes::{Boxed, Events};
 use probe::{Task, check, if_stuck, note, race, require, spy};
 
-use crate::visible::support::{Child, child, release};
+use crate::visible::support::{Child, READY_TOO_SOON, child, release};
+
+const READY_BEFORE_EITHER: &str = "The combinator was ready before either child was. Does it take \
+    a `Pending` for a result?";
 
 type Combinator = fn(Child<()>, Child<()>) -> Task<'static, ()>;
 
@@ -51,11 +53,7 @@ fn select_prefers_its_first_child() {
     for polls in 0..4 {
         let ((a, left), (b, right)) = (child("a", 1_u32), child("b", 2_u32));
         let mut task = Task::new("select", select(a, b));
-        require!(
-            (0..polls).all(|_| task.poll().is_pending()),
-            "The combinator was ready before either child was. Does it take a `Pending` for a \
-             result?"
-        );
+        require!((0..polls).all(|_| task.poll().is_pending()), READY_BEFORE_EITHER);
         right.gate.open();
         left.gate.open();
         require!(
@@ -98,11 +96,7 @@ fn a_ready_value_beats_the_deadline() {
     for polls in 0..3 {
         let ((deadline, clock), (work, remote)) = (child("deadline", ()), child("work", 7_u32));
         let mut task = Task::new("timeout", timeout(deadline, work));
-        require!(
-            (0..polls).all(|_| task.poll().is_pending()),
-            "The combinator was ready before either child was. Does it take a `Pending` for a \
-             result?"
-        );
+        require!((0..polls).all(|_| task.poll().is_pending()), READY_BEFORE_EITHER);
         clock.gate.open();
         remote.gate.open();
         require!(
@@ -146,25 +140,17 @@ fn a_busy_child_does_not_starve_the_other() {
     for combine in ALL {
         for busy_is_first in [true, false] {
             let mut polls = 0;
-            let busy: Pin<Box<dyn Future<Output = ()> + Send>> =
-                Box::pin(poll_fn(move |context| {
-                    polls += 1;
-                    require!(
-                        polls < 1000,
-                        "A pending child was polled in a loop. Return `Pending`."
-                    );
-                    context.waker().wake_by_ref();
-                    Pending
-                }));
+            let busy: Boxed = Box::pin(poll_fn(move |context| {
+                polls += 1;
+                require!(polls < 1000, "A pending child was polled in a loop. Return `Pending`.");
+                context.waker().wake_by_ref();
+                Pending
+            }));
             let ((busy, _), (quiet, remote)) = (spy("busy", busy), child("quiet", ()));
             let mut task = if busy_is_first { combine(busy, quiet) } else { combine(quiet, busy) };
             for _ in 0..4 {
                 let before = remote.spy.polls();
-                require!(
-                    task.poll_with_new_waker().is_pending(),
-                    "The combinator was ready before either child was. Does it take a `Pending` \
-                     for a result?"
-                );
+                require!(task.poll_with_new_waker().is_pending(), READY_BEFORE_EITHER);
                 require!(
                     remote.spy.polls() > before,
                     "One child was starved while the other was pending. Poll every unfinished \
@@ -191,11 +177,7 @@ fn a_child_may_be_woken_in_the_middle_of_a_poll() {
                 let [a, b] = [0, 1].map(|n| spy(["a", "b"][n], events[n].after(needs[n])).0);
                 let mut task = ALL[index](a, b);
                 let waits = (0..earlier_polls).all(|_| task.poll().is_pending());
-                require!(
-                    waits,
-                    "The combinator was ready while it still had a child to wait for. Does it \
-                     take a `Pending` for a result? Does `join` wait for both outputs?"
-                );
+                require!(waits, READY_TOO_SOON);
                 let wake = || (0..2).filter(|&n| needs[n] == 1).for_each(|n| events[n].wake());
                 let (poll, ()) = race::two(("poll", || task.poll_with_new_waker()), ("wake", wake));
                 require!(

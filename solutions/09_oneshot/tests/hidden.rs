@@ -8,6 +8,8 @@ use oneshot::{Sender, channel};
 use probe::threads::started_during;
 use probe::{CountingWaker, DropCounter, Task, check, if_stuck, note, race, require};
 
+use crate::visible::SEND_FAILED;
+
 const WAITS: &str = "Nothing was sent and the sender is alive, so the receiver must wait, \
     however often it is polled. Does a later poll take a stored waker, or an empty slot, for \
     news?";
@@ -23,11 +25,7 @@ const NEVER_DROPPED: &str = "Both halves have gone, and the value was never drop
 fn end(sender: Sender<u32>, value: Option<u32>) {
     note(value.map_or("drop the sender".to_owned(), |value| format!("send {value}")));
     if let Some(value) = value {
-        require!(
-            sender.send(value).is_ok(),
-            "The receiver is alive, so `send` must succeed. Does the state start as open? Is the \
-             test for a receiver that has gone the right way round?"
-        );
+        require!(sender.send(value).is_ok(), SEND_FAILED);
     }
 }
 

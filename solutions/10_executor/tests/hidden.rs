@@ -11,13 +11,19 @@ use std::thread;
 
 use executor::{Cancelled, Executor, JoinHandle, Spawner};
 use probe::cost::{Phases, each_phase_grows_linearly};
-use probe::wakes::{Events, after_first_poll, pending_once};
+use probe::wakes::{Boxed, Events, after_first_poll, from_another_thread};
 use probe::{
     CountingWaker, DropCounter, Gate, Spy, Task, check, fail, if_stuck, note, race, require, spy,
     yield_times,
 };
 
-type Job = Pin<Box<dyn Future<Output = ()> + Send>>;
+const RETURNED_EARLY: &str = "`run` returned while a task was unfinished. An empty queue is not \
+    the end, since a task may be waiting. Does `run` count those? If they are in a map, does each \
+    have a key of its own?";
+const HANDLE_EARLY: &str = "The handle was ready before its task. Is the sender dropped early? It \
+    must move into the task's future.";
+
+type Job = Boxed;
 
 fn start(spawner: &Spawner, name: &str, job: Job) -> (JoinHandle<()>, Spy) {
     let (job, seen) = spy(name, job);
@@ -83,11 +89,7 @@ fn a_wake_during_a_poll_is_not_lost() {
     let mut executor = Executor::new();
     let job = async {
         yield_times(3).await;
-        pending_once(|waker| {
-            let waker = waker.clone();
-            thread::spawn(move || waker.wake_by_ref()).join().unwrap();
-        })
-        .await;
+        from_another_thread(|waker| waker.wake_by_ref()).await;
     };
     let (_, seen) = start(&executor.spawner(), "task", Box::pin(job));
     note("call `run_until_idle`");
@@ -107,11 +109,7 @@ fn a_handle_wakes_its_latest_waker() {
         Task::new("handle", start(&executor.spawner(), "task", Box::pin(gate.wait())).0);
     for _ in 0..3 {
         handle.replace_waker();
-        require!(
-            handle.run_until_stalled().is_pending(),
-            "The handle was ready before its task. Is the sender dropped early? It must move into \
-             the task's future."
-        );
+        require!(handle.run_until_stalled().is_pending(), HANDLE_EARLY);
         note("call `run_until_idle`");
         executor.run_until_idle();
     }
@@ -273,12 +271,7 @@ fn a_wake_may_come_at_any_time() {
                 let run = || if name == "run" { executor.run() } else { executor.run_until_idle() };
                 race::two((name, run), ("wake", || events.wake()));
                 if name == "run" {
-                    require_finished(
-                        handles,
-                        "`run` returned while a task was unfinished. An empty queue is not the \
-                         end, since a task may be waiting. Does `run` count those? If they are in \
-                         a map, does each have a key of its own?",
-                    );
+                    require_finished(handles, RETURNED_EARLY);
                 } else {
                     executor.run_until_idle();
                     require_finished(handles, NOT_RUN);
@@ -295,12 +288,7 @@ fn a_wake_may_come_at_any_time() {
             ("run", || executor.run()),
             ("wake both tasks", || [&last, &other].map(Events::wake)),
         );
-        require_finished(
-            handles,
-            "`run` returned while a task was unfinished. An empty queue is not the end, since a \
-             task may be waiting. Does `run` count those? If they are in a map, does each have a \
-             key of its own?",
-        );
+        require_finished(handles, RETURNED_EARLY);
     });
 }
 
@@ -334,12 +322,7 @@ fn two_wakes_may_come_at_once() {
                 ("wake", || first.wake()),
                 ("wake by ref", || other.wake_by_ref()),
             );
-            require_finished(
-                handles,
-                "`run` returned while a task was unfinished. An empty queue is not the end, since \
-                 a task may be waiting. Does `run` count those? If they are in a map, does each \
-                 have a key of its own?",
-            );
+            require_finished(handles, RETURNED_EARLY);
         });
     }
 }
@@ -380,12 +363,7 @@ fn a_spawn_may_come_at_any_time() {
                 handle
             };
             let ((), handle) = race::two(("run", || executor.run()), ("spawn", spawn));
-            require_finished(
-                waiter,
-                "`run` returned while a task was unfinished. An empty queue is not the end, since \
-                 a task may be waiting. Does `run` count those? If they are in a map, does each \
-                 have a key of its own?",
-            );
+            require_finished(waiter, RETURNED_EARLY);
             executor.run();
             require_finished(vec![handle], NOT_RUN);
         });
@@ -620,11 +598,7 @@ fn a_task_may_end_at_any_time() {
                 let earlier = CountingWaker::new("earlier");
                 for _ in 0..earlier_polls {
                     let poll = handle.as_mut().poll(&mut Context::from_waker(earlier.waker()));
-                    require!(
-                        poll.is_pending(),
-                        "The handle was ready before its task. Is the sender dropped early? It \
-                         must move into the task's future."
-                    );
+                    require!(poll.is_pending(), HANDLE_EARLY);
                 }
                 let end = move || {
                     if finishes {

@@ -12,7 +12,10 @@ use probe::{Gate, Task, check, fail, if_stuck, note, race, require, require_eq};
 use probe_tokio::scene::{self, Tasks, finish, settled};
 use probe_tokio::{ms, on_time, real_time, require_sleeps_until, timed};
 
-use crate::visible::support::{Scratch, check_password};
+use crate::visible::support::{NOT_ITS_VERDICT, Scratch, check_password};
+
+const ON_THE_RUNTIME: &str = "`verify` ran on the runtime's thread. Is it called inside the \
+    closure of `spawn_blocking`, and not before?";
 
 #[check(stage = 1, points = 2)]
 async fn attempts_keep_to_their_schedule() {
@@ -103,22 +106,13 @@ fn password_checks_overlap() {
             let meeting = Arc::clone(&meeting);
             check_password(Box::new(move || {
                 note("`verify` is called");
-                require!(
-                    thread::current().id() != runtime,
-                    "`verify` ran on the runtime's thread. Is it called inside the closure of \
-                     `spawn_blocking`, and not before?"
-                );
+                require!(thread::current().id() != runtime, ON_THE_RUNTIME);
                 meeting.wait();
                 verdict
             }))
         };
         let verdicts: (bool, bool) = tokio::join!(login(false), login(true));
-        require_eq!(
-            verdicts,
-            (false, true),
-            "`check_password` should return what `verify` returns. Awaiting the handle gives a \
-             `Result`: do you return the `bool` inside it?"
-        );
+        require_eq!(verdicts, (false, true), NOT_ITS_VERDICT);
     });
 }
 
@@ -130,11 +124,7 @@ fn the_waiting_task_sleeps() {
         let held = done.clone();
         let login = check_password(Box::new(move || {
             note("`verify` is called");
-            require!(
-                thread::current().id() != runtime,
-                "`verify` ran on the runtime's thread. Is it called inside the closure of \
-                 `spawn_blocking`, and not before?"
-            );
+            require!(thread::current().id() != runtime, ON_THE_RUNTIME);
             held.block();
             true
         }));

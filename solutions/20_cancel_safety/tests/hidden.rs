@@ -8,12 +8,12 @@ use cancel_safety::{FrameReader, Journal, collect_for, record};
 use futures::FutureExt;
 use probe::{Task, check, fail, if_stuck, note, require, require_eq};
 use probe_tokio::scene::{self, LONG, Tasks, finish};
-use probe_tokio::{ms, on_time, timed};
+use probe_tokio::{ms, on_time, spawn, timed};
 use tokio::task::coop::consume_budget;
 use tokio::task::yield_now;
 use tokio::time::{advance, sleep};
 
-use crate::visible::support::{Frames, Wire, connect, encode, next, spawn};
+use crate::visible::support::{Frames, Wire, connect, encode, next};
 
 #[check(stage = 1, points = 2, guard)]
 async fn frames_of_any_size_come_out_whole() {
@@ -103,13 +103,13 @@ async fn read_the_rest(reader: &mut FrameReader<Wire>, expected: usize, frames: 
 async fn read_byte_by_byte(expected: &Frames) {
     let (wire, mut reader) = connect();
     let bytes = encode(expected);
-    spawn(Box::pin(async move {
+    spawn(async move {
         for byte in bytes {
             wire.send(&[byte]);
             sleep(ms(1)).await;
         }
         wire.end(Ok(()));
-    }));
+    });
     let mut frames = Frames::new();
     read_the_rest(&mut reader, expected.len(), &mut frames).await;
     require!(
@@ -251,11 +251,11 @@ async fn a_flood_does_not_hold_the_window_open() {
     );
     wire.flood();
     // The paused clock does not move by itself while a task is busy.
-    spawn(Box::pin(async {
+    spawn(async {
         loop {
             advance(ms(1)).await;
         }
-    }));
+    });
     let frames = collect(&mut reader, 3).await.0;
     require!(
         frames.is_ok_and(|frames| !frames.is_empty()),
@@ -275,11 +275,11 @@ async fn a_quick_record_adds_no_warning() {
         if busy > 0 {
             note("another task locks the journal");
             let held = journal.clone().lock_owned().await;
-            spawn(Box::pin(async move {
+            spawn(async move {
                 sleep(ms(busy)).await;
                 note("another task unlocks the journal");
                 drop(held);
-            }));
+            });
         }
         note("call `record`, with a patience of 20 ms");
         let ((), took) = timed("record", record(&journal, "logout", ms(20))).await;

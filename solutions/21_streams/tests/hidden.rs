@@ -7,10 +7,10 @@ use futures::future::LocalBoxFuture;
 use futures::{FutureExt, StreamExt, stream};
 use probe::{Gate, Task, check, if_stuck, note, race, require, require_eq, spy};
 use probe_tokio::scene::{self, Tasks, finish};
-use probe_tokio::until_idle;
+use probe_tokio::{ms, until_idle};
 use tokio::time::{Instant, sleep, timeout};
 
-use crate::visible::support::{batches, ms, sensor, timed, upload_all};
+use crate::visible::support::{WRONG_TOTAL, batches, sensor, timed, upload_all};
 
 #[check(stage = 2, points = 2)]
 async fn the_last_batch_is_not_lost() {
@@ -156,12 +156,7 @@ async fn uploads_fill_the_limit_and_keep_to_it() {
             );
             gate.open();
         });
-        require_eq!(
-            uploaded,
-            Ok(100_usize),
-            "`upload_all` must return the number of readings. Does it add up the lengths of the \
-             batches?"
-        );
+        require_eq!(uploaded, Ok(100_usize), WRONG_TOTAL);
     }
 }
 
@@ -246,11 +241,6 @@ fn wakes_may_come_from_other_threads() {
         let input = stream::repeat(vec![1]).take(3).boxed_local();
         let mut task = Task::new("upload_all", upload_all(input, 2, &upload));
         let (uploaded, ()) = race::two(("await", || finish(&mut task)), ("answer", || gate.open()));
-        require_eq!(
-            uploaded,
-            Ok(3_usize),
-            "`upload_all` must return the number of readings. Does it add up the lengths of the \
-             batches?"
-        );
+        require_eq!(uploaded, Ok(3_usize), WRONG_TOTAL);
     });
 }

@@ -7,11 +7,11 @@ use futures::{StreamExt, stream};
 use probe::threads::until_asleep;
 use probe::{DropCounter, Gate, Task, check, if_stuck, note, race, require, require_eq, spy};
 use probe_tokio::scene::{self, Tasks, finish, settled};
-use probe_tokio::until_idle;
+use probe_tokio::{pause, until_idle};
 use tokio::sync::mpsc;
 use tokio::time::Instant;
 
-use crate::visible::support::{bucket, catalog, delay, drain, pause, stage};
+use crate::visible::support::{ADD_REFUSED, bucket, catalog, delay, drain, stage};
 
 /// A channel that holds `items`. Its sender's `capacity` is how many were taken.
 fn queued(items: &[u64]) -> (mpsc::Sender<u64>, mpsc::Receiver<u64>) {
@@ -254,12 +254,7 @@ async fn a_full_mailbox_makes_callers_wait_or_refuses_them() {
     if_stuck("`add` never finished, though the mailbox had room. Does it wait for the save?");
     for name in ["a", "b"] {
         note(format!("call `add` for {name:?}"));
-        require_eq!(
-            catalog.add(name.into()).await,
-            Ok(()),
-            "`add` refused a name. Is the actor spawned, with the receiver of this mailbox? Does \
-             its loop go on after a request?"
-        );
+        require_eq!(catalog.add(name.into()).await, Ok(()), ADD_REFUSED);
         until_idle().await;
     }
     require!(

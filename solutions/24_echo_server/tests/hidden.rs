@@ -13,29 +13,28 @@ use futures::future::BoxFuture;
 use probe::threads::until_asleep;
 use probe::{Task, check, if_stuck, net, note, race, require, require_eq, spy};
 use probe_tokio::scene::{self, Tasks, finish, settled};
-use probe_tokio::until_idle;
+use probe_tokio::{Spawned, until_idle};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, DuplexStream, ReadBuf};
 use tokio::sync::mpsc;
-use tokio::task::JoinHandle;
 use tokio::time::{Instant, Sleep, sleep};
 
 use crate::visible::support::{
-    BURST, HOUR, PIPE, Quirk, Source, Stream, TcpServer, connection, require_echoes,
+    BURST, CLOSED_IN_USE, HOUR, PIPE, Quirk, Source, Stream, TcpServer, connection, require_echoes,
 };
 
 const PATIENCE: Duration = Duration::from_secs(30);
 
-/// Takes one type of future, as each type that tokio spawns slows the build.
-fn spawn(name: &str, task: BoxFuture<'static, io::Result<u64>>) -> JoinHandle<io::Result<u64>> {
-    tokio::spawn(spy(name, task).0)
+/// Spawns a task that is traced in the lane `name`.
+fn spawn(name: &str, task: BoxFuture<'static, io::Result<u64>>) -> Spawned<io::Result<u64>> {
+    probe_tokio::spawn(spy(name, task).0)
 }
 
-fn start_echo(quirk: Quirk) -> (DuplexStream, JoinHandle<io::Result<u64>>) {
+fn start_echo(quirk: Quirk) -> (DuplexStream, Spawned<io::Result<u64>>) {
     let (client, stream) = connection(quirk);
     (client, spawn("echo", Box::pin(echo(stream, PATIENCE))))
 }
 
-async fn ending(task: JoinHandle<io::Result<u64>>) -> Result<u64, ErrorKind> {
+async fn ending(task: Spawned<io::Result<u64>>) -> Result<u64, ErrorKind> {
     let result = task.await;
     require!(
         result.is_ok(),
@@ -266,7 +265,7 @@ async fn a_write_and_its_flush_each_get_their_patience() {
 
 struct Server {
     backlog: mpsc::Sender<io::Result<Stream>>,
-    task: JoinHandle<io::Result<u64>>,
+    task: Spawned<io::Result<u64>>,
 }
 
 impl Server {
@@ -409,12 +408,7 @@ fn require_served(server: &Server, clients: &mut [DuplexStream]) {
         for client in clients {
             let ping = async { client.write_all(b"!").await.and(client.read_u8().await) };
             let reply = finish(&mut Task::new("client", ping));
-            require!(
-                reply.is_ok(),
-                "The server closed a connection that was still in use. Does its task `.await` the \
-                 future of `echo`? Is the task dropped or aborted early, as with a `JoinSet` that \
-                 is not kept?"
-            );
+            require!(reply.is_ok(), CLOSED_IN_USE);
         }
     });
     require!(

@@ -7,11 +7,10 @@ use graceful_shutdown::{Connection, Request, Shutdown, Trigger, serve, signal};
 use probe::threads::until_asleep;
 use probe::{DropCounter, Gate, Task, check, if_stuck, note, race, require, require_eq};
 use probe_tokio::scene::{self, LONG, Tasks, finish, settled};
-use probe_tokio::{ms, until_idle};
+use probe_tokio::{Spawned, ms, pause, spawn, until_idle};
 use tokio::sync::mpsc;
-use tokio::task::JoinHandle;
 
-use crate::visible::support::{GRACE, Server, pause};
+use crate::visible::support::{GRACE, REQUESTED_EARLY, Server};
 
 #[check(points = 1, stage = 1)]
 async fn the_signal_stays_set() {
@@ -50,11 +49,7 @@ fn the_signal_may_come_in_the_middle_of_a_poll() {
         scene::explore(Tasks::Together, move || {
             let (trigger, shutdown) = signal();
             let mut early = Task::new("early", shutdown.requested());
-            require!(
-                !polled || early.poll().is_pending(),
-                "`requested` was ready before the signal. Does it `.await` its wait? Does the \
-                 signal start unset, and does the `Trigger` keep the sender alive?"
-            );
+            require!(!polled || early.poll().is_pending(), REQUESTED_EARLY);
             scene::two(
                 ("await", || if polled { finish(&mut early) } else { wait(&shutdown) }),
                 (if fires { "fire" } else { "drop the trigger" }, || {
@@ -87,11 +82,7 @@ fn the_signal_may_come_in_the_middle_of_a_poll() {
             poll
         };
         let polls = scene::two(("one waiter", begin), ("other waiters", come_and_go));
-        require!(
-            polls.0.is_pending() && polls.1.is_pending(),
-            "`requested` was ready before the signal. Does it `.await` its wait? Does the signal \
-             start unset, and does the `Trigger` keep the sender alive?"
-        );
+        require!(polls.0.is_pending() && polls.1.is_pending(), REQUESTED_EARLY);
         first.wait_for_wake();
         first.finish();
     });
@@ -290,7 +281,7 @@ async fn the_end_of_the_listener_is_no_signal() {
 struct Raced {
     listener: mpsc::Sender<Connection>,
     /// Gives what `serve` returned, and how many requests were running just then.
-    task: JoinHandle<(usize, usize)>,
+    task: Spawned<(usize, usize)>,
     done: Gate,
     begun: DropCounter,
     finished: DropCounter,
@@ -301,7 +292,7 @@ impl Raced {
         let ((trigger, shutdown), (listener, connections)) = (signal(), mpsc::channel(2));
         let (begun, finished) = (DropCounter::new(), DropCounter::new());
         let (server, running) = (serve(connections, shutdown, grace), begun.clone());
-        let task = tokio::spawn(async move { (server.await, running.alive()) });
+        let task = spawn(async move { (server.await, running.alive()) });
         (
             Self {
                 listener,

@@ -9,13 +9,13 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use probe::threads::{started_during, until_asleep, until_idle};
-use probe::wakes::undisturbed;
+use probe::wakes::{from_another_thread, undisturbed};
 use probe::{DropCounter, Gate, check, fail, if_stuck, net, note, race, require, spy, yield_times};
 use runtime::Handle;
 
 use crate::visible::support::{
-    HOUR, RESTLESS, echoes, in_thread, new_runtime, opened_when, run, spawn, spawn_server,
-    spawn_then_open, start_server,
+    HOUR, RESTLESS, SLEEP_EARLY, echoes, in_thread, new_runtime, opened_when, run, spawn,
+    spawn_server, spawn_then_open, start_server,
 };
 
 const MOMENT: Duration = Duration::from_millis(1);
@@ -211,11 +211,7 @@ fn the_runtime_does_not_sleep_on_work_that_is_due() {
                 (Instant::now(), spawn_then_open(&handle, handle.sleep(2 * MOMENT)));
             handle.sleep(MOMENT).await;
             later.wait().await;
-            require!(
-                start.elapsed() >= 2 * MOMENT,
-                "A sleep ended before its deadline. Does `sleep` still get the whole duration? If \
-                 the timers are your own, does each poll look at the clock?"
-            );
+            require!(start.elapsed() >= 2 * MOMENT, SLEEP_EARLY);
         };
         // The clock moves on while the runtime is held up, since another thread waits for it.
         let wait = || (0..4).for_each(|_| thread::sleep(3 * MOMENT / 2));
@@ -230,20 +226,9 @@ fn a_wake_during_a_poll_is_not_lost() {
          Does the waker ring the bell? If it keeps a flag, is that cleared before the polls, not \
          after them? Is a lock that the wake needs held during a poll?",
     );
-    let woken_meanwhile = || {
-        let mut polled = false;
-        poll_fn(move |context| {
-            if std::mem::replace(&mut polled, true) {
-                return Poll::Ready(());
-            }
-            let waker = context.waker().clone();
-            in_thread(|| waker.wake()).join().unwrap();
-            Poll::Pending
-        })
-    };
     let (mut runtime, handle) = new_runtime();
-    run(&mut runtime, woken_meanwhile());
-    run(&mut runtime, spawn_then_open(&handle, woken_meanwhile()).wait());
+    run(&mut runtime, from_another_thread(Waker::wake));
+    run(&mut runtime, spawn_then_open(&handle, from_another_thread(Waker::wake)).wait());
 }
 
 #[check(points = 1, seconds = 10)]

@@ -5,6 +5,8 @@ use std::time::Duration;
 use probe::{Task, note};
 use sleep::{busy_sleep, sleep};
 
+pub const READY_EARLY: &str = "`Sleep` was ready before its deadline. Does every poll look at the \
+    clock?";
 pub const HOUR: Duration = Duration::from_secs(3600);
 
 pub const POLL_WAITS: &str = "A call to `poll` did not return. Does it sleep, or does the timer \

@@ -5,6 +5,9 @@ use std::task::Poll;
 
 use probe::{Gate, Spied, Spy, Task, require, spy};
 
+pub const READY_TOO_SOON: &str = "The combinator was ready while it still had a child to wait for. \
+    Does it take a `Pending` for a result? Does `join` wait for both outputs?";
+
 pub type Child<T> = Spied<Pin<Box<dyn Future<Output = T> + Send>>>;
 
 /// The check's hold on a child that it has given away.
@@ -30,11 +33,7 @@ pub fn child<T: Send + 'static>(name: &str, output: T) -> (Child<T>, Remote) {
 pub fn release<T>(task: &mut Task<'_, T>, child: &Remote) -> Poll<T> {
     for _ in 0..2 {
         task.replace_waker();
-        require!(
-            task.run_until_stalled().is_pending(),
-            "The combinator was ready while it still had a child to wait for. Does it take a \
-             `Pending` for a result? Does `join` wait for both outputs?"
-        );
+        require!(task.run_until_stalled().is_pending(), READY_TOO_SOON);
     }
     child.gate.open();
     require!(

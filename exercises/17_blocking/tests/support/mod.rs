@@ -3,6 +3,9 @@
 use std::fs;
 use std::path::Path;
 
+pub const NOT_ITS_VERDICT: &str = "`check_password` should return what `verify` returns. Awaiting \
+    the handle gives a `Result`: do you return the `bool` inside it?";
+
 /// Boxed, so that tokio's code for a blocking job is compiled once.
 pub type Verify = Box<dyn FnOnce() -> bool + Send>;
 

@@ -7,7 +7,6 @@ use std::sync::{Arc, Mutex};
 use std::task::{Context, Poll, Waker, ready};
 
 use cancel_safety::FrameReader;
-use futures::future::BoxFuture;
 use probe::{if_stuck, note, require};
 use tokio::io::{AsyncRead, ReadBuf};
 use tokio::task::coop;
@@ -117,9 +116,4 @@ pub fn encode(frames: &[Vec<u8>]) -> Vec<u8> {
 
 pub async fn next(reader: &mut FrameReader<Wire>) -> Result<Option<Vec<u8>>, io::ErrorKind> {
     reader.next_frame().await.map_err(|error| error.kind())
-}
-
-/// Takes one type of future, as each type that tokio spawns slows the build.
-pub fn spawn(task: BoxFuture<'static, ()>) {
-    tokio::spawn(task);
 }

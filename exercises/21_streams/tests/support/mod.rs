@@ -14,12 +14,12 @@ use futures::stream::LocalBoxStream;
 use futures::task::AtomicWaker;
 use futures::{Stream, StreamExt};
 use probe::{note, require, spy};
+use probe_tokio::ms;
 use streams::Batches;
 use tokio::time::{Instant, Sleep, sleep_until};
 
-pub fn ms(milliseconds: u64) -> Duration {
-    Duration::from_millis(milliseconds)
-}
+pub const WRONG_TOTAL: &str = "`upload_all` must return the number of readings. Does it add up the \
+    lengths of the batches?";
 
 /// Yields each `(millisecond, reading)` at its time, and ends at `end`.
 pub fn sensor(readings: &[(u64, i64)], end: u64) -> Sensor {

@@ -1,24 +1,23 @@
 //! A bucket to list, and a database that can stall.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use backpressure::Catalog;
 use futures::future::BoxFuture;
 use futures::stream::{self, BoxStream, StreamExt};
 use probe::{DropCounter, Gate, Log, if_stuck, note, spy};
+use probe_tokio::pause;
 use tokio::sync::mpsc::Receiver;
 use tokio::task::JoinHandle;
+
+pub const ADD_REFUSED: &str = "`add` refused a name. Is the actor spawned, with the receiver of \
+    this mailbox? Does its loop go on after a request?";
 
 /// The numbers below `length`. The counter has made a token for each one taken.
 pub fn bucket(length: u64) -> (BoxStream<'static, u64>, DropCounter) {
     let taken = DropCounter::new();
     let counter = taken.clone();
     (stream::iter(0..length).inspect(move |_| drop(counter.token())).boxed(), taken)
-}
-
-pub async fn pause(milliseconds: u64) {
-    tokio::time::sleep(Duration::from_millis(milliseconds)).await;
 }
 
 /// A job that takes as many milliseconds as its item says.

@@ -13,6 +13,9 @@ use tokio::io::{AsyncRead, AsyncWrite, DuplexStream, ReadBuf};
 use tokio::net::TcpListener;
 use tokio::sync::{mpsc, oneshot};
 
+pub const CLOSED_IN_USE: &str = "The server closed a connection that was still in use. Does its \
+    task `.await` the future of `echo`? Is the task dropped or aborted early, as with a `JoinSet` \
+    that is not kept?";
 pub const HOUR: Duration = Duration::from_secs(3600);
 
 /// A number of bytes that fills a buffer of any usual size exactly, on every read.
@@ -192,17 +195,14 @@ impl TcpServer {
 /// Every client sends `text` and its own number, and only then do they read.
 #[track_caller]
 pub fn require_echoes(clients: &mut [TcpStream], text: &str) {
-    const CLOSED: &str = "The server closed a connection that was still in use. Does its task \
-                          `.await` the future of `echo`? Is the task dropped or aborted early, as \
-                          with a `JoinSet` that is not kept?";
     let messages: Vec<_> = (0..clients.len()).map(|number| format!("{text} {number}")).collect();
     note(format!("send {text:?} from {} of the clients, and await the echo", clients.len()));
     for (client, message) in clients.iter_mut().zip(&messages) {
-        require!(client.write_all(message.as_bytes()).is_ok(), CLOSED);
+        require!(client.write_all(message.as_bytes()).is_ok(), CLOSED_IN_USE);
     }
     for (client, message) in clients.iter_mut().zip(&messages) {
         let mut reply = vec![0; message.len()];
-        require!(client.read_exact(&mut reply).is_ok(), CLOSED);
+        require!(client.read_exact(&mut reply).is_ok(), CLOSED_IN_USE);
         require!(
             reply == message.as_bytes(),
             "A client got back other bytes than it had sent. Do the tasks share a buffer?"

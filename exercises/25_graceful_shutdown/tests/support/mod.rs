@@ -1,23 +1,19 @@
 //! A server under test, with clients that send it timed requests.
 
-use std::time::Duration;
-
 use graceful_shutdown::{Connection, Request, Trigger, serve, signal};
 use probe::{DropCounter, Log, if_stuck, note, require, spy};
+use probe_tokio::{Spawned, ms, pause, spawn};
 use tokio::sync::mpsc::{self, Sender};
-use tokio::task::JoinHandle;
-use tokio::time::{Instant, sleep};
+use tokio::time::Instant;
 
+pub const REQUESTED_EARLY: &str = "`requested` was ready before the signal. Does it `.await` its \
+    wait? Does the signal start unset, and does the `Trigger` keep the sender alive?";
 pub const GRACE: u64 = 1_000;
-
-pub async fn pause(milliseconds: u64) {
-    sleep(Duration::from_millis(milliseconds)).await;
-}
 
 pub struct Server {
     pub listener: Sender<Connection>,
     /// Gives what `serve` returned, and how many requests were running just then.
-    pub task: JoinHandle<(usize, usize)>,
+    pub task: Spawned<(usize, usize)>,
     /// Has a token for each request that has begun, alive until it is dropped.
     pub running: DropCounter,
     /// The names of the requests that have finished.
@@ -30,8 +26,8 @@ impl Server {
         let (listener, connections) = mpsc::channel(100);
         let running = DropCounter::new();
         let left = running.clone();
-        let server = spy("serve", serve(connections, shutdown, Duration::from_millis(GRACE))).0;
-        let task = tokio::spawn(async move { (server.await, left.alive()) });
+        let server = spy("serve", serve(connections, shutdown, ms(GRACE))).0;
+        let task = spawn(async move { (server.await, left.alive()) });
         (Self { listener, task, running, finished: Log::new() }, trigger)
     }
 

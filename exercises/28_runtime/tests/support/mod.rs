@@ -10,6 +10,8 @@ use std::time::Duration;
 use probe::{Gate, fail, net, note, require, spy};
 use runtime::{Handle, Runtime, serve};
 
+pub const SLEEP_EARLY: &str = "A sleep ended before its deadline. Does `sleep` still get the whole \
+    duration? If the timers are your own, does each poll look at the clock?";
 pub const HOUR: Duration = Duration::from_secs(3600);
 
 pub const RESTLESS: &str = "With nothing to do, the runtime spins or keeps waking on a timer. Is the \

@@ -48,10 +48,21 @@ impl EarlyFailures {
         thread::scope(|scope| {
             // With no thread to spare, the report simply comes at the end.
             let herald = thread::Builder::new().spawn_scoped(scope, move || relay(&news, show));
-            let graded = grade();
-            let _ = sender.send(News::Done);
+            let graded = {
+                let _done = DoneOnDrop(sender);
+                grade()
+            };
             (graded, herald.ok().and_then(|herald| herald.join().ok()).unwrap_or_default())
         })
+    }
+}
+
+/// The scope waits for the herald, so it has to be told after a panic too.
+struct DoneOnDrop(Sender<News>);
+
+impl Drop for DoneOnDrop {
+    fn drop(&mut self) {
+        let _ = self.0.send(News::Done);
     }
 }
 
@@ -72,5 +83,24 @@ fn relay(news: &Receiver<News>, show: impl Fn(&str, Outcome)) -> Vec<String> {
                 }
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::panic;
+
+    use super::*;
+
+    #[test]
+    fn a_panic_while_grading_is_no_hang() {
+        let (sender, ended) = mpsc::channel();
+        thread::spawn(move || {
+            let early = EarlyFailures::new();
+            let _listener = early.listener();
+            let grade = || early.during(|_, _| {}, || panic::resume_unwind(Box::new(())));
+            sender.send(panic::catch_unwind(grade).is_err())
+        });
+        assert_eq!(ended.recv_timeout(Duration::from_secs(60)), Ok(true));
     }
 }

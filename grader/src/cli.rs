@@ -47,7 +47,7 @@ pub enum Command {
     /// Bring the starter back, and keep your answer as a backup
     Reset(commands::learn::ResetArgs),
     /// Take a newer copy of the course, and keep your answers
-    Update(commands::learn::UpdateArgs),
+    Update(commands::update::Args),
     /// Build the exercises' dependencies now, so that grading needs no network
     Prepare,
     #[cfg(feature = "teaching")]

@@ -1,7 +1,7 @@
 //! The autograder of wakelab, a course in async Rust.
 //!
 //! Data flows one way: a `course` and a `submission` go through the `pipeline`,
-//! which starts every process through the `sandbox`. Out come a `verdict` for
+//! which runs each compiler and check in the `sandbox`. Out come a `verdict` for
 //! each check and a scored `report`, or else a `fault`. A `format` puts the report
 //! into words. The `commands` tie these together. `docs/architecture.md` follows
 //! one save through them.
@@ -39,6 +39,7 @@ mod sandbox;
 mod scaffold;
 mod stand;
 mod submission;
+mod syntax;
 mod tokens;
 mod trace;
 mod verdict;

@@ -160,6 +160,7 @@ pub struct Move {
     pub line: usize,
 }
 
+/// What a thread did in one [`Move`], on the way to the end of a race.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(
     in_the_grader,
@@ -198,7 +199,7 @@ pub struct Stand {
     pub places: Vec<(String, usize)>,
 }
 
-/// In the order of how much each explains.
+/// The state in which a thread was found at the end, in the order of how much each explains.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[cfg_attr(
     in_the_grader,
@@ -218,7 +219,7 @@ pub enum Doing {
 }
 
 impl Doing {
-    /// Each is sent as its place here.
+    /// Those that a check sends, each as its place here.
     const ALL: [Self; 7] = [
         Self::Panicking,
         Self::Crashing,

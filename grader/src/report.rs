@@ -16,7 +16,7 @@ pub struct Report {
 /// Two reports can be compared when these are the same.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Provenance {
-    /// A digest of the graded exercises' checks, starters and weights.
+    /// A digest of the graded exercises' checks, starters, dependencies and weights.
     pub course: String,
     /// False where some exercise has only its visible checks here, as in a handout.
     pub hidden_checks: bool,

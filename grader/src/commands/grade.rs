@@ -8,8 +8,9 @@ use std::time::Duration;
 use super::early::EarlyFailures;
 use super::selection::chosen;
 use super::{Conclusion, Context, SandboxArgs};
-use crate::course::{Course, Exercise, canonical};
+use crate::course::{Course, Exercise};
 use crate::error::{Error, Result};
+use crate::files;
 use crate::format::paths::Paths;
 use crate::format::schema::Report;
 use crate::format::terminal::{self, Detail};
@@ -134,7 +135,7 @@ impl Args {
         exercises: &'a [Exercise],
         path: &Path,
     ) -> Result<Plan<'a>> {
-        let path = canonical(path)?;
+        let path = files::canonical(path)?;
         let upload = Upload::at(&path);
         if !path.is_dir() && !submission::may_hold_work(&upload.name) {
             return Err(Error::file(path, "a submission is a folder, an archive or a Rust file"));

@@ -1,4 +1,4 @@
-//! One module for each command, and what they share.
+//! What every command shares. The modules hold the commands, small ones together.
 
 mod early;
 pub mod grade;
@@ -8,6 +8,7 @@ mod selection;
 #[cfg(feature = "teaching")]
 pub mod teaching;
 pub mod trace;
+pub mod update;
 pub mod watch;
 
 use std::io::{self, IsTerminal as _, Write as _};
@@ -16,8 +17,9 @@ use std::path::{Path, PathBuf};
 use std::{env, thread};
 
 use self::progress::ProgressBar;
-use crate::course::{Course, canonical};
+use crate::course::Course;
 use crate::error::{Error, Result};
+use crate::files::canonical;
 use crate::format::links::Links;
 use crate::format::paths::Paths;
 use crate::learner;

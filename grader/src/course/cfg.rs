@@ -4,12 +4,7 @@ use std::env::consts;
 
 use proc_macro2::{TokenStream, TokenTree};
 
-/// The parts of `tokens` between commas.
-pub fn arguments(tokens: TokenStream) -> Vec<Vec<TokenTree>> {
-    let tokens: Vec<_> = tokens.into_iter().collect();
-    let parts = tokens.split(|token| matches!(token, TokenTree::Punct(p) if p.as_char() == ','));
-    parts.filter(|part| !part.is_empty()).map(<[_]>::to_vec).collect()
-}
+use crate::syntax::arguments;
 
 /// For the `X` of a manifest's `[target.X]`.
 pub fn is_this_target(target: &str) -> Result<bool, String> {

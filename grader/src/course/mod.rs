@@ -28,7 +28,6 @@ pub use self::stage::Stage;
 pub use self::topic::Topic;
 use crate::error::{Error, Result};
 use crate::files;
-pub use crate::files::canonical;
 
 pub struct Course {
     pub root: PathBuf,
@@ -42,7 +41,7 @@ pub struct Course {
 impl Course {
     /// Opens the nearest course at or above `start`.
     pub fn find(start: &Path) -> Result<Self> {
-        let start = canonical(start)?;
+        let start = files::canonical(start)?;
         for folder in start.ancestors() {
             if files::is_folder(&folder.join(Side::Visible.top_folder()))?
                 && files::is_file(&folder.join("Cargo.toml"))?

@@ -10,6 +10,7 @@ use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use super::cfg;
 use super::check::{Check, Method, Test, parse_number};
 use super::layout::Side;
+use crate::syntax::{self, is_mark};
 
 /// Such as `probe::check(points = 2)`.
 struct Attribute {
@@ -71,7 +72,7 @@ fn rest_of_item(first: TokenTree, tokens: &mut impl Iterator<Item = TokenTree>) 
 /// What an attribute comes to: a `cfg_attr` stands for its attributes, or for none.
 fn applied(tokens: &[TokenTree]) -> Result<Vec<Attribute>, String> {
     let (path, arguments) = match tokens {
-        [path @ .., TokenTree::Group(group)] => (path, cfg::arguments(group.stream())),
+        [path @ .., TokenTree::Group(group)] => (path, syntax::arguments(group.stream())),
         path => (path, Vec::new()),
     };
     let path = text(path);
@@ -160,10 +161,6 @@ fn name_after(keyword: &str, item: &[TokenTree]) -> Option<String> {
 /// With no spaces.
 fn text(tokens: &[TokenTree]) -> String {
     tokens.iter().map(ToString::to_string).collect()
-}
-
-fn is_mark(token: &TokenTree, mark: char) -> bool {
-    matches!(token, TokenTree::Punct(punct) if punct.as_char() == mark)
 }
 
 #[cfg(test)]

@@ -130,7 +130,7 @@ impl Grader {
 
     /// Builds the exercise's dependencies ahead of any answer.
     pub fn prepare(&self, exercise: &Exercise) -> Result<()> {
-        self.with_a_retry(|| self.phases.prepare(Request::of_course(exercise, &exercise.starter)))
+        self.with_a_retry(|| self.phases.prepare(exercise))
     }
 
     /// Does what a learner's first edit would otherwise wait for.

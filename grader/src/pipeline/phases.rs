@@ -10,7 +10,7 @@ use super::queue::{Entry, Queue};
 use super::request::{Owner, Progress, Request};
 use super::run::Purpose;
 use super::{judge, run};
-use crate::course::{Check, Test};
+use crate::course::{Check, Exercise, Test};
 use crate::error::Result;
 use crate::files::Sources;
 use crate::verdict::{Judged, Observed, Outcome, Stop, Verdict};
@@ -47,9 +47,8 @@ impl Phases {
         self.run_all(request, &self.build(request)?)
     }
 
-    pub fn prepare(&self, request: Request<'_>) -> Result<()> {
-        let announce = || (self.on_progress)(Progress::BuildingDependencies(request.exercise));
-        self.compiler.libraries(&self.machine, request.exercise, &announce).map(drop)
+    pub fn prepare(&self, exercise: &Exercise) -> Result<()> {
+        self.compiler.libraries(&self.machine, exercise, &self.on_progress).map(drop)
     }
 
     pub fn build(&self, request: Request<'_>) -> Result<Build> {

@@ -81,10 +81,14 @@ struct Edit {
 }
 
 impl Mistake {
+    pub fn checks_named(&self) -> impl Iterator<Item = &String> {
+        [&self.check].into_iter().chain(&self.also)
+    }
+
     /// The checks that it names, and all that come before its first.
     pub fn checks_to_run<'a>(&'a self, checks: &'a [Check]) -> Vec<&'a str> {
         let before = checks.iter().map(|check| &check.name).take_while(|name| **name != self.check);
-        before.chain([&self.check]).chain(&self.also).map(String::as_str).collect()
+        before.chain(self.checks_named()).map(String::as_str).collect()
     }
 }
 

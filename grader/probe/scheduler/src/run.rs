@@ -100,6 +100,8 @@ pub struct Run {
     pub(crate) pauses: Vec<(ThreadId, usize)>,
     /// The loads that missed an unseen store.
     pub(crate) stale: Vec<usize>,
+    /// The store that they missed.
+    pub(crate) unseen: Option<usize>,
     pub(crate) sightings: Vec<Sighting>,
     /// The threads from here on were started in this run.
     pub(crate) first_thread: ThreadId,
@@ -113,8 +115,6 @@ pub struct Run {
     /// No more steps are to be recorded.
     pub(crate) is_judged: bool,
     pub(crate) has_slept: bool,
-    /// The store that they missed.
-    pub(crate) unseen: Option<usize>,
     repeats: usize,
     /// By [`Spot::counter`].
     visits: Vec<u32>,

@@ -2,13 +2,13 @@
 
 use std::num::NonZeroU32;
 
-use crate::commands::selection::chosen;
+use crate::assignment::Assignment;
 use crate::commands::{Conclusion, Context};
 use crate::error::{Error, Result};
 use crate::format::style::{BAD, GOOD, paint};
 use crate::format::text::indented;
 use crate::parallel;
-use crate::verify::{Findings, Runs, Standard, Verifier, held_to_quotas};
+use crate::verify::{Review, Runs, Standard, Verifier, held_to_quotas};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -28,9 +28,10 @@ impl Args {
     pub fn run(self, context: &Context) -> Result<Conclusion> {
         let course = context.course()?;
         course.require_solutions()?;
-        let names = match self.assignment.as_deref() {
+        let names = match &self.assignment {
+            // Names alone, so that an exercise which cannot be read stops no other.
             None => course.names_meant_by(&self.exercises)?,
-            assignment => chosen(&course, &[], assignment)?.1.into_iter().map(|e| e.name).collect(),
+            Some(name) => Assignment::load(&course, name)?.1.into_iter().map(|e| e.name).collect(),
         };
         let with_quotas = held_to_quotas(&course)?;
         let grader = context.grader_confined_if_possible(&course)?;
@@ -41,26 +42,26 @@ impl Args {
             parallel::map(&names, grader.workers(), |name| {
                 let standard =
                     if with_quotas.contains(name) { Standard::Quotas } else { Standard::Sound };
-                let findings = verifier.verify(&course, name, standard)?;
+                let review = verifier.verify(&course, name, standard)?;
                 context.cancel.check()?;
-                let problems = findings.flaws.iter().chain(&findings.problems);
+                let problems = review.flaws.iter().chain(&review.problems);
                 let listed: String = problems.map(|problem| indented(problem, 6)).collect();
                 let label = if listed.is_empty() { paint(GOOD, "ok") } else { paint(BAD, "NO") };
                 context.print(&format!("  {label}  {name}\n{listed}"))?;
                 step();
-                Ok(findings)
+                Ok(review)
             })
         })?;
 
-        let count = |of: fn(&Findings) -> usize| all.iter().map(of).sum::<usize>();
-        let problems = count(|findings| findings.flaws.len() + findings.problems.len());
+        let count = |of: fn(&Review) -> usize| all.iter().map(of).sum::<usize>();
+        let problems = count(|review| review.flaws.len() + review.problems.len());
         context.print(&format!(
             "exercises: {}, mistakes: {}, alternatives: {}, problems: {problems}\n",
             all.len(),
-            count(|findings| findings.mistakes),
-            count(|findings| findings.alternatives),
+            count(|review| review.mistakes),
+            count(|review| review.alternatives),
         ))?;
-        match all.iter().find_map(|findings| findings.flaws.first()) {
+        match all.iter().find_map(|review| review.flaws.first()) {
             Some(first) => {
                 Err(Error::Usage(format!("not all could be verified. Begin with {first}")))
             }

@@ -27,7 +27,7 @@ pub fn of_clippy(site: &Site<'_>) -> Result<String> {
 
 /// Runs the code blocks of `lesson` on the site's answer. Gives the output if one fails.
 pub fn test_lesson(site: &Site<'_>, lesson: &str) -> Result<Option<String>> {
-    if let Err(reason) = answer::finish(site, answer::start(site)?)? {
+    if let Err(reason) = answer::build(site)? {
         return Ok(Some(
             reason.compiler_errors().map(|errors| errors.text.clone()).unwrap_or_default(),
         ));

@@ -27,6 +27,11 @@ pub struct Compiling<'a> {
     _turn: Turn<'a>,
 }
 
+/// [`start`] and [`finish`], with nothing in between.
+pub fn build(site: &Site<'_>) -> Result<Result<String, Stop>> {
+    finish(site, start(site)?)
+}
+
 pub fn start<'a>(site: &Site<'a>) -> Result<Compiling<'a>> {
     let mut rustc = command(site, "rustc")?;
     // Unlike a forbidden lint, a forced warning survives the cap on lints.

@@ -102,11 +102,10 @@ impl Cargo<'_> {
     }
 
     fn run(&self, exercise: &Exercise, subcommand: &str, options: &[&str]) -> Result<String> {
-        let mut cargo = self.toolchain.cargo(subcommand);
+        let flags = [vec![FOLLOWING_TASKS], self.hooks.for_dependencies()].concat();
+        let mut cargo = self.toolchain.cargo(subcommand, &flags);
         cargo.current_dir(self.course).args(["--color=never", "--manifest-path"]);
         cargo.arg(self.folder.join("package/Cargo.toml")).args(options);
-        let flags = [vec![FOLLOWING_TASKS], self.hooks.for_dependencies()].concat();
-        cargo.env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"));
         cargo.env("CARGO_TARGET_DIR", self.target()).env("CARGO_BUILD_BUILD_DIR", self.target());
         let Finished { exit, output } =
             Tool::start(cargo, Policy::TRUSTED)?.finish(&self.machine.cancel)?;

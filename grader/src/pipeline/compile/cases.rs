@@ -26,40 +26,22 @@ pub fn compile_misuses(site: &Site<'_>) -> Result<Option<Compiled>> {
     type_check(site, "misuses.rs", &[]).map(Some)
 }
 
-/// `together` is the joint run of the misuses, where every case's control is known to compile.
-pub fn judge(
-    site: &Site<'_>,
-    check: &Check,
-    case: &Case,
-    together: Option<&Option<Compiled>>,
-) -> Result<Verdict> {
-    let (secret, diagnosis) = (check.side == Side::Hidden, case.diagnosis.clone());
-    match together {
-        Some(Some(misuses)) if first_accepted(case, misuses).is_none() => {
+/// What the runs for all the cases together have shown.
+pub struct Together {
+    /// Every case compiles without its offending lines.
+    pub controls_compile: bool,
+    /// It counts only if they do, or a case may have been broken before those lines.
+    pub misuses: Option<Compiled>,
+}
+
+pub fn judge(site: &Site<'_>, check: &Check, case: &Case, together: &Together) -> Result<Verdict> {
+    let secret = check.side == Side::Hidden;
+    if together.controls_compile {
+        if together.misuses.as_ref().is_some_and(|run| first_accepted(case, run).is_none()) {
             return Ok(Verdict::passed());
         }
-        Some(_) => {}
-        // Without the control, an answer with no API at all would refuse every misuse.
-        None => {
-            let remap = format!("--remap-path-prefix={CONTROLS}/=");
-            match type_check(site, &write_control(site, case)?, &["--cap-lints=allow", &remap])? {
-                Compiled::Built(_) => {}
-                Compiled::OverLimit(limit) => return Ok(Verdict::BuildOverLimit(limit)),
-                Compiled::Failed(diagnostics) => {
-                    let exercise = site.request.exercise;
-                    return Ok(if case.offences.is_empty() {
-                        let errors = notes::with_a_note(&diagnostics, exercise)?;
-                        Verdict::CaseRefused {
-                            diagnosis,
-                            errors: CompilerErrors { secret, ..errors },
-                        }
-                    } else {
-                        let errors = notes::of_a_misfit(&diagnostics, exercise)?;
-                        Verdict::CaseDoesNotFit(CompilerErrors { secret, ..errors })
-                    });
-                }
-            }
-        }
+    } else if let Some(failure) = failure_of_the_control(site, case, secret)? {
+        return Ok(failure);
     }
     if case.offences.is_empty() {
         return Ok(Verdict::passed());
@@ -80,7 +62,26 @@ pub fn judge(
         location: Some(Location { file: case.path.clone(), line, column: 1 }),
         ..Observed::default()
     };
-    Ok(Verdict::CaseAccepted { diagnosis, observed })
+    Ok(Verdict::CaseAccepted { diagnosis: case.diagnosis.clone(), observed })
+}
+
+/// Without the control, an answer with no API at all would refuse every misuse.
+fn failure_of_the_control(site: &Site<'_>, case: &Case, secret: bool) -> Result<Option<Verdict>> {
+    let remap = format!("--remap-path-prefix={CONTROLS}/=");
+    let compiled = type_check(site, &write_control(site, case)?, &["--cap-lints=allow", &remap])?;
+    let exercise = site.request.exercise;
+    Ok(Some(match compiled {
+        Compiled::Built(_) => return Ok(None),
+        Compiled::OverLimit(limit) => Verdict::BuildOverLimit(limit),
+        Compiled::Failed(diagnostics) if case.offences.is_empty() => {
+            let errors = CompilerErrors { secret, ..notes::with_a_note(&diagnostics, exercise)? };
+            Verdict::CaseRefused { diagnosis: case.diagnosis.clone(), errors }
+        }
+        Compiled::Failed(diagnostics) => {
+            let errors = notes::of_a_misfit(&diagnostics, exercise)?;
+            Verdict::CaseDoesNotFit(CompilerErrors { secret, ..errors })
+        }
+    }))
 }
 
 /// Writes the case without its offending lines, and gives that file's path.

@@ -23,7 +23,7 @@ pub enum Manner {
 }
 
 pub fn build(site: &Site<'_>, demo: &str, manner: Manner) -> Result<Result<Program, Stop>> {
-    if let Err(reason) = answer::finish(site, answer::start(site)?)? {
+    if let Err(reason) = answer::build(site)? {
         return Ok(Err(reason));
     }
     let (exercise, root) = (site.request.exercise, site.slot.checks_sources());

@@ -72,9 +72,8 @@ impl Compiler {
         on_progress: &dyn Fn(Progress<'_>),
     ) -> Result<Build> {
         let exercise = request.exercise;
-        let announce = || on_progress(Progress::BuildingDependencies(exercise));
         let build = |request| {
-            let site = self.open_site(machine, request, &announce)?;
+            let site = self.open_site(machine, request, on_progress)?;
             on_progress(Progress::Building(exercise));
             build_at(site, build_checks)
         };
@@ -105,8 +104,7 @@ impl Compiler {
         manner: Manner,
         on_progress: &dyn Fn(Progress<'_>),
     ) -> Result<Build<Program>> {
-        let announce = || on_progress(Progress::BuildingDependencies(request.exercise));
-        let site = self.open_site(machine, request, &announce)?;
+        let site = self.open_site(machine, request, on_progress)?;
         build_at(site, |site| demo::build(site, source, manner))
     }
 
@@ -114,9 +112,10 @@ impl Compiler {
         &self,
         machine: &Machine,
         exercise: &Exercise,
-        on_build: &dyn Fn(),
+        on_progress: &dyn Fn(Progress<'_>),
     ) -> Result<Libraries> {
-        self.dependencies.libraries(machine, &self.toolchain, exercise, on_build)
+        let announce = || on_progress(Progress::BuildingDependencies(exercise));
+        self.dependencies.libraries(machine, &self.toolchain, exercise, &announce)
     }
 
     /// Of the exercise's dependencies, wherever the course lies.
@@ -129,7 +128,7 @@ impl Compiler {
     }
 
     pub fn advice(&self, machine: &Machine, request: Request<'_>) -> Result<String> {
-        advice::of_clippy(&self.open_site(machine, request, &|| {})?)
+        advice::of_clippy(&self.open_site(machine, request, &|_| {})?)
     }
 
     pub fn test_lesson(
@@ -138,17 +137,17 @@ impl Compiler {
         request: Request<'_>,
         lesson: &str,
     ) -> Result<Option<String>> {
-        advice::test_lesson(&self.open_site(machine, request, &|| {})?, lesson)
+        advice::test_lesson(&self.open_site(machine, request, &|_| {})?, lesson)
     }
 
     fn open_site<'a>(
         &'a self,
         machine: &'a Machine,
         request: Request<'a>,
-        on_build: &dyn Fn(),
+        on_progress: &dyn Fn(Progress<'_>),
     ) -> Result<Site<'a>> {
         machine.cancel.check()?;
-        let libraries = self.libraries(machine, request.exercise, on_build)?;
+        let libraries = self.libraries(machine, request.exercise, on_progress)?;
         let machinery = digest((&self.toolchain.identity, machine.confinement, libraries.hooks));
         let slot = Slot::take(&self.work, &request.exercise.name, request.owner, &machinery)?;
         Ok(Site::new(machine, &self.toolchain, request, libraries, slot))
@@ -184,10 +183,9 @@ fn build_checks(site: &Site<'_>) -> Result<Result<BuiltChecks, Stop>> {
             decided.insert(check.name.clone(), verdict.clone());
         }
     }
-    // The joint run counts only if no case was broken before its offending lines.
-    let together = harness.controls_compile.then_some(misuses);
+    let together = cases::Together { controls_compile: harness.controls_compile, misuses };
     decided.extend(parallel::map(&cases, site.machine.jobs, |&(check, case)| {
-        Ok((check.name.clone(), cases::judge(site, check, case, together.as_ref())?))
+        Ok((check.name.clone(), cases::judge(site, check, case, &together)?))
     })?);
     Ok(Ok(BuiltChecks { warnings, program: harness.program, decided }))
 }

@@ -104,7 +104,7 @@ impl<'a> Site<'a> {
         self.await_exit(self.start(command, role)?)
     }
 
-    pub fn start(&self, command: Command, role: Role) -> Result<Tool> {
+    fn start(&self, command: Command, role: Role) -> Result<Tool> {
         let [programs, libraries] = self.toolchain.folders();
         let (answer, checks, bin) = (self.slot.answer(), self.slot.checks(), self.slot.bin());
         let mut read: Vec<&Path> = vec![&programs, &libraries, self.libraries.folder(), &answer];

@@ -103,8 +103,8 @@ impl Toolchain {
         ["bin", "lib"].map(|name| self.sysroot.join(name))
     }
 
-    /// Cargo, deaf to the settings in the environment that would change a build.
-    pub fn cargo(&self, subcommand: &str) -> Command {
+    /// Cargo, with `flags` for rustc, and deaf to the settings that would change a build.
+    pub fn cargo(&self, subcommand: &str, flags: &[&str]) -> Command {
         let own = self.program("cargo");
         let mut cargo = Command::new(if own.is_file() { own } else { "cargo".into() });
         for (name, _) in env::vars_os() {
@@ -116,8 +116,9 @@ impl Toolchain {
         }
         cargo.arg(subcommand);
         cargo.args(self.host().map(|host| format!("--target={host}")));
+        cargo.env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"));
         // Set and empty, these also override cargo's configuration files.
-        for name in ["CARGO_ENCODED_RUSTFLAGS", "RUSTC_WRAPPER", "RUSTC_WORKSPACE_WRAPPER"] {
+        for name in ["RUSTC_WRAPPER", "RUSTC_WORKSPACE_WRAPPER"] {
             cargo.env(name, "");
         }
         cargo.envs(PROFILE.map(|(setting, value)| (format!("CARGO_PROFILE_DEV_{setting}"), value)));

@@ -12,6 +12,7 @@ use crate::course::Exercise;
 use crate::error::Result;
 use crate::files::Sources;
 use crate::protocol::NEVER_FINISHED;
+use crate::syntax::is_mark;
 
 /// The kit's ways to give a diagnosis, and which argument that is.
 const KIT: [(&str, usize); 5] =
@@ -78,17 +79,17 @@ impl Scan {
                 TokenTree::Ident(word) if word == "fn" => self.read_signature(rest),
                 TokenTree::Ident(word) if word == "const" || word == "static" || word == "let" => {
                     let statement = until(';', rest);
-                    if let Some(equals) = statement.iter().position(|token| is(token, '=')) {
+                    if let Some(equals) = statement.iter().position(|token| is_mark(token, '=')) {
                         self.set(&statement[0], &statement[equals..]);
                     }
                 }
                 TokenTree::Ident(word)
-                    if word == "diagnosis" && rest.first().is_some_and(|t| is(t, ':')) =>
+                    if word == "diagnosis" && rest.first().is_some_and(|t| is_mark(t, ':')) =>
                 {
                     self.set(token, until(',', rest));
                 }
                 TokenTree::Ident(callee) => {
-                    let next = rest.iter().find(|token| !is(token, '!'));
+                    let next = rest.iter().find(|token| !is_mark(token, '!'));
                     for (place, argument) in next.map(list_in).into_iter().flatten().enumerate() {
                         self.arguments.push(((callee.to_string(), place), argument));
                     }
@@ -124,13 +125,9 @@ fn list_in(token: &TokenTree) -> Vec<Tokens> {
         return Vec::new();
     }
     let tokens: Tokens = group.stream().into_iter().collect();
-    tokens.split(|token| is(token, ',')).map(Vec::from).collect()
+    tokens.split(|token| is_mark(token, ',')).map(Vec::from).collect()
 }
 
 fn until(end: char, tokens: &[TokenTree]) -> &[TokenTree] {
-    tokens.split(|token| is(token, end)).next().unwrap_or_default()
-}
-
-fn is(token: &TokenTree, mark: char) -> bool {
-    matches!(token, TokenTree::Punct(punct) if punct.as_char() == mark)
+    tokens.split(|token| is_mark(token, end)).next().unwrap_or_default()
 }

@@ -8,7 +8,7 @@ mod declared;
 use std::time::Duration;
 
 use super::request::Request;
-use super::run::{Cut, Findings};
+use super::run::{Cut, Findings, Heard};
 use crate::course::Exercise;
 use crate::error::Result;
 use crate::limits::{Limit, Resource};
@@ -38,7 +38,8 @@ const PANICS: &[(&str, PanicKind)] = &[
 pub fn verdict(findings: Findings, request: Request<'_>, time_limit: Duration) -> Result<Verdict> {
     let exercise = request.exercise;
     let cut = findings.cut.or_else(|| limit_met_unseen(&findings).map(Cut::Over));
-    let Findings { exit, ending, panics, race, steps, mut stands, mut observed, .. } = findings;
+    let Findings { exit, heard, .. } = findings;
+    let Heard { ending, panics, race, steps, mut stands, mut observed, .. } = heard;
     observed.race = race::told_in(request.answer, race);
     observed.trace = trace::told_in(request.answer, steps);
     let has_panicked_twice = panics.iter().any(|panic| panic.message.starts_with(SECOND_PANIC));
@@ -98,7 +99,8 @@ pub fn verdict(findings: Findings, request: Request<'_>, time_limit: Duration) -
 }
 
 /// A limit that the kernel enforced between two of the grader's looks.
-fn limit_met_unseen(Findings { ending, exit, shortage, panics, .. }: &Findings) -> Option<Limit> {
+fn limit_met_unseen(Findings { exit, heard, shortage, .. }: &Findings) -> Option<Limit> {
+    let Heard { ending, panics, .. } = heard;
     let lacked_a_thread =
         panics.iter().any(|panic| panic.message.starts_with("failed to spawn thread"));
     match (ending, exit, shortage) {

@@ -1,5 +1,6 @@
 //! The second phase: running one test in a process of its own, and seeing what it does.
 
+mod findings;
 mod monitor;
 mod records;
 mod sockets;
@@ -8,7 +9,8 @@ mod supervise;
 use std::ffi::OsString;
 use std::time::Duration;
 
-pub use self::supervise::{Cut, Findings};
+pub use self::findings::{Cut, Findings};
+pub use self::records::Heard;
 use super::compile::Program;
 use super::machine::Machine;
 use super::trial;

@@ -32,13 +32,16 @@ pub struct Records {
     heard: Heard,
 }
 
+/// All that a check has sent and printed.
 #[derive(Default)]
 pub struct Heard {
     /// The version of the protocol in the check's greeting.
     pub kit: Option<u32>,
     pub started: bool,
+    /// What the check said of its own end. A pass has been proven.
     pub ending: Option<Ending>,
     pub panics: Vec<Panic>,
+    /// The order of events that led to its end, if a race did.
     pub race: Vec<Move>,
     pub steps: Vec<Step>,
     pub stands: Vec<Stand>,

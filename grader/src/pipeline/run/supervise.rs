@@ -4,53 +4,24 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use super::Test;
+use super::findings::{Cut, Findings};
 use super::monitor::{Monitor, Sighting, TICK, Until};
-use super::records::{Heard, Records};
+use super::records::Records;
 use super::sockets::Sockets;
 use crate::error::Result;
 use crate::fault::Fault;
-use crate::limits::{CHECK_DISK, Limit, OUTPUT, Resource};
+use crate::limits::{CHECK_DISK, Limit, OUTPUT};
 use crate::parallel::Permit;
 use crate::pipeline::machine::Machine;
 use crate::pipeline::scratch::Scratch;
-use crate::pipeline::trial::{Usage, fatal_allocation_in};
-use crate::protocol::{self, Doing, Ending, Move, NO, Overdue, Panic, Request, Stand, Step, YES};
-use crate::sandbox::{
-    self, Exit, Policy, Process, Received, Role, Sample, Stall, Stopwatch, Vigil,
-};
-use crate::verdict::Observed;
+use crate::pipeline::trial::Usage;
+use crate::protocol::{NO, Request, YES};
+use crate::sandbox::{self, Policy, Process, Received, Role, Sample, Stall, Stopwatch, Vigil};
 
 /// How long a stuck check gets to say what it was waiting for.
 const LAST_WORDS: Duration = Duration::from_secs(3);
 /// How often its threads are asked where they stand.
 const MOST_QUESTIONS: usize = 30;
-
-/// What became of one run.
-pub struct Findings {
-    /// Why the grader ended it, if it did.
-    pub cut: Option<Cut>,
-    pub exit: Exit,
-    /// What the check said of its own end. A pass has been proven.
-    pub ending: Option<Ending>,
-    pub panics: Vec<Panic>,
-    /// The order of events that led to its end, if a race did.
-    pub race: Vec<Move>,
-    pub steps: Vec<Step>,
-    pub stands: Vec<Stand>,
-    /// What the system seems to have refused a check that did not pass.
-    pub shortage: Option<Resource>,
-    /// It failed after a wait in which the check could only guess at its threads' states.
-    pub is_a_guess: bool,
-    pub usage: Usage,
-    pub took: Duration,
-    pub observed: Observed,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Cut {
-    Deadlock,
-    Over(Limit),
-}
 
 pub fn run(machine: &Machine, test: Test<'_>, core: Option<Permit<'_>>) -> Result<Findings> {
     let Test { program, time_limit, .. } = test;
@@ -92,27 +63,8 @@ pub fn run(machine: &Machine, test: Test<'_>, core: Option<Permit<'_>>) -> Resul
         supervisor.ask_where_threads_stand()?;
     }
     let mut findings = supervisor.conclude(cut)?;
-    findings.observed.secret = program.secret;
+    findings.heard.observed.secret = program.secret;
     Ok(findings)
-}
-
-impl Cut {
-    fn means_stuck(self) -> bool {
-        match self {
-            Self::Deadlock => true,
-            Self::Over(limit) => limit.is_on_time(),
-        }
-    }
-}
-
-impl From<Overdue> for Cut {
-    fn from(overdue: Overdue) -> Self {
-        match overdue {
-            Overdue::Busy => Self::Over(Limit::Cpu),
-            Overdue::Asleep => Self::Over(Limit::Asleep),
-            Overdue::InAScene => Self::Deadlock,
-        }
-    }
 }
 
 struct Supervisor<'a> {
@@ -224,12 +176,12 @@ impl Supervisor<'_> {
     fn serve(&mut self, request: Request) -> Result<(), Fault> {
         let process = &mut self.process;
         let sent = match request {
-            Request::UntilAsleep | Request::UntilIdle => {
-                self.monitor.begin_wait(if request == Request::UntilIdle {
-                    Until::Idle
-                } else {
-                    Until::Asleep
-                });
+            Request::UntilAsleep => {
+                self.monitor.begin_wait(Until::Asleep);
+                Ok(())
+            }
+            Request::UntilIdle => {
+                self.monitor.begin_wait(Until::Idle);
                 Ok(())
             }
             Request::Listen => self.sockets.listen().and_then(|listener| match listener {
@@ -268,69 +220,25 @@ impl Supervisor<'_> {
             self.sample()?;
             self.usage.open_files = self.process.room_for_files()?;
         }
-        let (exit, usage) = (self.process.end()?, self.usage);
+        let exit = self.process.end()?;
         let is_a_guess = self.records.has_rested && !self.records.has_passed();
-        let heard = self.records.finish();
-        let mentioned = heard.shortage_mentioned();
-        let Heard { kit, started, ending, panics, race, steps, stands, refused, observed } = heard;
-        // The first kit has no greeting, and panics at an order that it cannot read.
-        match kit.or((exit == Exit::Code(101)).then_some(1)) {
-            Some(version) if version != protocol::VERSION => {
-                return Err(Fault::OtherKit(version).into());
-            }
-            _ => {}
-        }
-        let shortage = None;
-        let mut findings = Findings {
-            took,
-            cut,
-            exit,
-            ending,
-            panics,
-            race,
-            steps,
-            stands,
-            shortage,
-            is_a_guess,
-            usage,
-            observed,
-        };
-        let Findings { cut: told_cut, exit, ending, stands, usage, observed, .. } = &mut findings;
-        if cut.is_none() && matches!(ending, Some(Ending::Passed { .. })) {
+        let (heard, usage) = (self.records.finish(), self.usage);
+        let mut findings = Findings { cut, exit, heard, shortage: None, is_a_guess, usage, took };
+        findings.require_our_kit()?;
+        if findings.is_a_pass() {
             return Ok(findings);
         }
 
-        if let (None, None, Exit::Killed(signal)) = (cut, &ending, &exit) {
-            return Err(Fault::killed("a check", signal.clone()).into());
-        }
-        // A process that has crashed can hang while it says where.
-        if cut == Some(Cut::Deadlock) && stands.iter().any(|stand| stand.doing == Doing::Crashing) {
-            (*told_cut, *ending, *exit) = (None, None, Exit::Crashed(String::new()));
-        }
+        findings.require_no_kill()?;
         let starved = !sandbox::is_portable()
             && cut == Some(Cut::Over(Limit::Wall))
             && !self.monitor.mostly_slept();
         if starved || self.stopwatch.was_away {
             return Err(Fault::Stalled.into());
         }
-        if !started {
-            return Err(
-                Fault::tool("a check could not get started", observed.output.clone()).into()
-            );
-        }
-        usage.kit_was_refused = refused.is_some();
-        usage.open_files = usage.open_files.max(self.sockets.open_files_needed());
-        usage.crashed = matches!(exit, Exit::Crashed(_));
-        usage.fatal_allocation = fatal_allocation_in(&observed.output).filter(|_| usage.crashed);
-        let open_files = self.machine.ceilings.open_files;
-        let lacks_files = open_files.is_some_and(|most| most < self.sockets.open_files_needed());
-        // The grader's own count of a limit leaves no doubt, whatever the answer printed.
-        let is_certain = matches!(cut, Some(Cut::Over(limit)) if !limit.is_on_time());
-        findings.shortage = lacks_files
-            .then_some(Resource::OpenFiles)
-            .or(refused)
-            .or(mentioned)
-            .filter(|_| !is_certain);
+        findings.require_a_start()?;
+        findings.see_through_a_hung_crash();
+        findings.look_for_a_shortage(&self.machine.ceilings, self.sockets.open_files_needed());
         Ok(findings)
     }
 }

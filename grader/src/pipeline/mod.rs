@@ -274,7 +274,9 @@ impl Grader {
         let Phases { machine, compiler, .. } = &self.phases;
         let system = (machine.confinement, sandbox::is_portable());
         let machinery = (GRADER, &compiler.toolchain.identity, system);
-        let context = (&exercise.digest, compiler.dependencies_digest(exercise), machinery);
+        // With fewer stages, the same checks may no longer be valid.
+        let checks = (&exercise.digest, exercise.stages.len());
+        let context = (checks, compiler.dependencies_digest(exercise), machinery);
         Key::new(&exercise.name, subject, context)
     }
 }

@@ -18,6 +18,8 @@ mod adjustments;
 #[cfg(target_os = "linux")]
 mod batches;
 #[cfg(target_os = "linux")]
+mod build_folder;
+#[cfg(target_os = "linux")]
 mod class;
 #[cfg(target_os = "linux")]
 mod class_faults;

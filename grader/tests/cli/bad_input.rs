@@ -59,6 +59,7 @@ fn an_answer_grades_the_same_however_it_was_saved() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_broken_course_is_never_the_learners_fault() {
     for (path, from, to, cause) in [
         (
@@ -130,6 +131,7 @@ fn a_missing_linker_is_never_the_learners_fault() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn neither_the_users_settings_nor_two_runs_nor_a_damaged_cache_change_a_verdict() {
     let mut course = Course::new();
     course.build = course.beside("build");

@@ -107,6 +107,7 @@ fn a_bulk_zip_with_no_room_to_unpack_is_an_error() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_failure_to_look_at_a_file_never_costs_an_upload() {
     if lacks_strace() {
         return;
@@ -194,6 +195,7 @@ fn kill_at_each_step(course: &Course, start: &Path, kept_is_right: fn(&[String])
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_kill_at_any_step_loses_no_file_and_no_mark() {
     if lacks_strace() {
         return;

@@ -174,6 +174,7 @@ fn the_gradescope_zip_replaces_only_an_unchanged_one_of_its_own() {
 
 /// This one is made from the real course, and builds its own grader.
 #[test]
+#[ignore = "slow"]
 fn the_classroom_50_bundle_is_a_whole_workspace_that_grades_by_itself() {
     let scratch = Course::new();
     let bundle = scratch.beside("bundle");

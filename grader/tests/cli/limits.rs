@@ -12,6 +12,7 @@ fn graded(course: &Course, submission: &std::path::Path) -> Value {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_check_is_held_to_each_limit() {
     let course = Course::new();
     // Only the limit under test should end it, however slow the machine.
@@ -59,6 +60,7 @@ fn a_check_is_held_to_each_limit() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_build_that_never_ends_is_ended() {
     let course = Course::new();
     let answer =

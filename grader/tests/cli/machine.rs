@@ -46,6 +46,7 @@ fn struck(
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_killed_process_is_started_again_and_then_named() {
     let course = Course::new();
     course.run(&["prepare"]).exits(0);
@@ -115,6 +116,7 @@ fn a_killed_compiler_leaves_a_blank_in_a_class_and_the_next_run_fills_it() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_build_folder_that_vanishes_is_built_again() {
     let mut course = Course::new();
     course.build = course.beside("build");
@@ -142,6 +144,7 @@ fn a_build_folder_that_vanishes_is_built_again() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn too_low_a_limit_is_named_and_fails_only_what_needs_more() {
     let course = Course::new();
     let many_clients = "let listener = probe::net::listen();
@@ -210,6 +213,7 @@ fn time_spent_waiting_for_the_grader_is_not_the_answers() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_looping_check_ends_while_the_grader_is_suspended() {
     let course = Course::new();
     let (pid, go) = (course.beside("pid"), course.beside("go"));
@@ -260,6 +264,7 @@ fn a_signal_ends_a_question_to_the_toolchain_and_it_is_not_asked_again() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_toolchain_may_take_its_time_to_arrive_and_may_not_hang() {
     let course = Course::new();
     save_anew(&course, "");
@@ -271,6 +276,7 @@ fn a_toolchain_may_take_its_time_to_arrive_and_may_not_hang() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_stopped_process_is_started_again_and_then_named() {
     let course = Course::new();
     course.run(&["prepare"]).exits(0);
@@ -285,6 +291,7 @@ fn a_stopped_process_is_started_again_and_then_named() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_build_outlives_a_suspension_of_the_whole_job() {
     let course = Course::new();
     let (pid, go) = (course.beside("pid"), course.beside("go"));
@@ -329,6 +336,7 @@ fn a_low_limit_excuses_no_answer_that_did_not_reach_it() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_shortage_that_stops_the_grader_or_a_tool_is_named() {
     let course = Course::new();
     course.run(&["prepare"]).exits(0);

@@ -1,7 +1,8 @@
 //! The grader, tested through its real binary and the real compiler.
 //!
 //! Most tests use small courses made from `tests/fixture`. None depends on what
-//! a learner has written under `exercises/`.
+//! a learner has written under `exercises/`. Those that take about 10 s or more are
+//! marked "slow", and `.ci/run` runs them.
 
 mod bad_input;
 mod discovery;

@@ -23,6 +23,7 @@ const FORGE: &str = r#"use std::io::{Read, Seek, SeekFrom}; use std::os::unix::f
     0"#;
 
 #[test]
+#[ignore = "slow"]
 fn an_answer_is_observed_and_cannot_read_its_tokens() {
     let mut course = Course::new();
     let forger = course.submission("forger", &doubling(FORGE));

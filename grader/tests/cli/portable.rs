@@ -1,18 +1,14 @@
 //! Grading as macOS and Windows do, which a variable selects on Linux.
 
-use std::path::Path;
-use std::process::Command;
-
 use serde_json::Value;
 
 use crate::support::*;
 
-const SWITCH: &str = "WAKELAB_PORTABLE";
 const HIDDEN: &str = "solutions/01_first/tests/hidden.rs";
 const MISTAKES: &str = "solutions/01_first/mistakes.toml";
 
 fn portably(course: &Course, arguments: &[&str]) -> Ran {
-    run(course.command(arguments).env(SWITCH, "1"))
+    run(course.command(arguments).env(PORTABLE, "1"))
 }
 
 fn grade(course: &Course, answer: &str) -> Value {
@@ -29,6 +25,7 @@ fn outcome_of(checks: &str) -> Value {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_check_that_times_itself_tells_a_hang_from_a_spin_and_from_slow_work() {
     let outcome = outcome_of(include_str!("../fixture/portable/time.rs"));
     for (name, status, message) in [
@@ -105,14 +102,4 @@ fn verify_wants_each_mistake_caught_and_named_or_else_listed() {
     portably(&course, &["verify", "1"]).exits(0);
     // The key excuses nothing on Linux.
     contains(&course.run(&["verify", "1"]).exits(1).stdout, "mistake `triples` passes");
-}
-
-#[test]
-#[ignore = "it takes minutes, so only .ci/run runs it"]
-fn the_course_keeps_its_portable_promises() {
-    // Built dependencies are kept from run to run, and no verdict is.
-    let build = Path::new(env!("CARGO_TARGET_TMPDIR")).join("portable");
-    let _ = std::fs::remove_dir_all(build.join("verdicts"));
-    run(Command::new(WAKELAB).env(SWITCH, "1").arg("verify").arg("--build-dir").arg(build))
-        .exits(0);
 }

@@ -89,6 +89,7 @@ fn the_search_finds_every_outcome_of_small_programs_and_no_other() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn right_answers_pass_in_any_style() {
     let course = course();
     let park = format!("{REGISTER} while !self.a.load(Relaxed) {{ thread::park() }}");

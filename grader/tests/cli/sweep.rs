@@ -97,6 +97,7 @@ fn sweep(
 }
 
 #[test]
+#[ignore = "slow"]
 fn no_fault_at_any_place_changes_a_score() {
     let (course, done) = (&course(), &mut BTreeSet::new());
     let grade = || course.command(&["grade", "--format=json", "--submission=../class/ada"]);

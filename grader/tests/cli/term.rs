@@ -125,6 +125,7 @@ fn grades_in(results: &Path, column: usize) -> Vec<String> {
 }
 
 #[test]
+#[ignore = "slow"]
 fn by_git() {
     let course = course();
     write(course.root.join("adjustments.csv"), format!("{ADJUSTMENTS}{CY_WORKS_WITH_DI}"));

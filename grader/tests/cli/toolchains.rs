@@ -26,6 +26,7 @@ fn depend_on_parts(course: &Course, manifest: &str, source: &str) {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_personal_profile_changes_nothing_and_a_change_deep_in_a_path_dependency_does() {
     let course = unbuilt_course();
     write(course.beside(".cargo/config.toml"), "[profile.dev]\npanic = 'abort'\nlto = true");
@@ -43,6 +44,7 @@ fn a_personal_profile_changes_nothing_and_a_change_deep_in_a_path_dependency_doe
 
 /// As on musl, and as with the import libraries of `x86_64-pc-windows-gnu`.
 #[test]
+#[ignore = "slow"]
 fn without_shared_libraries_checks_link_statically_and_find_a_build_scripts_libraries() {
     let course = unbuilt_course();
     depend_on_parts(&course, "", "#[link(name = \"absent\")] unsafe extern \"C\" {}");
@@ -66,6 +68,7 @@ fn without_shared_libraries_checks_link_statically_and_find_a_build_scripts_libr
 }
 
 #[test]
+#[ignore = "slow"]
 fn libraries_whose_metadata_cargo_keeps_apart_are_used() {
     let course = unbuilt_course();
     // A stand-in toolchain, whose cargo and rustc unlock what is not yet stable.
@@ -88,6 +91,7 @@ fn libraries_whose_metadata_cargo_keeps_apart_are_used() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_kit_of_another_version_is_refused() {
     let course = unbuilt_course();
     let probe = repository().join("grader/probe");

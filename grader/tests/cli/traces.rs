@@ -42,6 +42,7 @@ fn working(statements: &[&str]) -> String {
 }
 
 #[test]
+#[ignore = "slow"]
 fn spawned_tasks_have_lanes_and_a_deadlock_shows_where_each_waits() {
     let course = on_tokio();
     let deadlock = working(&[

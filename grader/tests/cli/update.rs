@@ -92,6 +92,7 @@ fn a_newer_course_comes_in_and_no_work_is_lost() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_next_assignment_joins_the_first() {
     let mut teacher = course_of(&EXERCISES);
     teacher.edit("Cargo.toml", "\"exercises/*\"", "\"exercises/*\", \"tool\"");
@@ -114,6 +115,7 @@ fn the_next_assignment_joins_the_first() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_full_course_takes_a_new_exercise_from_a_handout() {
     let (own, teacher) = (course_of(&EXERCISES[..2]), Course::new());
     own.edit("Cargo.toml", "\"exercises/*\"", "\"exercises/*\", \"solutions/01_first\"");

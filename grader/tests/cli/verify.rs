@@ -14,6 +14,7 @@ fn a_sound_exercise_is_accepted_and_is_steady() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_verdict_that_changes_between_runs_is_reported() {
     let course = Course::new();
     // Both ways fail the named check, so one run alone finds nothing wrong with the score.
@@ -68,6 +69,7 @@ fn verify_a_new_check(body: &str, doubling: &str, diagnosis: &str) -> Ran {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_check_with_no_assertion_is_refused_whatever_breaks_beside_it() {
     for (doubling, diagnosis) in [
         ("todo!()", "todo"),
@@ -100,6 +102,7 @@ fn a_check_with_a_plain_assertion_is_accepted() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_malformed_exercise_is_refused_by_file() {
     for (path, from, to) in [
         ("exercises/01_first/Cargo.toml", "\"The third hint.\"", "\"The third.\", \"A fourth.\""),

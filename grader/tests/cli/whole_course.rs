@@ -1,16 +1,28 @@
-//! `verify`, on the real course.
-//!
-//! Tests start in the order of their names, so this long one runs beside the other, `sweep`.
+//! `verify`, on the real course and its whole bank of mistakes.
 
 use std::path::Path;
 use std::process::Command;
 
 use crate::support::*;
 
-#[test]
-fn the_course_keeps_its_promises() {
+fn verify_in(build: &str) -> Command {
     // Built dependencies are kept from run to run, and no verdict is.
-    let build = Path::new(env!("CARGO_TARGET_TMPDIR")).join("course");
+    let build = Path::new(env!("CARGO_TARGET_TMPDIR")).join(build);
     let _ = std::fs::remove_dir_all(build.join("verdicts"));
-    run(Command::new(WAKELAB).arg("verify").arg("--build-dir").arg(build)).exits(0);
+    let mut verify = Command::new(WAKELAB);
+    verify.arg("verify").arg("--build-dir").arg(build);
+    verify
+}
+
+#[test]
+#[ignore = "slow"]
+fn the_course_keeps_its_promises() {
+    run(&mut verify_in("course")).exits(0);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+#[ignore = "slow"]
+fn the_course_keeps_its_promises_on_the_portable_path() {
+    run(verify_in("portable").env(PORTABLE, "1")).exits(0);
 }

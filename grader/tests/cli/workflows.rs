@@ -143,6 +143,7 @@ fn gitlab_lifts_the_sandbox_for_no_other_fault_and_on_no_lasting_machine() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn without_landlock_gitlab_grades_as_a_user_who_cannot_read_the_course() {
     let course = staff_repository();
     let toolchain = course.toolchain_for_anyone();

@@ -15,6 +15,8 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 pub const WAKELAB: &str = env!("CARGO_BIN_EXE_wakelab");
+/// The variable that has Linux grade as macOS and Windows do.
+pub const PORTABLE: &str = "WAKELAB_PORTABLE";
 /// Each is worth 10 points. The last allows `unsafe`.
 pub const EXERCISES: [&str; 3] = ["01_first", "02_second", "03_raw"];
 /// Every hidden file of the fixture has this in it.

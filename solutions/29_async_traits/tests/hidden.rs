@@ -60,7 +60,7 @@ fn any_store_waits_as_the_store_inside_does() {
         "The store inside could not answer yet, and the thread was blocked. Does `AnyStore` use a \
          `block_on`? Box the future itself, and not its result.",
     );
-    let gate = Gate::new("the store answers");
+    let gate = Gate::new("the way for the store to answer");
     let mut remote = Remote::with(&[("home", "welcome", &[])]);
     remote.gate = Some(gate.clone());
     let store = AnyStore::new(remote.clone());
@@ -90,7 +90,7 @@ fn require_patience(start: fn(&Remote) -> Task<'_, ()>) {
         "The store could not answer yet, and the thread was blocked. Do you use a `block_on` in \
          place of an `.await`?",
     );
-    let gate = Gate::new("the store answers");
+    let gate = Gate::new("the way for the store to answer");
     let mut store = Remote::with(&[("home", "welcome", &[])]);
     store.gate = Some(gate.clone());
     let mut task = start(&store);
@@ -109,7 +109,7 @@ fn only_a_change_that_succeeds_is_stored() {
     if_stuck("The future of `change` could not end yet, and the thread was blocked. Await it.");
 
     let store = Remote::with(&[("home", "welcome", &[])]);
-    let gate = Gate::new("the change may end");
+    let gate = Gate::new("the way for the change to end");
     let vandalise = || {
         let gate = gate.clone();
         let editing = edit(&store, "home", move |page: &mut Page| {

@@ -56,16 +56,13 @@ async fn a_slow_member_misses_the_oldest_and_stalls_nobody() {
              for room in each listener's queue?"
         );
     }
-    let (talk, mut next) = (slow.talk().await, 0);
-    for line in &talk {
-        next += match line.strip_prefix("missed ").map(str::parse::<usize>) {
-            Some(Ok(count)) => count,
-            _ if *line == format!("ann: {next}") => 1,
-            _ => 100,
-        };
-    }
+    let talk = slow.talk().await;
+    let accounted_for = talk.iter().try_fold(0, |next, line| match line.strip_prefix("missed ") {
+        Some(count) => count.parse::<usize>().ok()?.checked_add(next),
+        None => (*line == format!("ann: {next}")).then_some(next + 1),
+    });
     require!(
-        next == 30 && (CAPACITY..CAPACITY + 6).contains(&talk.len()),
+        accounted_for == Some(30) && (CAPACITY..CAPACITY + 6).contains(&talk.len()),
         "A slow member did not get the latest messages, with a `Missed` that counts each gap. \
          `Lagged` is no reason to stop: does the session tell of it, and go on?",
         "It got {talk:?}."

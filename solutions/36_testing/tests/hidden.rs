@@ -169,7 +169,7 @@ fn require_catch(faulty: Version, fault: &str) {
 
 #[check(guard, seconds = 10)]
 fn the_tests_allow_a_wake_for_nothing() {
-    Suite::new(tests::graded(), &RIGHT[..2]).require_passes(
+    Suite::new(tests::graded(), &[|| with(Plain), || with(WakesForNothing)]).require_passes(
         "A test fails on a right version that differs from the given one only in which sends \
          wake the receiver. Does it assert that a send which fills no batch wakes it, or does not?",
     );
@@ -177,7 +177,7 @@ fn the_tests_allow_a_wake_for_nothing() {
 
 #[check(guard, seconds = 10)]
 fn the_tests_allow_a_yield() {
-    Suite::new(tests::graded(), &RIGHT[2..3]).require_passes(
+    Suite::new(tests::graded(), &[|| with(YieldsBeforeABatch)]).require_passes(
         "A test fails on a right version that wakes itself and returns `Pending` once before it \
          is ready. Does it expect `Ready` from a single poll?",
     );
@@ -185,7 +185,7 @@ fn the_tests_allow_a_yield() {
 
 #[check(guard, seconds = 10)]
 fn the_tests_allow_a_late_timer() {
-    Suite::new(tests::graded(), &RIGHT[3..4]).require_passes(
+    Suite::new(tests::graded(), &[|| with(Late)]).require_passes(
         "A test fails on a right version whose timer is a little late, as promise 3 allows. Does \
          it expect an exact time?",
     );

@@ -61,7 +61,7 @@ async fn an_order_keeps_its_span_to_itself() {
 }
 
 #[check(stage = 3, points = 2)]
-async fn a_back_order_holds_up_no_other() {
+async fn a_back_order_leaves_the_shelf_free() {
     if_stuck(
         "One order waited for the supplier, and `shortfall` never ended. Is the shelf held across the call?",
     );

@@ -84,7 +84,9 @@ async fn a_pipeline_is_answered_in_order() {
 #[check]
 async fn a_request_past_a_limit_is_refused_at_once() {
     let server = Server::start();
-    let longest = "x".repeat(LONGEST_REQUEST - request("ECHO ").len() - 6);
+    // The word's length takes more digits than the `0` of an empty one.
+    let more_digits = LONGEST_REQUEST.ilog10() as usize;
+    let longest = "x".repeat(LONGEST_REQUEST - request("ECHO ").len() - more_digits);
     server
         .connect("ann")
         .expect(

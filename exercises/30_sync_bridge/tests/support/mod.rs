@@ -30,13 +30,13 @@ pub struct Server {
 impl Server {
     pub fn start() -> Self {
         Self {
-            holding: Gate::new("a request is held"),
-            release: Gate::new("the held request may end"),
-            hold_dropped: Gate::new("the held request is dropped"),
-            ping: Gate::new("the server pings"),
-            pong: Gate::new("the connection's task answers"),
-            task_dropped: Gate::new("the connection's task is dropped"),
-            line_dropped: Gate::new("the connection is dropped"),
+            holding: Gate::new("the sign that a request is held"),
+            release: Gate::new("the way for the held request to end"),
+            hold_dropped: Gate::new("the sign that the held request is dropped"),
+            ping: Gate::new("the way for the server's ping"),
+            pong: Gate::new("the sign that the connection's task answered"),
+            task_dropped: Gate::new("the sign that the connection's task is dropped"),
+            line_dropped: Gate::new("the sign that the connection is dropped"),
         }
     }
 
@@ -57,7 +57,7 @@ impl Server {
 
     fn spawn_a_task(&self) {
         let (server, alive) = (self.clone(), OpensOnDrop(self.task_dropped.clone()));
-        tokio::spawn(async move {
+        probe_tokio::spawn(async move {
             let _alive = alive;
             server.ping.wait().await;
             sleep(ms(1)).await;

@@ -88,7 +88,7 @@ impl Backend {
     /// No client becomes ready until the gate is opened.
     pub fn become_busy(&self) -> Gate {
         note("the service inside becomes busy");
-        let gate = Gate::new("the service inside has room again");
+        let gate = Gate::new("room in the service inside");
         self.state.lock().unwrap().busy_until = Some(gate.clone());
         gate
     }

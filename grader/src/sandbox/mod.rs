@@ -94,15 +94,14 @@ pub enum Received {
 }
 
 /// How a process ended.
-#[derive(PartialEq)]
+#[derive(Debug, PartialEq)]
 pub enum Exit {
     Code(i32),
-    /// By a signal that its own code drew.
+    /// By a signal or an exception that its own code drew.
     Crashed(String),
     /// By the kernel or the grader, for passing a limit.
     Over(Limit),
-    /// By a signal from outside, such as the kernel's when memory runs out.
-    #[cfg_attr(not(unix), expect(dead_code, reason = "only Unix has signals"))]
+    /// From outside, as by Ctrl-C, or by the kernel when memory runs out.
     Killed(String),
 }
 
@@ -158,7 +157,18 @@ impl Exit {
                 return Self::Killed(status.to_string());
             }
         }
-        status.code().map_or_else(|| Self::Crashed(status.to_string()), Self::Code)
+        status.code().map_or_else(|| Self::Crashed(status.to_string()), Self::of_code)
+    }
+
+    /// Windows has no signals, and tells of such an end with a code that Unix has no room for.
+    fn of_code(code: i32) -> Self {
+        match code.cast_unsigned() {
+            0xC000_013A => Self::Killed("Ctrl-C".into()),
+            0xC000_0005 => Self::Crashed("access violation".into()),
+            0xC000_0409 => Self::Crashed("aborted".into()),
+            status @ 0xC000_0000..0xD000_0000 => Self::Crashed(format!("exception {status:#x}")),
+            _ => Self::Code(code),
+        }
     }
 }
 
@@ -192,4 +202,20 @@ pub fn bear_low_limits() -> std::io::Result<()> {
         unsafe { libc::mallopt(libc::M_ARENA_MAX, 2) };
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_code_of_windows_tells_a_crash_from_an_exit_and_from_ctrl_c() {
+        let exit = |status: u32| Exit::of_code(status.cast_signed());
+        assert_eq!(exit(0xC000_013A), Exit::Killed("Ctrl-C".into()));
+        assert_eq!(exit(0xC000_0409), Exit::Crashed("aborted".into()));
+        assert_eq!(exit(0xC000_00FD), Exit::Crashed("exception 0xc00000fd".into()));
+        for code in [0, 1, 101, -1] {
+            assert_eq!(Exit::of_code(code), Exit::Code(code));
+        }
+    }
 }

@@ -53,12 +53,24 @@ fn up_to_date_program(least: Edition) -> io::Result<PathBuf> {
     Ok(program)
 }
 
+/// Runs it in place of this process, so that a signal reaches the grader itself.
+#[cfg(unix)]
 fn run(program: &Path, arguments: &[OsString]) -> io::Result<ExitCode> {
-    let mut command = Command::new(program);
-    command.args(arguments);
-    // In place of this process, so that a signal reaches the grader itself.
-    #[cfg(unix)]
-    return Err(std::os::unix::process::CommandExt::exec(&mut command));
-    #[cfg(not(unix))]
-    Ok(command.status()?.code().and_then(|code| u8::try_from(code).ok()).unwrap_or(2).into())
+    Err(std::os::unix::process::CommandExt::exec(Command::new(program).args(arguments)))
+}
+
+/// Ctrl-C reaches every process of a console. This one waits for the grader to stop, or the
+/// prompt would come back while the grader still writes.
+#[cfg(windows)]
+fn run(program: &Path, arguments: &[OsString]) -> io::Result<ExitCode> {
+    unsafe extern "system" {
+        fn SetConsoleCtrlHandler(handler: extern "system" fn(u32) -> i32, add: i32) -> i32;
+    }
+    extern "system" fn call_it_handled(_event: u32) -> i32 {
+        1
+    }
+    // SAFETY: the handler has the type that Windows calls, and touches nothing.
+    unsafe { SetConsoleCtrlHandler(call_it_handled, 1) };
+    let status = Command::new(program).args(arguments).status()?;
+    Ok(status.code().and_then(|code| u8::try_from(code).ok()).unwrap_or(2).into())
 }

@@ -76,6 +76,21 @@ fn sets_of_dependencies_share_a_library_by_a_hard_link() {
     assert_eq!(in_sets("/libextra-").len(), 1);
 }
 
+/// Windows would not let cargo replace a file that is in use under another name.
+#[test]
+fn a_set_has_its_own_copy_of_the_library_that_cargo_replaces_for_the_next() {
+    let course = course_with_its_own_build_folder();
+    add_bare_exercise(&course, "11_one", &["common"]);
+    build(&course, "11_one");
+
+    let files = files_in(&course.build.join("dependencies")).into_iter();
+    let is_a_sets_bundle =
+        |path: &str| !path.starts_with("target/") && path.contains("/libwakelab_bundle");
+    let bundles = files.filter(|(path, _)| is_a_sets_bundle(path));
+    let most_names = bundles.map(|(_, file)| file.metadata().unwrap().nlink()).max();
+    assert_eq!(most_names, Some(1));
+}
+
 #[test]
 fn the_check_that_was_slowest_on_the_last_answer_starts_first() {
     // Two cores have twelve checks under way at most.

@@ -114,7 +114,13 @@ fn collect(exercise: &Exercise, built: &Products, target: &Path, folder: &Path) 
         let mut for_rustc = Vec::new();
         for file in files {
             let file_name = name_of(file);
-            share(file, &folder.join(&file_name))?;
+            if name == BUNDLE {
+                // Cargo replaces it for the next set. Windows refuses that while a compiler
+                // has the file open, under whichever of its names.
+                fs::copy(file, folder.join(&file_name))?;
+            } else {
+                share(file, &folder.join(&file_name))?;
+            }
             // Cargo may have left the metadata out of the library, which comes first.
             if for_rustc.is_empty() || file_name.ends_with(".rmeta") {
                 for_rustc.push(file_name);

@@ -9,7 +9,9 @@ use std::{process, thread};
 
 use crate::lock;
 use crate::os::{self, Reply};
-use crate::protocol::{Ending, Failure, Order, Panic, RECORD_START, Record, Request, SECOND_PANIC};
+use crate::protocol::{
+    Doing, Ending, Failure, Order, Panic, RECORD_START, Record, Request, SECOND_PANIC, Stand,
+};
 use crate::stand::PanicSite;
 use crate::trace::{self, Detail};
 
@@ -20,6 +22,8 @@ static LINK: OnceLock<Link> = OnceLock::new();
 
 pub(crate) struct Link {
     order: Order,
+    /// Written beforehand, since a stack can overflow inside the allocator, with its lock held.
+    news_of_a_crash: String,
     has_failed: AtomicBool,
     /// Keeps the timekeeper's records out of the middle of the ending.
     telling_time: Mutex<()>,
@@ -40,7 +44,9 @@ pub(crate) fn to_assistant() -> Option<&'static Link> {
 impl Link {
     pub(crate) fn open(order: Order, replies: mpsc::Receiver<Reply>) -> &'static Self {
         let (has_failed, replies) = (AtomicBool::new(false), Mutex::new(replies));
+        let crash = Record::Stand(Stand { doing: Doing::Crashing, places: Vec::new() });
         LINK.get_or_init(|| Self {
+            news_of_a_crash: lines(&order, [crash]),
             order,
             has_failed,
             replies,
@@ -143,7 +149,7 @@ impl Link {
 
     pub(crate) fn send(&self, records: impl IntoIterator<Item = Record>) {
         // Nobody is left to tell if the grader has gone.
-        let _ = io::stdout().write_all(self.lines(records).as_bytes());
+        let _ = io::stdout().write_all(lines(&self.order, records).as_bytes());
     }
 
     pub(crate) fn tell_time(&self, record: Record) {
@@ -153,12 +159,16 @@ impl Link {
 
     /// For a signal handler or the timekeeper, since another thread may hold the lock on stdout for good.
     pub(crate) fn send_unlocked(&self, records: impl IntoIterator<Item = Record>) {
-        os::write_unlocked(self.lines(records).as_bytes());
+        os::write_unlocked(lines(&self.order, records).as_bytes());
     }
 
-    fn lines(&self, records: impl IntoIterator<Item = Record>) -> String {
-        let marked =
-            |record: Record| format!("{RECORD_START}{}{}", self.order.mark, record.to_line());
-        records.into_iter().map(marked).collect()
+    /// Takes no lock and allocates nothing.
+    pub(crate) fn tell_of_a_crash(&self) {
+        os::write_unlocked(self.news_of_a_crash.as_bytes());
     }
+}
+
+fn lines(order: &Order, records: impl IntoIterator<Item = Record>) -> String {
+    let marked = |record: Record| format!("{RECORD_START}{}{}", order.mark, record.to_line());
+    records.into_iter().map(marked).collect()
 }

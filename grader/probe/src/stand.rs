@@ -39,9 +39,8 @@ pub(crate) fn report(occasion: Occasion) {
     };
     probe_scheduler::unscheduled(|| {
         let doing = matches!(occasion, Occasion::Crashed).then_some(Doing::Crashing);
-        grader.send_unlocked(doing.map(|doing| Record::Stand(Stand { doing, places: Vec::new() })));
-
         if doing.is_some() {
+            grader.tell_of_a_crash();
             // A second panic, as at a lock that the first has poisoned, aborts.
             grader.send_unlocked(grader.take_panics());
         }

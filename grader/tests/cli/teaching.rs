@@ -122,6 +122,16 @@ fn a_hang_a_panic_and_a_crash_each_show_the_line_and_say_which_it_was() {
 }
 
 #[test]
+fn an_overflow_inside_the_allocator_is_no_hang() {
+    // With the thread's own cache of blocks used up, any allocation needs the allocator's lock.
+    let recursion = "for size in 0..9000 { std::hint::black_box(vec![1_u8; size % 1100].leak()); }
+        fn down(n: u32) -> u32 { drop(Vec::<u8>::with_capacity(4000)); down(n) + 1 }
+        down(n)";
+    let report = Course::new().grade(&doubling(recursion));
+    expect(check(&report, "doubles_two"), "crashed", "overflowed its stack");
+}
+
+#[test]
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 fn a_panic_that_brings_on_another_is_told_as_the_first() {
     let course = Course::new();

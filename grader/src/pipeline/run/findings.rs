@@ -55,10 +55,10 @@ impl Findings {
         Err(Fault::tool("a check could not get started", &self.heard.observed.output))
     }
 
-    /// A process that has crashed can hang while it says where.
+    /// A process that has crashed can hang, or run out of time, while it says where.
     pub(super) fn see_through_a_hung_crash(&mut self) {
         let is_crashing = self.heard.stands.iter().any(|stand| stand.doing == Doing::Crashing);
-        if is_crashing && self.cut == Some(Cut::Deadlock) {
+        if is_crashing && self.cut.is_some_and(Cut::means_stuck) {
             (self.cut, self.heard.ending, self.exit) = (None, None, Exit::Crashed(String::new()));
         }
     }

@@ -5,6 +5,7 @@
 use std::sync::Mutex;
 use std::time::Duration;
 
+use crate::race::set_up::Wait;
 use crate::{lock, look, race, timekeeper};
 
 /// Two ticks, on a system that counts CPU time in ticks of 16 ms.
@@ -23,6 +24,10 @@ static NAPPED: Mutex<Duration> = Mutex::new(Duration::ZERO);
 /// `false` if some thread spins instead.
 pub(crate) fn until_asleep() -> bool {
     timekeeper::excused(|| {
+        let of_a_set_up = Wait::begin();
+        if of_a_set_up.is_some_and(Wait::ends_as_before) {
+            return true;
+        }
         let (start, mut stirs) = (look::cpu_time(), 0);
         while look::cpu_time().saturating_sub(start) < SPIN {
             let was_held_up = race::is_a_thread_held_up();
@@ -32,7 +37,11 @@ pub(crate) fn until_asleep() -> bool {
                 continue;
             }
             stirs += 1;
-            if stirs == STIRS || (!seen.has_steps && seen.cpu < NAP / 32) {
+            let is_still = !seen.has_steps && seen.cpu < NAP / 32;
+            if let Some(wait) = of_a_set_up.filter(|_| is_still) {
+                wait.has_ended();
+            }
+            if is_still || stirs == STIRS {
                 return true;
             }
         }

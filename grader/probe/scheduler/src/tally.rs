@@ -41,7 +41,7 @@ struct Step {
 pub enum Opening {
     /// It lets another thread's step come first.
     Before(usize),
-    /// What follows a load may be a wait, which is no step.
+    /// What follows a look may be a wait, which is no step.
     After(usize),
 }
 
@@ -111,7 +111,8 @@ pub fn end_run() -> Vec<(Opening, bool)> {
         let conflicts = |&(other, other_writes): &_| other != thread && (writes || other_writes);
         if op == Op::Signal || users.iter().any(conflicts) {
             openings.push((Opening::Before(number), op == Op::Count));
-            openings.extend((!writes).then_some((Opening::After(number), false)));
+            let looks = matches!(op, Op::Load | Op::Update);
+            openings.extend(looks.then_some((Opening::After(number), false)));
         }
         if !users.contains(&(thread, writes)) {
             users.push((thread, writes));

@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 use probe_scheduler::tally::{self, Opening};
 use probe_scheduler::{Party, quietly};
 
-use super::{CAST, Scene};
+use super::{CAST, Scene, set_up};
 use crate::timekeeper::{self, Clock, LONGEST_RUN};
 use crate::{link, lock, session, settle, trace};
 
@@ -62,6 +62,7 @@ struct Run {
 pub(super) fn explore(scene: &Scene) {
     let is_graded = link::to_grader().is_some();
     let plainly = |order| Run { order, pause_at: None }.play(scene);
+    quietly(set_up::begin_a_scene);
     // The first run sets up whatever is made only once, and shows how many orders there are.
     plainly(0);
     let (orders, mut runs) = (lock(&CAST).orders, Vec::new());
@@ -100,8 +101,10 @@ impl Run {
             // A scene with parties begins again as they start.
             Self { pause_at: self.pause_at.filter(|_| cast.orders == 1), ..self }.begin();
         });
+        quietly(set_up::begin);
         timekeeper::as_a_run(|| scene());
         quietly(|| {
+            set_up::end();
             lock(&STAGE).at_the_curtain = None;
             tally::end_run()
         })
@@ -125,6 +128,7 @@ pub(super) fn await_attempt<T>(result: &mpsc::Receiver<T>) -> Option<T> {
 }
 
 pub(super) fn raise_curtain(parties: usize) {
+    set_up::end();
     change(|stage| {
         *stage = Stage { parties, at_the_curtain: stage.at_the_curtain, ..Stage::EMPTY }
     });
@@ -161,6 +165,7 @@ pub(crate) fn is_a_thread_held_up() -> bool {
 
 /// Lets the other threads go as far as they can.
 fn hold_up() {
+    set_up::end();
     IS_HELD_UP.store(true, SeqCst);
     change(|stage| stage.cued = stage.cued.max(stage.started));
     wait_while(LONGEST_START, |stage| stage.started < stage.parties);

@@ -28,6 +28,7 @@
 
 mod free;
 mod scheduled;
+pub(crate) mod set_up;
 mod story;
 
 use std::sync::{Arc, Mutex, mpsc};

@@ -5,13 +5,13 @@
 //! marked "slow", and `.ci/run` runs them.
 
 mod bad_input;
+mod bank;
 mod discovery;
 mod grade;
 mod learner;
 mod support;
 mod teaching;
 mod verify;
-mod whole_course;
 
 // These need the sandbox, or a Unix terminal.
 #[cfg(target_os = "linux")]

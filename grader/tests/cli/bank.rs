@@ -1,4 +1,6 @@
 //! `verify`, on the real course and its whole bank of mistakes.
+//!
+//! Tests start in the order of their names, so these two long ones run beside all the rest.
 
 use std::path::Path;
 use std::process::Command;

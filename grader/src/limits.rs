@@ -72,6 +72,11 @@ impl Resource {
             ("File too large", Resource::FileSize),
             ("File size limit exceeded", Resource::FileSize),
             ("SIGXFSZ", Resource::FileSize),
+            // As Windows says them.
+            ("Not enough memory resources", Resource::Memory),
+            ("The paging file is too small", Resource::Memory),
+            ("lacked sufficient buffer space", Resource::Memory),
+            ("not enough space on the disk", Resource::Disk),
         ];
         SIGNS.iter().find(|(sign, _)| text.contains(sign)).map(|&(_, resource)| resource)
     }

@@ -18,10 +18,12 @@ const BRIEF: Duration = Duration::from_millis(2);
 const MINUTE: Duration = Duration::from_secs(60);
 
 /// Polls once, and lets a thread that the poll started run as far as it can.
-fn first_poll_waits(task: &mut Task<'_, ()>) -> Option<()> {
-    task.poll().is_pending().then_some(())?;
-    let _ = until_asleep();
-    Some(())
+fn first_poll_waits(task: &mut Task<'_, ()>) -> bool {
+    let is_pending = task.poll().is_pending();
+    if is_pending {
+        let _ = until_asleep();
+    }
+    is_pending
 }
 
 /// Waits for the wake and finishes. The waking thread goes first, so that only
@@ -30,14 +32,6 @@ fn finish_after_the_wake(task: &mut Task<'_, ()>) {
     task.wait_for_wake();
     let _ = until_asleep();
     task.finish();
-}
-
-/// Runs a scenario that needs some polls to land before the deadline. On a busy
-/// machine they may not, and it returns `None` to be run with a longer sleep.
-fn before_the_deadline(scenario: impl Fn(Duration) -> Option<()>) {
-    if !(0..8).any(|doublings| scenario(SHORT * (1 << doublings)).is_some()) {
-        fail!(READY_EARLY);
-    }
 }
 
 #[check(stage = 1, points = 1)]
@@ -112,7 +106,7 @@ fn extra_polls_do_not_end_it_early() {
     let early = "It was ready before its deadline. A poll does not mean that the time is up: \
                  look at the clock on every poll.";
     for mut task in both(HOUR) {
-        require!(first_poll_waits(&mut task).is_some(), early);
+        require!(first_poll_waits(&mut task), early);
         for _ in 0..50 {
             require!(task.poll_with_new_waker().is_pending(), early);
         }
@@ -137,20 +131,25 @@ fn extra_polls_do_not_end_it_early() {
 
 #[check(stage = 3, points = 2, in_turns)]
 fn wakes_the_latest_waker() {
-    before_the_deadline(|duration| {
+    const LONGEST: Duration = Duration::from_millis(1280);
+    // On a busy machine the polls may come after the deadline, and a longer sleep is tried.
+    for duration in (0..8).rev().map(|halvings| LONGEST / (1 << halvings)) {
         note(format!("make a sleep of {duration:?}"));
         let mut task = Task::new("sleep", sleep(duration));
-        first_poll_waits(&mut task)?;
-        for _ in 0..2 {
-            task.poll_with_new_waker().is_pending().then_some(())?;
+        // Where the wait for its thread is a nap, that can outlast any sleep.
+        let waits = match duration {
+            LONGEST => task.poll().is_pending(),
+            _ => first_poll_waits(&mut task),
+        };
+        if waits && (0..2).all(|_| task.poll_with_new_waker().is_pending()) {
+            // Let the deadline pass, so that the trace shows where the wake went.
+            note("wait until the deadline has passed");
+            thread::sleep(duration);
+            let _ = until_asleep();
+            return finish_after_the_wake(&mut task);
         }
-        // Let the deadline pass, so that the trace shows where the wake went.
-        note("wait until the deadline has passed");
-        thread::sleep(duration);
-        let _ = until_asleep();
-        finish_after_the_wake(&mut task);
-        Some(())
-    });
+    }
+    fail!(READY_EARLY);
 }
 
 #[check(stage = 3, points = 1)]
@@ -158,7 +157,7 @@ fn starts_at_most_one_thread() {
     let started = started_during(|| {
         note("make a sleep of an hour");
         let mut task = Task::new("sleep", sleep(HOUR));
-        require!(first_poll_waits(&mut task).is_some(), AN_HOUR_EARLY);
+        require!(first_poll_waits(&mut task), AN_HOUR_EARLY);
         for _ in 0..10 {
             require!(task.poll_with_new_waker().is_pending(), AN_HOUR_EARLY);
             require!(task.poll().is_pending(), AN_HOUR_EARLY);

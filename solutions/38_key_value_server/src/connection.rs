@@ -51,8 +51,8 @@ impl Connection {
                 biased;
                 () = &mut stopped => break,
                 () = &mut overflowed => return Ok(()),
-                written = writer.write_buf(&mut self.output), if !self.output.is_empty() => {
-                    written?;
+                written = writer.write(&self.output), if !self.output.is_empty() => {
+                    self.output.advance(written?);
                 }
                 () = mailbox.arrived.notified(), if has_room => mailbox.move_to(&mut self.output),
                 read = reader.read_buf(&mut self.input), if has_room => {
@@ -104,7 +104,7 @@ impl Connection {
             Command::Answer(reply) => reply,
             Command::Get { key } => store.get(&key).map_or(Reply::Nil, Reply::Bulk),
             Command::Set { key, value, lifetime } => {
-                store.set(&key, value.into(), lifetime);
+                store.set(&key, &value, lifetime);
                 Reply::OK
             }
             Command::Delete { keys } => Reply::count(store.delete(&keys)),

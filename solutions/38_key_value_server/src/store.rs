@@ -1,6 +1,7 @@
 //! The keys and their values. Each method is one step, under one lock.
 
 use std::collections::{BTreeSet, HashMap};
+use std::mem;
 use std::sync::{Mutex, MutexGuard};
 use std::time::Duration;
 
@@ -31,11 +32,17 @@ impl Store {
         self.live_keys().entries.get(key).map(|entry| entry.value.clone().into())
     }
 
-    pub fn set(&self, key: &[u8], value: Vec<u8>, lifetime: Option<Duration>) {
+    pub fn set(&self, key: &[u8], value: &[u8], lifetime: Option<Duration>) {
         let deadline = lifetime.map(|lifetime| Instant::now() + lifetime);
         let mut keys = self.live_keys();
-        let old = keys.entries.insert(key.into(), Entry { value: value.into(), deadline });
-        keys.forget_deadline(key, old.as_ref());
+        let old_deadline = match keys.entries.get_mut(key) {
+            Some(entry) => entry.overwrite(value, deadline),
+            None => {
+                keys.entries.insert(key.into(), Entry { value: value.into(), deadline });
+                None
+            }
+        };
+        keys.forget_deadline(key, old_deadline);
         keys.deadlines.extend(deadline.map(|deadline| (deadline, key.into())));
     }
 
@@ -71,14 +78,27 @@ impl Store {
 
 impl Keys {
     fn remove(&mut self, key: &[u8]) -> Option<Entry> {
-        let entry = self.entries.remove(key);
-        self.forget_deadline(key, entry.as_ref());
-        entry
+        let entry = self.entries.remove(key)?;
+        self.forget_deadline(key, entry.deadline);
+        Some(entry)
     }
 
-    fn forget_deadline(&mut self, key: &[u8], entry: Option<&Entry>) {
-        if let Some(deadline) = entry.and_then(|entry| entry.deadline) {
+    fn forget_deadline(&mut self, key: &[u8], deadline: Option<Instant>) {
+        if let Some(deadline) = deadline {
             self.deadlines.remove(&(deadline, key.into()));
         }
+    }
+}
+
+impl Entry {
+    /// Gives the old deadline. A value that fits stays where it was put, next to its key, so
+    /// that one fetch from memory brings both.
+    fn overwrite(&mut self, value: &[u8], deadline: Option<Instant>) -> Option<Instant> {
+        if self.value.len() == value.len() {
+            self.value.copy_from_slice(value);
+        } else {
+            self.value = value.into();
+        }
+        mem::replace(&mut self.deadline, deadline)
     }
 }

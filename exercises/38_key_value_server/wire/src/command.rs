@@ -1,5 +1,6 @@
 //! From the words of a request to what it asks for.
 
+use std::borrow::Cow;
 use std::time::Duration;
 
 use bytes::Bytes;
@@ -49,14 +50,17 @@ impl Command {
     /// `subscriptions` is how many channels the client is subscribed to, since that changes
     /// what it may ask. The command gets copies, so `words` may borrow from a buffer.
     pub fn parse(words: &[impl AsRef<[u8]>], subscriptions: usize) -> Self {
-        let mut words = words.iter().map(AsRef::as_ref);
-        let name = words.next().unwrap_or_default().to_ascii_uppercase();
-        Self::named(&name, &Vec::from_iter(words), subscriptions).unwrap_or_else(Self::Answer)
+        let Some((name, words)) = words.split_first() else { return Self::Answer(UNKNOWN) };
+        Self::named(&capitals(name.as_ref()), words, subscriptions).unwrap_or_else(Self::Answer)
     }
 
-    fn named(name: &[u8], words: &[&[u8]], subscriptions: usize) -> Result<Self, Reply> {
-        let own = |word: &[u8]| Bytes::copy_from_slice(word);
-        let all = || words.iter().map(|word| own(word)).collect();
+    fn named<W: AsRef<[u8]>>(
+        name: &[u8],
+        words: &[W],
+        subscriptions: usize,
+    ) -> Result<Self, Reply> {
+        let own = |word: &W| Bytes::copy_from_slice(word.as_ref());
+        let all = || words.iter().map(own).collect();
         let set = |key, value, lifetime| Self::Set { key: own(key), value: own(value), lifetime };
         Ok(match (name, words) {
             (b"SUBSCRIBE", [_, ..]) => Self::Subscribe { channels: all() },
@@ -66,8 +70,8 @@ impl Command {
                 Self::Answer(Reply::news("punsubscribe", Reply::Nil, Reply::count(subscriptions)))
             }
             (b"PING", [] | [_]) if subscriptions > 0 => {
-                let words = [b"pong", words.first().copied().unwrap_or_default()];
-                Self::Answer(Reply::Array(words.map(|word| Reply::Bulk(own(word))).into()))
+                let words = ["pong".into(), words.first().map(own).unwrap_or_default()];
+                Self::Answer(Reply::Array(words.map(Reply::Bulk).into()))
             }
             _ if subscriptions > 0 => return Err(WHILE_SUBSCRIBED),
 
@@ -81,7 +85,8 @@ impl Command {
             (b"DEL", [_, ..]) => Self::Delete { keys: all() },
             (b"INCR", [key]) => Self::Increment { key: own(key), by: 1 },
             (b"INCRBY", [key, by]) => {
-                Self::Increment { key: own(key), by: integer(by).ok_or(Reply::NOT_AN_INTEGER)? }
+                let by = integer(by.as_ref()).ok_or(Reply::NOT_AN_INTEGER)?;
+                Self::Increment { key: own(key), by }
             }
             (b"PUBLISH", [channel, text]) => {
                 Self::Publish { channel: own(channel), text: own(text) }
@@ -96,10 +101,19 @@ pub fn integer(text: &[u8]) -> Option<i64> {
     str::from_utf8(text).ok()?.parse().ok()
 }
 
-fn lifetime(unit: &[u8], count: &[u8]) -> Result<Duration, Reply> {
-    let count = integer(count).ok_or(Reply::NOT_AN_INTEGER)?;
+/// Most clients send capitals, and those need no copy.
+fn capitals(word: &[u8]) -> Cow<'_, [u8]> {
+    if word.iter().any(u8::is_ascii_lowercase) {
+        word.to_ascii_uppercase().into()
+    } else {
+        word.into()
+    }
+}
+
+fn lifetime(unit: impl AsRef<[u8]>, count: impl AsRef<[u8]>) -> Result<Duration, Reply> {
+    let count = integer(count.as_ref()).ok_or(Reply::NOT_AN_INTEGER)?;
     let count = u64::try_from(count).ok().filter(|&count| count > 0).ok_or(BAD_LIFETIME)?;
-    let lifetime = match &unit.to_ascii_uppercase()[..] {
+    let lifetime = match &*capitals(unit.as_ref()) {
         b"EX" => Duration::from_secs(count),
         b"PX" => Duration::from_millis(count),
         _ => return Err(UNKNOWN),

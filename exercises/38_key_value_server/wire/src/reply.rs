@@ -50,7 +50,10 @@ impl Reply {
     /// Appends its bytes to `output`.
     pub fn encode(&self, output: &mut BytesMut) {
         let written = match self {
-            Self::Status(text) => write!(output, "+{text}\r\n"),
+            // Every `SET` ends here, and copying costs less than formatting.
+            Self::Status(text) => {
+                ["+", text, "\r\n"].iter().try_for_each(|part| output.write_str(part))
+            }
             Self::Error(text) => write!(output, "-{text}\r\n"),
             Self::Integer(number) => write!(output, ":{number}\r\n"),
             Self::Nil => output.write_str("$-1\r\n"),

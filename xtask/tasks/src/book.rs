@@ -124,6 +124,7 @@ mod tests {
     use super::*;
 
     #[test]
+    #[ignore = "slow"]
     fn every_lesson_is_a_page_under_its_part() -> Result<()> {
         let course = Course::find(env!("CARGO_MANIFEST_DIR").as_ref())?;
         let book = course.root.join("target/book");

@@ -27,11 +27,10 @@ pub fn beside_a_script(workshop: &Workshop<'_>, table: &mut Table) -> Result<()>
 
     let mut script = 0.0;
     for exercise in &exercises {
-        time(&mut workshop.cargo_test(exercise))?;
+        workshop.cargo_test(exercise, &exercise.reference()?, Edit::Right)?;
         for student in fs::read_dir(&small)? {
             let answer = Sources::read(&student?.path().join(exercise.answer_folder()))?;
-            workshop.save(&workshop.root, Side::Hidden, exercise, &answer)?;
-            script += time(&mut workshop.cargo_test(exercise))?;
+            script += workshop.cargo_test(exercise, &answer, Edit::Right)?;
         }
     }
     table.compare("class of 30, and a cargo script", [first, script], "ms", Target::FasterBy(5.0));

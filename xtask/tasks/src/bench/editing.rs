@@ -34,8 +34,7 @@ fn beside_cargo_test(
             let edited = workshop.editor.answer(exercise, edit, run)?;
             workshop.save(&workshop.root, Side::Visible, exercise, &edited)?;
             let own = time_to_exit(grader().args(["grade", &exercise.name]), edit.exit_code(1))?;
-            workshop.save(&workshop.root, Side::Hidden, exercise, &edited)?;
-            Ok([own, time_to_exit(&mut workshop.cargo_test(exercise), edit.exit_code(101))?])
+            Ok([own, workshop.cargo_test(exercise, &edited, edit)?])
         })
     })?;
     table.compare(&format!("{what}, median exercise"), middle, "ms", Target::FasterBy(4.0));

@@ -58,7 +58,7 @@ enum Part {
     Waker,
     /// Fresh clone to first verdict, beside installing rustlings
     Cold,
-    /// Save to verdict in `watch`, for a pass and for a failure, beside rustlings
+    /// Save to a pass, and to the first failure, in `watch`, beside rustlings
     Watch,
     /// A class of 30, beside a cargo script
     Class,

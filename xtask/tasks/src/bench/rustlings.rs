@@ -40,16 +40,19 @@ pub fn from_a_fresh_clone(workshop: &Workshop<'_>, table: &mut Table) -> Result<
 
 pub fn save_to_verdict(workshop: &Workshop<'_>, table: &mut Table) -> Result<()> {
     let rustlings = Rustlings::installed(workshop)?;
+    // rustlings has no kind of exercise in which the answer is tests.
+    let is_tests = |exercise: &Exercise| exercise.dependencies.contains_key("probe-suite");
+    let exercises = Vec::from_iter(workshop.exercises.iter().filter(|own| !is_tests(own)));
     for edit in Edit::BOTH {
-        let [middle, _worst] = table.over_exercises(&workshop.exercises, |exercise| {
-            let watch = Watch::start(workshop, exercise)?;
+        let [middle, _worst] = table.over_exercises(exercises.iter().copied(), |exercise| {
+            let mut watch = Watch::start(workshop, exercise)?;
             workshop.medians(|run| {
                 let answer = workshop.editor.answer(exercise, edit, run)?;
                 let start = Instant::now();
                 workshop.save(&workshop.root, Side::Visible, exercise, &answer)?;
-                watch.await_verdict()?;
+                watch.await_news()?;
                 let own = milliseconds_since(start);
-                watch.await_quiet();
+                watch.await_quiet()?;
                 Ok([own, rustlings.run(workshop, exercise, &answer, edit)?])
             })
         })?;

@@ -43,9 +43,9 @@ impl Table {
 
     /// Prints our time and the peer's for each exercise. Gives the pair of the
     /// median exercise, and then of the worst.
-    pub fn over_exercises(
+    pub fn over_exercises<'a>(
         &self,
-        exercises: &[Exercise],
+        exercises: impl IntoIterator<Item = &'a Exercise>,
         mut measure: impl FnMut(&Exercise) -> Result<[f64; 2]>,
     ) -> Result<[[f64; 2]; 2]> {
         let mut pairs = Vec::new();

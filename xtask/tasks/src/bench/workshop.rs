@@ -10,7 +10,7 @@ use fs_err as fs;
 use wakelab::{Course, Exercise, Side, Sources};
 use walkdir::WalkDir;
 
-use super::edits::Editor;
+use super::edits::{Edit, Editor};
 use super::table::median;
 
 pub struct Workshop<'a> {
@@ -49,11 +49,16 @@ impl<'a> Workshop<'a> {
         cargo
     }
 
-    /// Runs the checks on what is in the exercise's `solutions` crate.
-    pub fn cargo_test(&self, exercise: &Exercise) -> Command {
+    /// Times the checks on `answer`, which takes the reference's place for as long as they run.
+    pub fn cargo_test(&self, exercise: &Exercise, answer: &Sources, edit: Edit) -> Result<f64> {
+        self.save(&self.root, Side::Hidden, exercise, answer)?;
         let mut cargo = cargo(&self.root.join(exercise.layout().folder(Side::Hidden)));
-        cargo.args(["test", "--test", "checks"]);
-        cargo
+        // Those are tests of the key-value server's reference, and no checks.
+        cargo.args(["test", "--test", "checks", "--", "--skip", "real_clients::"]);
+        let time = time_to_exit(&mut cargo, edit.exit_code(101));
+        // The grader tries the reference on any check that an answer fails.
+        self.save(&self.root, Side::Hidden, exercise, &exercise.reference()?)?;
+        time
     }
 
     /// Saves `answer` into that side under `root`.

@@ -29,5 +29,5 @@ jobs:
         with:
           persist-credentials: false
       - run: rustup update stable
-      - run: cargo test --locked --package wakelab --test cli -- --include-ignored --skip bank::
+      - run: "cargo test --locked --package wakelab --test cli -- --include-ignored --skip bank::"
       - run: cargo xtask grade --solutions

@@ -5,7 +5,7 @@ use std::process::Stdio;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context as _, Result, ensure};
 use fs_err as fs;
 use wakelab::{Exercise, Side, Sources};
 
@@ -30,7 +30,7 @@ pub fn beside_a_script(workshop: &Workshop<'_>, table: &mut Table) -> Result<()>
         workshop.cargo_test(exercise, &exercise.reference()?, Edit::Right)?;
         for student in fs::read_dir(&small)? {
             let answer = Sources::read(&student?.path().join(exercise.answer_folder()))?;
-            script += workshop.cargo_test(exercise, &answer, Edit::Right)?;
+            script += workshop.cargo_test(exercise, &answer, Edit::Right)?.context("it passed")?;
         }
     }
     table.compare("class of 30, and a cargo script", [first, script], "ms", Target::FasterBy(5.0));

@@ -30,11 +30,11 @@ fn beside_cargo_test(
     grader: &dyn Fn() -> Command,
 ) -> Result<()> {
     let [middle, worst] = table.over_exercises(&workshop.exercises, |exercise| {
-        workshop.medians(|run| {
+        workshop.medians_of_some(|run| {
             let edited = workshop.editor.answer(exercise, edit, run)?;
             workshop.save(&workshop.root, Side::Visible, exercise, &edited)?;
             let own = time_to_exit(grader().args(["grade", &exercise.name]), edit.exit_code(1))?;
-            Ok([own, workshop.cargo_test(exercise, &edited, edit)?])
+            Ok(workshop.cargo_test(exercise, &edited, edit)?.map(|peer| [own, peer]))
         })
     })?;
     table.compare(&format!("{what}, median exercise"), middle, "ms", Target::FasterBy(4.0));

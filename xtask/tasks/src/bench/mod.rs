@@ -9,6 +9,7 @@ mod disguise;
 mod disk;
 mod editing;
 mod edits;
+mod peer;
 mod redis;
 mod rustlings;
 mod table;

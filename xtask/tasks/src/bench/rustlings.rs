@@ -7,17 +7,15 @@ use std::env;
 use std::path::PathBuf;
 use std::time::Instant;
 
-use anyhow::Result;
+use anyhow::{Context as _, Result};
 use fs_err as fs;
 use wakelab::{Exercise, Side, Sources};
 
 use super::edits::Edit;
+use super::peer::Peer;
 use super::table::{Table, Target};
 use super::watch::Watch;
-use super::workshop::{
-    Workshop, as_from_a_shell, cargo, copy_course, milliseconds_since, time, time_to_exit,
-    write_if_changed,
-};
+use super::workshop::{Workshop, cargo, copy_course, milliseconds_since, time, write_if_changed};
 
 const FIRST_ON_TOKIO: &str = "14_join_timing";
 
@@ -33,7 +31,8 @@ pub fn from_a_fresh_clone(workshop: &Workshop<'_>, table: &mut Table) -> Result<
     Rustlings::installed(workshop)?;
     let (rustlings, installing) = Rustlings::install(workshop)?;
     workshop.scratch("rustlings/project")?;
-    let peer = installing + rustlings.run(workshop, exercise, &answer, Edit::Right)?;
+    let first = rustlings.run(workshop, exercise, &answer, Edit::Right)?;
+    let peer = installing + first.context("it passed")?;
     table.compare("fresh clone to first verdict", [own, peer], "ms", Target::FasterBy(2.0));
     Ok(())
 }
@@ -46,14 +45,14 @@ pub fn save_to_verdict(workshop: &Workshop<'_>, table: &mut Table) -> Result<()>
     for edit in Edit::BOTH {
         let [middle, _worst] = table.over_exercises(exercises.iter().copied(), |exercise| {
             let mut watch = Watch::start(workshop, exercise)?;
-            workshop.medians(|run| {
+            workshop.medians_of_some(|run| {
                 let answer = workshop.editor.answer(exercise, edit, run)?;
                 let start = Instant::now();
                 workshop.save(&workshop.root, Side::Visible, exercise, &answer)?;
                 watch.await_news()?;
                 let own = milliseconds_since(start);
                 watch.await_quiet()?;
-                Ok([own, rustlings.run(workshop, exercise, &answer, edit)?])
+                Ok(rustlings.run(workshop, exercise, &answer, edit)?.map(|peer| [own, peer]))
             })
         })?;
         let what = format!("{} in `watch`, median exercise", edit.name());
@@ -90,7 +89,7 @@ impl Rustlings {
         exercise: &Exercise,
         answer: &Sources,
         edit: Edit,
-    ) -> Result<f64> {
+    ) -> Result<Option<f64>> {
         let project = workshop.folder.join("rustlings/project");
         let name = &exercise.crate_name;
         let tests = workshop.root.join(exercise.layout().tests_file(Side::Visible));
@@ -116,9 +115,9 @@ impl Rustlings {
         if !project.join("Cargo.lock").exists() {
             fs::copy(workshop.root.join("Cargo.lock"), project.join("Cargo.lock"))?;
         }
-        let mut rustlings = as_from_a_shell(&self.program, &project);
+        let mut rustlings = Peer::new(&self.program, &project, edit);
         // The project lies inside the course, whose configuration names another folder.
-        rustlings.env("CARGO_TARGET_DIR", project.join("target"));
-        time_to_exit(rustlings.args(["run", name]), edit.exit_code(1))
+        rustlings.command.env("CARGO_TARGET_DIR", project.join("target")).args(["run", name]);
+        rustlings.time(1)
     }
 }

@@ -11,7 +11,11 @@ use wakelab::{Course, Exercise, Side, Sources};
 use walkdir::WalkDir;
 
 use super::edits::{Edit, Editor};
+use super::peer::Peer;
 use super::table::median;
+
+/// How many runs may go without a result for each that has one.
+const MISSES: usize = 4;
 
 pub struct Workshop<'a> {
     /// Holds the copy, and whatever else a part needs.
@@ -50,12 +54,18 @@ impl<'a> Workshop<'a> {
     }
 
     /// Times the checks on `answer`, which takes the reference's place for as long as they run.
-    pub fn cargo_test(&self, exercise: &Exercise, answer: &Sources, edit: Edit) -> Result<f64> {
+    pub fn cargo_test(
+        &self,
+        exercise: &Exercise,
+        answer: &Sources,
+        edit: Edit,
+    ) -> Result<Option<f64>> {
         self.save(&self.root, Side::Hidden, exercise, answer)?;
-        let mut cargo = cargo(&self.root.join(exercise.layout().folder(Side::Hidden)));
+        let folder = self.root.join(exercise.layout().folder(Side::Hidden));
+        let mut cargo = Peer::new("cargo".as_ref(), &folder, edit);
         // Those are tests of the key-value server's reference, and no checks.
-        cargo.args(["test", "--test", "checks", "--", "--skip", "real_clients::"]);
-        let time = time_to_exit(&mut cargo, edit.exit_code(101));
+        cargo.command.args(["test", "--test", "checks", "--", "--skip", "real_clients::"]);
+        let time = cargo.time(101);
         // The grader tries the reference on any check that an answer fails.
         self.save(&self.root, Side::Hidden, exercise, &exercise.reference()?)?;
         time
@@ -81,7 +91,18 @@ impl<'a> Workshop<'a> {
         &self,
         mut measure: impl FnMut(usize) -> Result<[f64; N]>,
     ) -> Result<[f64; N]> {
-        let runs = (0..=self.runs).map(&mut measure).collect::<Result<Vec<_>>>()?;
+        self.medians_of_some(|run| measure(run).map(Some))
+    }
+
+    /// The same, where a run with no result makes way for the next.
+    pub fn medians_of_some<const N: usize>(
+        &self,
+        measure: impl FnMut(usize) -> Result<Option<[f64; N]>>,
+    ) -> Result<[f64; N]> {
+        let wanted = 1 + self.runs;
+        let results = (0..wanted * (1 + MISSES)).map(measure).filter_map(Result::transpose);
+        let runs = results.take(wanted).collect::<Result<Vec<_>>>()?;
+        ensure!(runs.len() == wanted, "the peer gave too few true verdicts");
         Ok(std::array::from_fn(|index| median(runs[1..].iter().map(|run| run[index]))))
     }
 
@@ -119,16 +140,20 @@ pub fn time(command: &mut Command) -> Result<f64> {
 }
 
 pub fn time_to_exit(command: &mut Command, code: i32) -> Result<f64> {
+    Ok(time_to_any_exit(command, &[code])?.0)
+}
+
+/// Also gives which of `codes` it exited with.
+pub fn time_to_any_exit(command: &mut Command, codes: &[i32]) -> Result<(f64, i32)> {
     let start = Instant::now();
     let output = command.output().with_context(|| format!("could not run {command:?}"))?;
     let elapsed = milliseconds_since(start);
     let [stdout, stderr] =
         [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
-    ensure!(
-        output.status.code() == Some(code),
-        "{command:?} did not exit with {code}:\n{stdout}{stderr}"
-    );
-    Ok(elapsed)
+    let code = output.status.code().filter(|code| codes.contains(code));
+    let code = code
+        .with_context(|| format!("{command:?} did not exit with {codes:?}:\n{stdout}{stderr}"))?;
+    Ok((elapsed, code))
 }
 
 pub fn milliseconds_since(start: Instant) -> f64 {

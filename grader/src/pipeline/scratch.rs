@@ -10,7 +10,18 @@ use crate::error::Result;
 use crate::fault::Fault;
 use crate::limits::CHECK_FILES;
 
+/// How often a walk may lose its way before the files count as ones that cannot be measured.
+const MOST_WALKS: usize = 100;
+
 pub struct Scratch(PathBuf);
+
+/// What one walk of the folder found, while the check went on running.
+enum Walk {
+    Bytes(u64),
+    TooMuch,
+    /// Something was removed or moved meanwhile. A folder that moves can hide any amount.
+    Lost,
+}
 
 impl Scratch {
     pub fn new_in(parent: &Path) -> io::Result<Self> {
@@ -23,20 +34,31 @@ impl Scratch {
 
     /// Nothing, if the check has made too many files, or ones that cannot be measured.
     pub fn bytes_used(&self) -> Result<Option<u64>> {
+        for _ in 0..MOST_WALKS {
+            match self.walk()? {
+                Walk::Bytes(bytes) => return Ok(Some(bytes)),
+                Walk::TooMuch => break,
+                Walk::Lost => {}
+            }
+        }
+        Ok(None)
+    }
+
+    fn walk(&self) -> Result<Walk> {
         let mut bytes = 0;
         for (count, entry) in WalkDir::new(&self.0).into_iter().enumerate() {
             match entry.and_then(|entry| entry.metadata()).map_err(io::Error::from) {
                 Ok(file) if count <= CHECK_FILES => bytes += file.len(),
-                Ok(_) => return Ok(None),
+                Ok(_) => return Ok(Walk::TooMuch),
                 Err(error) => match error.kind() {
                     NotFound if count == 0 => return Err(Fault::Vanished(self.0.clone()).into()),
-                    NotFound | NotADirectory => {}
-                    InvalidFilename | PermissionDenied if count > 1 => return Ok(None),
+                    NotFound | NotADirectory => return Ok(Walk::Lost),
+                    InvalidFilename | PermissionDenied if count > 1 => return Ok(Walk::TooMuch),
                     _ => return Err(error.into()),
                 },
             }
         }
-        Ok(Some(bytes))
+        Ok(Walk::Bytes(bytes))
     }
 }
 

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use bytes::{Buf, BytesMut};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
+use tokio::task::yield_now;
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 use wire::{BACKLOG, Command, Reply};
@@ -44,6 +45,9 @@ impl Connection {
         let (mut stopped, mut overflowed) =
             (pin!(stopping.cancelled()), pin!(mailbox.overflowed.cancelled()));
         while self.run_commands().is_ok() {
+            // The other clients' commands run first, so that all the writes come close together.
+            // Spread out, each would also pay to wake a reader that had gone back to sleep.
+            yield_now().await;
             // Reading goes on beside writing, for a client that sends a whole pipeline first.
             let has_room = self.has_room();
             self.input.reserve(READ_SIZE);

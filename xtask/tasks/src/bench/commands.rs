@@ -47,7 +47,7 @@ fn authoring(workshop: &Workshop<'_>, table: &mut Table) -> Result<()> {
     let copy = workshop.scratch("authored")?;
     copy_course(&workshop.original.root, &copy)?;
     let [new] = workshop.medians(|run| {
-        let name = format!("{}_added", 40 + run);
+        let name = format!("{}_added_{run}", 40 + run);
         Ok([time(workshop.xtask(&["new", &name, "--course"]).arg(&copy))?])
     })?;
     table.time("`new`", new);

@@ -2,7 +2,8 @@
 
 use std::io::ErrorKind::{InvalidFilename, NotADirectory, NotFound, PermissionDenied};
 use std::path::{Path, PathBuf};
-use std::{fs, io};
+use std::time::Duration;
+use std::{fs, io, thread};
 
 use walkdir::WalkDir;
 
@@ -12,6 +13,8 @@ use crate::limits::CHECK_FILES;
 
 /// How often a walk may lose its way before the files count as ones that cannot be measured.
 const MOST_WALKS: usize = 100;
+/// So that the walks outlast a check that is only removing all of its files.
+const PAUSE_WHEN_LOST: Duration = Duration::from_millis(2);
 
 pub struct Scratch(PathBuf);
 
@@ -38,7 +41,7 @@ impl Scratch {
             match self.walk()? {
                 Walk::Bytes(bytes) => return Ok(Some(bytes)),
                 Walk::TooMuch => break,
-                Walk::Lost => {}
+                Walk::Lost => thread::sleep(PAUSE_WHEN_LOST),
             }
         }
         Ok(None)
@@ -93,4 +96,29 @@ pub fn remove(root: &Path) -> io::Result<()> {
         fs::remove_dir(folder)?;
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Through the binary, a walk is too rare to be sure of meeting a removal.
+    #[test]
+    fn files_that_come_and_go_are_measured() {
+        let scratch = Scratch::new_in(&std::env::temp_dir()).unwrap();
+        let files: Vec<_> =
+            (0..CHECK_FILES).map(|name| scratch.path().join(name.to_string())).collect();
+        let tidy = thread::spawn(move || {
+            for _ in 0..10 {
+                files.iter().for_each(|file| fs::write(file, "a").unwrap());
+                files.iter().for_each(|file| fs::remove_file(file).unwrap());
+            }
+        });
+        let mut refusals = 0;
+        while !tidy.is_finished() {
+            refusals += usize::from(scratch.bytes_used().unwrap().is_none());
+        }
+        tidy.join().unwrap();
+        assert_eq!(refusals, 0);
+    }
 }

@@ -60,26 +60,6 @@ fn a_check_is_held_to_each_limit() {
 }
 
 #[test]
-fn files_that_come_and_go_are_within_the_limit() {
-    let course = Course::new();
-    course.edit("exercises/01_first/tests/visible.rs", "seconds = 1", "seconds = 60");
-    let answer = doubling(
-        "use std::fs::*;
-         let churn = |folder: &str| for _ in 0..1000 {
-             create_dir(folder).and(write(format!(\"{folder}/file\"), \"text\")).unwrap();
-             remove_dir_all(folder).unwrap();
-         };
-         if n == 2 {
-             std::thread::scope(|scope| for folder in [\"a\", \"b\", \"c\"] {
-                 scope.spawn(move || churn(folder));
-             });
-         }
-         n * 2",
-    );
-    course.grade_submission(&course.submission("tidy", &answer), &[]).exits(0);
-}
-
-#[test]
 #[ignore = "slow"]
 fn a_build_that_never_ends_is_ended() {
     let course = Course::new();

@@ -32,6 +32,6 @@ fn a_mutant_survives_a_weak_check_unless_it_is_listed_as_harmless() {
 fn a_tool_that_fails_or_lists_something_else_is_an_error() {
     let course = Course::new();
     for stand_in in ["exit 1", "echo '[{}]'"] {
-        mutants(&course, stand_in).refuses("cargo install cargo-mutants");
+        mutants(&course, stand_in).refuses("cargo install --locked cargo-mutants");
     }
 }

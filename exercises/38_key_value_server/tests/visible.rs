@@ -57,7 +57,14 @@ async fn a_request_may_be_split_at_any_byte() {
 async fn it_stores_deletes_and_counts() {
     let server = Server::start();
     let (mut first, mut second) = (server.connect("ann"), server.connect("bob"));
-    let stores = [("GET a", "(nil)"), ("SET a 1", "OK"), ("SET a 5", "OK"), ("GET a", "5")];
+    let stores = [
+        ("GET a", "(nil)"),
+        ("SET a 1", "OK"),
+        ("SET a longer", "OK"),
+        ("GET a", "longer"),
+        ("SET a 5", "OK"),
+        ("GET a", "5"),
+    ];
     first.expect(&stores, "`GET` did not give what the last `SET` stored, or else `Nil`.").await;
     let shared = "One client did not see what another had stored. Do all share one map?";
     second.expect(&[("GET a", "5")], shared).await;

@@ -46,7 +46,8 @@ pub enum Fate {
 
 impl Mutant {
     pub fn list(bank: &Bank<'_>, cancel: &Cancel) -> Result<Vec<Self>> {
-        let problem = "could not list mutants with the tool from `cargo install --locked cargo-mutants`";
+        let problem =
+            "could not list mutants with the tool from `cargo install --locked cargo-mutants`";
         let mut cargo = Command::new("cargo");
         cargo.args(["mutants", "--list", "--json"]).current_dir(bank.exercise.folder(Side::Hidden));
         let mutants: Vec<Self> = serde_json::from_str(&sandbox::output_of(cargo, problem, cancel)?)

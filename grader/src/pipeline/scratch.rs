@@ -2,8 +2,7 @@
 
 use std::io::ErrorKind::{InvalidFilename, NotADirectory, NotFound, PermissionDenied};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
-use std::{fs, io, thread};
+use std::{fs, io};
 
 use walkdir::WalkDir;
 
@@ -11,16 +10,12 @@ use crate::error::Result;
 use crate::fault::Fault;
 use crate::limits::CHECK_FILES;
 
-/// How often a walk may lose its way before the files count as ones that cannot be measured.
-const MOST_WALKS: usize = 100;
-/// So that the walks outlast a check that is only removing all of its files.
-const PAUSE_WHEN_LOST: Duration = Duration::from_millis(2);
-
 pub struct Scratch(PathBuf);
 
-/// What one walk of the folder found, while the check went on running.
-enum Walk {
+/// What one walk of the folder found.
+pub enum Walk {
     Bytes(u64),
+    /// Too many files, or ones that cannot be measured.
     TooMuch,
     /// Something was removed or moved meanwhile. A folder that moves can hide any amount.
     Lost,
@@ -35,19 +30,7 @@ impl Scratch {
         &self.0
     }
 
-    /// Nothing, if the check has made too many files, or ones that cannot be measured.
-    pub fn bytes_used(&self) -> Result<Option<u64>> {
-        for _ in 0..MOST_WALKS {
-            match self.walk()? {
-                Walk::Bytes(bytes) => return Ok(Some(bytes)),
-                Walk::TooMuch => break,
-                Walk::Lost => thread::sleep(PAUSE_WHEN_LOST),
-            }
-        }
-        Ok(None)
-    }
-
-    fn walk(&self) -> Result<Walk> {
+    pub fn walk(&self) -> Result<Walk> {
         let mut bytes = 0;
         for (count, entry) in WalkDir::new(&self.0).into_iter().enumerate() {
             match entry.and_then(|entry| entry.metadata()).map_err(io::Error::from) {
@@ -96,29 +79,4 @@ pub fn remove(root: &Path) -> io::Result<()> {
         fs::remove_dir(folder)?;
     }
     Ok(())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    /// Through the binary, a walk is too rare to be sure of meeting a removal.
-    #[test]
-    fn files_that_come_and_go_are_measured() {
-        let scratch = Scratch::new_in(&std::env::temp_dir()).unwrap();
-        let files: Vec<_> =
-            (0..CHECK_FILES).map(|name| scratch.path().join(name.to_string())).collect();
-        let tidy = thread::spawn(move || {
-            for _ in 0..10 {
-                files.iter().for_each(|file| fs::write(file, "a").unwrap());
-                files.iter().for_each(|file| fs::remove_file(file).unwrap());
-            }
-        });
-        let mut refusals = 0;
-        while !tidy.is_finished() {
-            refusals += usize::from(scratch.bytes_used().unwrap().is_none());
-        }
-        tidy.join().unwrap();
-        assert_eq!(refusals, 0);
-    }
 }

@@ -138,6 +138,10 @@ impl Process {
         Ok(0)
     }
 
+    pub fn while_stopped<T>(&self, look: impl FnOnce() -> T) -> io::Result<T> {
+        Ok(look())
+    }
+
     pub fn end(mut self) -> Result<Exit> {
         Ok(Exit::of(self.kill()?))
     }

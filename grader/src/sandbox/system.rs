@@ -130,6 +130,10 @@ impl Process {
         either!(self.deleted_file_bytes())
     }
 
+    pub fn while_stopped<T>(&self, look: impl FnOnce() -> T) -> io::Result<T> {
+        either!(self.while_stopped(look))
+    }
+
     pub fn end(self) -> Result<Exit> {
         either!(self.end())
     }

@@ -60,6 +60,28 @@ fn a_check_is_held_to_each_limit() {
 }
 
 #[test]
+fn files_that_come_and_go_are_within_the_limit() {
+    let course = Course::new();
+    course.edit("exercises/01_first/tests/visible.rs", "seconds = 1", "seconds = 60");
+    // Two threads, so that one is at work while the grader has the other's core.
+    let answer = doubling(
+        "let began = std::time::Instant::now();
+         let churn = |names: std::ops::Range<u32>| while began.elapsed().as_secs() < 1 {
+             names.clone().for_each(|name| std::fs::write(name.to_string(), \"text\").unwrap());
+             names.clone().for_each(|name| std::fs::remove_file(name.to_string()).unwrap());
+         };
+         if n == 2 {
+             std::thread::scope(|scope| {
+                 scope.spawn(|| churn(0..400));
+                 churn(400..800);
+             });
+         }
+         n * 2",
+    );
+    course.grade_submission(&course.submission("tidy", &answer), &[]).exits(0);
+}
+
+#[test]
 #[ignore = "slow"]
 fn a_build_that_never_ends_is_ended() {
     let course = Course::new();

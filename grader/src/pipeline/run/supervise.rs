@@ -13,7 +13,7 @@ use crate::fault::Fault;
 use crate::limits::{CHECK_DISK, Limit, OUTPUT};
 use crate::parallel::Permit;
 use crate::pipeline::machine::Machine;
-use crate::pipeline::scratch::Scratch;
+use crate::pipeline::scratch::{Scratch, Walk};
 use crate::pipeline::trial::Usage;
 use crate::protocol::{NO, Request, YES};
 use crate::sandbox::{self, Policy, Process, Received, Role, Sample, Stall, Stopwatch, Vigil};
@@ -207,9 +207,20 @@ impl Supervisor<'_> {
         Ok(sample)
     }
 
-    fn is_over_disk_limit(&self) -> Result<bool> {
-        let deleted = self.process.deleted_file_bytes()?;
-        Ok(self.scratch.bytes_used()?.is_none_or(|bytes| bytes + deleted > CHECK_DISK))
+    fn is_over_disk_limit(&mut self) -> Result<bool> {
+        let mut walk = self.scratch.walk()?;
+        // A stop wakes sleeping threads, so it is kept for a check that is at work on its files.
+        if let Walk::Lost = walk {
+            self.stopwatch.lap();
+            walk = self.process.while_stopped(|| self.scratch.walk())??;
+            self.stopwatch.restart_lap();
+        }
+        Ok(match walk {
+            Walk::Bytes(bytes) => bytes + self.process.deleted_file_bytes()? > CHECK_DISK,
+            Walk::TooMuch => true,
+            // The portable path cannot stop a check. Elsewhere, this one would not be stopped.
+            Walk::Lost => !sandbox::is_portable(),
+        })
     }
 
     /// Ends the process, and sets apart whatever is not the answer's doing.

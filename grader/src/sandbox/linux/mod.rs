@@ -15,7 +15,7 @@ use std::os::unix::net::UnixStream;
 use std::os::unix::process::{CommandExt as _, ExitStatusExt as _};
 use std::path::Path;
 use std::process::{Child, Command};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::io::Errno;
@@ -29,6 +29,10 @@ pub use self::users::{keep_private, lend, user_named};
 use super::{Confinement, Exit, Member, Policy, Received, Role, Sample};
 use crate::error::{Error, Result};
 use crate::limits::Limit;
+
+/// Between two looks at a child that is about to stop or to exit.
+const MOMENT: Duration = Duration::from_micros(200);
+const LONGEST_STOPPING: Duration = Duration::from_secs(1);
 
 /// Fails, and says why, if a confined process could run free here or read one of `secrets`.
 pub fn confinement_available(secrets: &[&Path]) -> Result<()> {
@@ -119,7 +123,7 @@ impl Process {
         if self.has_exited()? {
             return Ok(Received::Closed);
         }
-        std::thread::sleep(Duration::from_micros(200));
+        std::thread::sleep(MOMENT);
         Ok(Received::Nothing)
     }
 
@@ -129,9 +133,13 @@ impl Process {
         Received::Closed
     }
 
-    /// Leaves the child unreaped, so that its id cannot pass to another process.
     fn has_exited(&self) -> io::Result<bool> {
-        let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
+        self.has(WaitIdOptions::EXITED)
+    }
+
+    /// Leaves the child unreaped, so that its id cannot pass to another process.
+    fn has(&self, changes: WaitIdOptions) -> io::Result<bool> {
+        let options = changes | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
         Ok(process::waitid(WaitId::Pid(self.pid()), options)?.is_some())
     }
 
@@ -206,6 +214,21 @@ impl Process {
     /// The size of the files that it has deleted and still holds open.
     pub fn deleted_file_bytes(&self) -> io::Result<u64> {
         users::as_its_owner(self.confinement, || observe::deleted_file_bytes(self.child.id()))
+    }
+
+    /// Holds all of its threads still for as long as `look` takes.
+    pub fn while_stopped<T>(&self, look: impl FnOnce() -> T) -> io::Result<T> {
+        process::kill_process_group(self.pid(), Signal::STOP)?;
+        // The wait has an end, since a signal from elsewhere can call the stop off.
+        let began = Instant::now();
+        while !self.has(WaitIdOptions::STOPPED | WaitIdOptions::EXITED)?
+            && began.elapsed() < LONGEST_STOPPING
+        {
+            std::thread::sleep(MOMENT);
+        }
+        let seen = look();
+        process::kill_process_group(self.pid(), Signal::CONT)?;
+        Ok(seen)
     }
 
     /// Ends the child, and whatever it started, and says how it went.

@@ -4,6 +4,10 @@ permissions:
   contents: read
 jobs:
   linux:
+    strategy:
+      fail-fast: false
+      matrix:
+        script: [run, long]
     runs-on: ubuntu-24.04
     timeout-minutes: 30
     env:
@@ -16,7 +20,7 @@ jobs:
           fetch-depth: 0
       - uses: mamba-org/setup-micromamba@v2
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --component rustfmt,clippy
-      - run: .ci/run
+      - run: .ci/${{ matrix.script }}
   learner:
     strategy:
       fail-fast: false

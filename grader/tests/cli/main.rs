@@ -2,7 +2,7 @@
 //!
 //! Most tests use small courses made from `tests/fixture`. None depends on what
 //! a learner has written under `exercises/`. Those that take about 10 s or more are
-//! marked "slow", and `.ci/run` runs them.
+//! marked "slow", and the scripts in `.ci` run them.
 
 mod bad_input;
 mod bank;

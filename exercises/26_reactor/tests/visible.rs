@@ -3,6 +3,7 @@
 pub mod support;
 
 use std::io::Write;
+use std::sync::mpsc;
 use std::thread;
 
 use probe::threads::until_asleep;
@@ -95,7 +96,13 @@ fn a_socket_can_be_used_while_a_turn_sleeps() {
     let mut reactor = Reactor::new().unwrap();
     let (handle, (_client, old)) = (reactor.handle(), connection(&reactor.handle()));
     note("another thread calls `turn(None)`");
-    thread::spawn(move || while reactor.turn(None).is_ok() {});
+    let (start, started) = mpsc::channel();
+    thread::spawn(move || {
+        start.send(()).unwrap();
+        while reactor.turn(None).is_ok() {}
+    });
+    // A thread that still waits for its first turn on a core can look asleep.
+    started.recv().unwrap();
     require!(
         until_asleep(),
         "With nothing to report, `turn(None)` keeps running. It must sleep. Does it pass `None` \

@@ -1,6 +1,9 @@
-//! Takes the lock on the blocking pool, and waits with `join_all`.
+//! Takes the lock on the blocking pool, and waits with `join_all`. Each job is slow to start,
+//! as on a busy machine, so the pool grows as far as it may.
 
 use std::sync::{Arc, Mutex};
+use std::thread;
+use std::time::Duration;
 
 use futures::future::join_all;
 use tokio::task::{JoinError, spawn_blocking};
@@ -20,7 +23,11 @@ where
         tokio::spawn(async move {
             for _ in 0..rounds {
                 let (amount, counter) = (work(index).await, counter.clone());
-                spawn_blocking(move || *counter.lock().unwrap() += amount).await.unwrap();
+                let add = move || {
+                    thread::sleep(Duration::from_millis(50));
+                    *counter.lock().unwrap() += amount;
+                };
+                spawn_blocking(add).await.unwrap();
             }
         })
     });

@@ -31,6 +31,10 @@ use tokio::sync::Notify;
 /// The paused clock gets here only once nothing else is left to happen.
 const END_OF_TIME: Duration = Duration::from_secs(365 * 24 * 60 * 60);
 
+/// Tokio's own 512 is more threads than a check may have. On a busy machine even quick jobs
+/// pile up, and the pool would grow past that limit.
+const MOST_BLOCKING_THREADS: usize = 200;
+
 tokio::task_local! {
     static WENT_IDLE: Arc<Notify>;
 }
@@ -71,11 +75,11 @@ fn run_paused(check: Pin<&mut dyn Future<Output = ()>>) {
             () = check => {}
         }
     });
-    run(Builder::new_current_thread().enable_time().start_paused(true), bounded);
+    run(builder().enable_time().start_paused(true), bounded);
 }
 
 fn run_in_real_time(check: Pin<&mut dyn Future<Output = ()>>) {
-    run(Builder::new_current_thread().enable_all(), followed(check).as_mut());
+    run(builder().enable_all(), followed(check).as_mut());
 }
 
 /// In a run for a trace, the check has a lane for as long as it waits in the answer.
@@ -83,6 +87,12 @@ fn followed<'a>(
     check: Pin<&'a mut (dyn Future<Output = ()> + '_)>,
 ) -> Pin<Box<dyn Future<Output = ()> + 'a>> {
     if probe::is_detailed() { Box::pin(probe::as_the_check(check)) } else { Box::pin(check) }
+}
+
+fn builder() -> Builder {
+    let mut builder = Builder::new_current_thread();
+    builder.max_blocking_threads(MOST_BLOCKING_THREADS);
+    builder
 }
 
 fn run(builder: &mut Builder, mut check: Pin<&mut dyn Future<Output = ()>>) {

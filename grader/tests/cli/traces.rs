@@ -43,6 +43,23 @@ fn working(statements: &[&str]) -> String {
 
 #[test]
 #[ignore = "slow"]
+fn a_trace_draws_the_same_lots_as_the_verdict() {
+    let course = on_tokio();
+    let answer = working(&[
+        "let mut lots = String::new();",
+        "while lots.len() < 40 {",
+        "    lots.push(tokio::select! { () = async {} => 'a', () = async {} => 'b' });",
+        "}",
+        "panic!(\"<{lots}>\");",
+    ]);
+    let verdict = check(&course.grade(&answer), "works").to_string();
+    let lots = regex_lite::Regex::new("<[ab]{40}>").unwrap().find(&verdict).unwrap().as_str();
+    assert!(lots.contains("ab") && lots.contains("ba"), "both branches get their turns: {lots}");
+    contains(&course.run(&["trace", "1", "works"]).exits(0).stdout, lots);
+}
+
+#[test]
+#[ignore = "slow"]
 fn spawned_tasks_have_lanes_and_a_deadlock_shows_where_each_waits() {
     let course = on_tokio();
     let deadlock = working(&[

@@ -100,6 +100,9 @@ fn run(builder: &mut Builder, mut check: Pin<&mut dyn Future<Output = ()>>) {
     let notifier = Arc::clone(&went_idle);
     builder.on_thread_park(move || notifier.notify_waiters());
     builder.on_thread_unpark(clock::note_the_time_of_wakes);
+    // Under the grader, `select!` draws the same lots in every run, so an answer has one verdict.
+    #[cfg(tokio_unstable)]
+    builder.rng_seed(tokio::runtime::RngSeed::from_bytes(b"wakelab"));
     follow_tasks();
     let runtime = builder.build().expect("a runtime can start");
     let check = poll_fn(|context| acting_as("check", || check.as_mut().poll(context)));
